@@ -1,0 +1,25 @@
+# Turns CUDA on when a toolkit is found, and sets DIFFDVR_HAS_CUDA.
+option(DIFFDVR_CUDA "Build the CUDA device if a toolkit is found" ON)
+
+set(DIFFDVR_HAS_CUDA OFF)
+if(DIFFDVR_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(DIFFDVR_HAS_CUDA ON)
+  endif()
+endif()
+
+if(DIFFDVR_HAS_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real")
+  endif()
+  enable_language(CUDA)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2) # which would ignore the standard in silence
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  find_package(CUDAToolkit REQUIRED)
+endif()

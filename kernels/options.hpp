@@ -1,0 +1,11 @@
+// The choices that a scene makes and a kernel acts on.
+#pragma once
+
+#include <cstdint>
+
+namespace diffdvr {
+
+enum class Filter : std::uint8_t { trilinear, nearest };
+enum class Blending : std::uint8_t { beer_lambert, alpha };
+
+}  // namespace diffdvr

@@ -1,0 +1,26 @@
+// What lets one header serve CUDA, plain C++ and every SIMD instruction set.
+//
+// Highway compiles a source file once for each instruction set, so a header of lane mathematics has a guard that
+// toggles with HWY_TARGET_TOGGLE in place of `#pragma once`, and wraps its code in DVR_KERNELS_BEGIN and _END.
+#pragma once
+
+#ifdef __CUDACC__
+#define DVR_INLINE __host__ __device__ __forceinline__
+#define DVR_INLINE_LAMBDA
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+#define DVR_INLINE inline __attribute__((always_inline))
+#define DVR_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define DVR_INLINE inline
+#define DVR_INLINE_LAMBDA
+#endif
+
+// clang-format off
+#ifdef HWY_TARGET_INCLUDE
+#define DVR_KERNELS_BEGIN HWY_BEFORE_NAMESPACE(); namespace diffdvr::HWY_NAMESPACE {
+#define DVR_KERNELS_END } HWY_AFTER_NAMESPACE();
+#else
+#define DVR_KERNELS_BEGIN namespace diffdvr { inline namespace scalar {
+#define DVR_KERNELS_END } }
+#endif
+// clang-format on

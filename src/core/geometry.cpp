@@ -1,0 +1,21 @@
+#include "core/geometry.hpp"
+
+#include <algorithm>
+
+namespace diffdvr {
+
+double Affine::determinant() const { return dot(axes[0], cross(axes[1], axes[2])); }
+
+Affine Affine::inverse() const {
+  const std::array rows{cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])};
+  Affine result;
+  for (int axis = 0; axis < 3; ++axis) {
+    result.axes[axis] = Vec3d{rows[0][axis], rows[1][axis], rows[2][axis]} / determinant();
+  }
+  result.origin = -result.vector(origin);
+  return result;
+}
+
+double Affine::shortest_axis() const { return std::min({norm(axes[0]), norm(axes[1]), norm(axes[2])}); }
+
+}  // namespace diffdvr

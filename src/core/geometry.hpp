@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <numbers>
+
+#include "kernels/vec.hpp"
+
+namespace diffdvr {
+
+using Vec3d = Vec3<double>;
+/// Nodes along x, y and z.
+using Size3 = Vec3<std::int64_t>;
+
+constexpr std::int64_t product(const Size3& size) { return size.x * size.y * size.z; }
+
+inline constexpr double radians_per_degree = std::numbers::pi / 180;
+
+struct Range {
+  double low = 0, high = 1;
+  bool operator==(const Range&) const = default;
+};
+
+/// p -> origin + p.x axes[0] + p.y axes[1] + p.z axes[2].
+struct Affine {
+  std::array<Vec3d, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  Vec3d origin;
+
+  template <class T>
+  Vec3<T> vector(const Vec3<T>& v) const {
+    return vec3<T>(axes[0]) * v.x + vec3<T>(axes[1]) * v.y + vec3<T>(axes[2]) * v.z;
+  }
+  template <class T>
+  Vec3<T> point(const Vec3<T>& p) const {
+    return vec3<T>(origin) + vector(p);
+  }
+  double determinant() const;
+  Affine inverse() const;
+  /// The length of the shortest axis: the smallest node spacing, for a map from node indices to the world.
+  double shortest_axis() const;
+};
+
+}  // namespace diffdvr

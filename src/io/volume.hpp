@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/array.hpp"
+#include "core/geometry.hpp"
+
+namespace diffdvr {
+
+/// How a file stores a number.
+enum class ScalarType : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, i64, f32, f64 };
+
+/// The three forms that the kernels read. Signed 8- and 16-bit values are shifted to unsigned ones, wider ones become
+/// floats; `Volume::slope` and `intercept` undo that.
+using Voxels = std::variant<Array<std::uint8_t>, Array<std::uint16_t>, Array<float>>;
+
+/// Values on the nodes of a grid, at least 2 a side.
+struct Volume {
+  Size3 size;
+  int channels = 1;  ///< 1, or 4 for red, green, blue and absorption, which are always floats, used as they are
+  Voxels voxels;     ///< [z, y, x, channel]
+  double slope = 1, intercept = 0;  ///< physical value = intercept + slope * stored value
+  ScalarType file_type = ScalarType::f32;
+
+  Vec3d spacing{1, 1, 1};  ///< positive
+  Vec3d origin;            ///< of the first node, in the world
+  std::array<Vec3d, 3> directions{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< a unit vector for each index axis
+
+  std::optional<Range> nominal_range;  ///< the physical values of densities 0 and 1, where the format fixes them
+  std::vector<std::string> warnings;   ///< for the user, about what the reader had to assume or leave out
+};
+
+struct VolumeStatistics {
+  Range values;  ///< the least and greatest finite physical value; 0 and 0 if there is none
+  std::int64_t not_finite = 0;
+};
+
+VolumeStatistics statistics(const Volume& volume);
+
+/// Each side averaged down to floor(n / factor).
+Volume downsample(const Volume& volume, int factor);
+
+}  // namespace diffdvr

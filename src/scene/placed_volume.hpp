@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/volume.hpp"
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+/// A volume as a scene sees it: finite densities, somewhere in the world.
+struct PlacedVolume {
+  Size3 size;
+  int channels = 1;
+  Voxels voxels;
+  /// density = offset + scale * stored value. Float voxels already hold densities, or colours: scale 1, offset 0.
+  double scale = 1, offset = 0;
+  Range range;  ///< the physical values of densities 0 and 1
+  Affine index_to_world;
+  std::vector<std::string> warnings;
+};
+
+/// Reads or makes the scene's volume, and places it. Errors name the scene and the key.
+PlacedVolume load_volume(const Scene& scene);
+
+/// Places a volume that is already in memory.
+PlacedVolume place_volume(Volume volume, const VolumeSettings& settings);
+
+/// Fills in what the scene left to its volume: the range, the transfer function, and each camera's distance, centre
+/// or target. Throws if the two do not go together, as with colours under a transfer function for densities.
+Scene resolve_scene(Scene scene, const PlacedVolume& volume);
+
+/// The same function with its positions as densities.
+TransferFunction in_density_units(TransferFunction function, const Range& range);
+
+}  // namespace diffdvr

@@ -1,0 +1,118 @@
+// A scene as typed, checked values. docs/scene.md describes each key; angles are in degrees.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "core/geometry.hpp"
+#include "io/synthetic.hpp"
+#include "io/volume_file.hpp"
+#include "kernels/options.hpp"
+
+namespace diffdvr {
+
+enum class Placement : std::uint8_t { unit, centered, world };
+
+struct Box {
+  Vec3d min, size;
+};
+
+struct VolumeSettings {
+  std::optional<VolumeFile> file;
+  std::optional<Synthetic> synthetic;
+  std::optional<Size3> size;  ///< of a synthetic or an unknown volume
+  int downsample = 1;
+  std::optional<Range> range;
+  std::optional<Vec3d> spacing;
+  Placement placement = Placement::unit;
+  std::optional<Box> box;
+  Filter filter = Filter::trilinear;
+  bool preshade = false;
+};
+
+/// A texel, a point or a peak. A texel's density follows from its place in the list; only a peak has a width.
+struct TransferEntry {
+  Vec3d color;
+  double absorption = 0, density = 0, width = 0;
+};
+
+struct TransferFunction {
+  enum class Type : std::uint8_t { identity, texture, linear, gaussian, preshaded };
+  enum class Units : std::uint8_t { density, data };
+
+  Type type = Type::identity;
+  Units units = Units::density;        ///< of the entries' densities and widths
+  double color = 1, absorption = 1;    ///< of `identity`
+  std::vector<TransferEntry> entries;  ///< points never fall in density
+};
+
+enum class UpAxis : std::uint8_t { plus_x, minus_x, plus_y, minus_y, plus_z, minus_z };
+
+struct Camera {
+  enum class Type : std::uint8_t { orbit, look_at };
+
+  Type type = Type::orbit;
+
+  double yaw = 0, pitch = 0;
+  std::optional<double> distance;  ///< unset: frame the volume
+  std::optional<Vec3d> center;     ///< unset: the middle of the volume
+  UpAxis up_axis = UpAxis::plus_z;
+
+  Vec3d position;
+  std::optional<Vec3d> target;  ///< unset: the middle of the volume
+  Vec3d up{0, 0, 1};
+
+  double fov = 45;
+  std::optional<double> orthographic_height;
+  double roll = 0;
+  bool flip_vertical = false;
+};
+
+struct Views {
+  enum class Type : std::uint8_t { fibonacci, orbit, list };
+
+  Type type = Type::fibonacci;
+  int count = 1;
+  std::vector<Camera> cameras;  ///< of `list`
+};
+
+enum class LastStep : std::uint8_t { partial, full };
+
+struct RenderSettings {
+  int width = 512, height = 512;
+  double step = 0.5;  ///< in units of the smallest node spacing
+  Blending blending = Blending::beer_lambert;
+  LastStep last_step = LastStep::partial;
+  std::optional<Vec3d> background;
+};
+
+/// The weight of each term of the loss.
+struct Objective {
+  double l1 = 0, l2 = 0, dssim = 0, ncc = 0;
+  double opacity_entropy = 0, color_entropy = 0;
+  double smoothness = 0, total_variation = 0;
+};
+
+/// What the images should look like: exactly one of `image`, `views` and `scene`.
+struct Reference {
+  std::optional<std::filesystem::path> image, views, scene;
+  std::optional<std::filesystem::path> mask;
+};
+
+struct Scene {
+  std::filesystem::path path;  ///< of the file, as given; paths below are ready to open from the working folder
+  VolumeSettings volume;
+  std::optional<TransferFunction> transfer_function;
+  Camera camera;
+  std::optional<Views> views;
+  RenderSettings render;
+  std::optional<Reference> reference;
+  std::optional<Objective> objective;
+};
+
+/// The camera of each view, in order: the scene's camera alone if it has no `views`.
+std::vector<Camera> view_cameras(const Scene& scene);
+
+}  // namespace diffdvr

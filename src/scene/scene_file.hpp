@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+using Json = nlohmann::ordered_json;
+
+/// Reads a scene, or a settings file of the original DiffDVR, then applies each "dotted.key=value" in turn.
+Scene read_scene(const std::filesystem::path& path, std::span<const std::string> overrides = {});
+
+/// The scene as a file in `folder` would hold it. `read_scene` gives the same scene back, to the last bit.
+Json scene_to_json(const Scene& scene, const std::filesystem::path& folder);
+Json camera_to_json(const Camera& camera);
+
+/// JSON Schema, draft 7.
+Json scene_schema();
+/// The reference page, in Markdown.
+std::string scene_reference();
+
+}  // namespace diffdvr
