@@ -1,4 +1,6 @@
 # Flags that every target shares.
+option(DIFFDVR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -9,4 +11,21 @@ if(DIFFDVR_CCACHE)
   set(CMAKE_CUDA_COMPILER_LAUNCHER "${DIFFDVR_CCACHE}")
 endif()
 
-add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+# There are no modules, and scanning for them slows the build and puts flags before clang-tidy that it does not know.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+
+  # Keeps the checkout's path out of the binary. nvcc needs the quotes to pass on a path with a space.
+  set(prefix_map "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=.")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${prefix_map}>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=\"${prefix_map}\">")
+endif()
+
+if(DIFFDVR_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
