@@ -1,0 +1,26 @@
+add_library(diffdvr_io STATIC
+  byte_source.cpp
+  chunks.cpp
+  cvol.cpp
+  exr.cpp
+  file.cpp
+  image_file.cpp
+  nifti.cpp
+  nifti_geometry.cpp
+  nifti_header.cpp
+  npy.cpp
+  npy_header.cpp
+  png.cpp
+  raw.cpp
+  stb.cpp
+  synthetic.cpp
+  volume.cpp
+  volume_file.cpp
+  voxels.cpp)
+target_link_libraries(diffdvr_io
+  PUBLIC diffdvr_core
+  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 TBB::tbb ZLIB::ZLIB)
+# Only stb's headers: its PNG writer is compiled here, with another compressor.
+target_include_directories(diffdvr_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
+# Lets g++ vectorize loops that compare floats or take roots. Neither flag changes a result.
+target_compile_options(diffdvr_io PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-trapping-math;-fno-math-errno>")

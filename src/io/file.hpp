@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,7 @@ std::string read_file(const std::filesystem::path& path);
 
 /// Makes the folders above `path`, writes beside it, then renames: the file appears whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// The same for bytes that lie in several places, which saves joining large ones.
+void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
 
 }  // namespace diffdvr

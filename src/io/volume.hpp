@@ -27,8 +27,8 @@ struct Volume {
   double slope = 1, intercept = 0;  ///< physical value = intercept + slope * stored value
   ScalarType file_type = ScalarType::f32;
 
-  Vec3d spacing{1, 1, 1};  ///< positive
-  Vec3d origin;            ///< of the first node, in the world
+  Vec3d spacing{1, 1, 1};                                              ///< positive
+  Vec3d origin;                                                        ///< of the first node, in the world
   std::array<Vec3d, 3> directions{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< a unit vector for each index axis
 
   std::optional<Range> nominal_range;  ///< the physical values of densities 0 and 1, where the format fixes them
@@ -42,7 +42,7 @@ struct VolumeStatistics {
 
 VolumeStatistics statistics(const Volume& volume);
 
-/// Each side averaged down to floor(n / factor).
+/// Each side averaged down to floor(n / factor). The result holds floats, and has the same size times spacing.
 Volume downsample(const Volume& volume, int factor);
 
 }  // namespace diffdvr

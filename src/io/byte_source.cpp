@@ -1,0 +1,110 @@
+#include "io/byte_source.hpp"
+
+#include <zlib.h>
+
+#include <cerrno>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+
+namespace diffdvr {
+namespace {
+
+constexpr std::size_t buffer_bytes = 1 << 16;
+/// zlib, and some systems' `read`, count in 32 bits.
+constexpr std::size_t longest_read = 1 << 30;
+constexpr double greatest_gzip_expansion = 1032;
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+void ByteSource::skip(std::uint64_t bytes) {
+  std::vector<std::byte> buffer(std::min<std::uint64_t>(bytes, buffer_bytes));
+  for (; bytes > buffer.size(); bytes -= buffer.size()) read(buffer);
+  read(std::span(buffer).first(bytes));
+}
+
+std::string ByteSource::read_text(std::size_t length) {
+  std::string text(length, '\0');
+  read(std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
+void require_expansion(double bytes, std::string_view what, std::uint64_t stored, double expansion) {
+  if (bytes <= static_cast<double>(stored) * expansion) return;
+  throw InputError("truncated, or its header is wrong: {:.16g} bytes are needed for {}, but only {} {}bytes are there",
+                   bytes, what, stored, expansion > 1 ? "compressed " : "");
+}
+
+FileSource::FileSource(const std::filesystem::path& path) : stream_(path, std::ios::binary) {
+  if (!stream_) throw InputError("cannot read it: {}", last_error());
+  size_ = std::filesystem::file_size(path);
+}
+
+void FileSource::advance(std::uint64_t bytes) {
+  if (bytes > left()) throw InputError("truncated: the file ends after {} bytes, where more should follow", size_);
+  position_ += bytes;
+}
+
+void FileSource::read(std::span<std::byte> bytes) {
+  advance(bytes.size());
+  for (std::size_t done = 0; done < bytes.size() && stream_; done += longest_read) {
+    const std::size_t length = std::min(bytes.size() - done, longest_read);
+    stream_.read(reinterpret_cast<char*>(&bytes[done]), static_cast<std::streamsize>(length));
+  }
+  if (stream_.eof()) throw InputError("truncated while it was being read");
+  if (!stream_) throw MachineError("cannot read it: {}", last_error());
+}
+
+void FileSource::require(double bytes, std::string_view what) const { require_expansion(bytes, what, left(), 1); }
+
+void FileSource::skip(std::uint64_t bytes) {
+  advance(bytes);
+  stream_.seekg(static_cast<std::streamoff>(position_));
+}
+
+GzipSource::GzipSource(const std::filesystem::path& path) : file_(gzopen(path.string().c_str(), "rb"), gzclose) {
+  if (!file_) throw InputError("cannot read it: {}", last_error());
+  gzbuffer(file_.get(), buffer_bytes);
+  size_ = std::filesystem::file_size(path);
+}
+
+std::size_t GzipSource::read_some(std::span<std::byte> bytes) {
+  const int count = gzread(file_.get(), bytes.data(), static_cast<unsigned>(std::min(bytes.size(), longest_read)));
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  switch (status) {
+    case Z_OK: return count;
+    case Z_BUF_ERROR: throw InputError("truncated: the gzip data breaks off after {} bytes", size_);
+    case Z_ERRNO: throw MachineError("cannot read it: {}", last_error());
+    case Z_MEM_ERROR: throw MachineError("out of memory");
+    default: throw InputError("damaged: the gzip data does not decompress, or fails its checksum");
+  }
+}
+
+void GzipSource::read(std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    const std::size_t count = read_some(bytes);
+    if (count == 0)
+      throw InputError("truncated: the data ends at least {} early", format_bytes(static_cast<double>(bytes.size())));
+    bytes = bytes.subspan(count);
+  }
+}
+
+void GzipSource::require(double bytes, std::string_view what) const {
+  if (gzdirect(file_.get()) != 0) {
+    require_expansion(bytes, what, size_ - gztell(file_.get()), 1);
+  } else {
+    require_expansion(bytes, what, size_, greatest_gzip_expansion);
+  }
+}
+
+void GzipSource::finish() {
+  std::vector<std::byte> buffer(buffer_bytes);
+  while (read_some(buffer) > 0) {
+  }
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,136 @@
+#include "io/file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+#include "core/text.hpp"
+#include "io/byte_source.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first few thousand names in a folder, sorted: a hint is not worth a long wait.
+std::vector<std::string> names_in(const fs::path& folder) {
+  constexpr std::size_t most = 4096;
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
+       !error && entry != fs::directory_iterator() && names.size() < most; entry.increment(error)) {
+    names.push_back(entry->path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+/// The same name a folder up or down, or else a name much like it.
+std::optional<fs::path> likely_neighbour(const fs::path& path) {
+  std::error_code ignored;
+  fs::path folder = path.parent_path();
+  while (folder.has_relative_path() && !fs::is_directory(folder, ignored)) folder = folder.parent_path();
+  const std::string name = path.filename().string();
+  const std::vector<std::string> names = names_in(folder);
+
+  std::vector<fs::path> candidates{folder / name, folder / (name + ".gz"), folder.parent_path() / name};
+  if (path.extension() == ".gz") candidates.push_back(folder / path.stem());
+  for (const std::string& below : names) candidates.push_back(folder / below / name);
+  if (const auto similar = closest(name, names)) candidates.push_back(folder / *similar);
+  const auto found = std::ranges::find_if(candidates, [&](const auto& p) { return fs::is_regular_file(p, ignored); });
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
+}
+
+std::string hint_for_missing(const fs::path& path) {
+  std::error_code not_a_link;
+  const fs::path target = fs::read_symlink(path, not_a_link);
+  if (!not_a_link) return fmt::format(" (it is a link to {}, which is missing)", target.string());
+  const auto neighbour = likely_neighbour(path);
+  return neighbour ? fmt::format(" (there is a {})", neighbour->string()) : "";
+}
+
+bool is_machine_fault(const std::error_code& error) {
+#ifdef EDQUOT
+  if (error == std::error_condition(EDQUOT, std::generic_category())) return true;
+#endif
+  constexpr std::array faults{
+      std::errc::no_space_on_device, std::errc::file_too_large,      std::errc::io_error,
+      std::errc::not_enough_memory,  std::errc::too_many_files_open, std::errc::too_many_files_open_in_system};
+  return std::ranges::any_of(faults, [&](std::errc fault) { return error == fault; });
+}
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+/// Never opens a file that is already there.
+std::error_code write_new(const fs::path& path, std::span<const std::string_view> parts) {
+  std::FILE* file = std::fopen(path.string().c_str(), "wbx");
+  if (file == nullptr) return last_error();
+  const bool written = std::ranges::all_of(parts, [&](std::string_view part) {
+    return part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size();
+  });
+  const std::error_code error = written ? std::error_code() : last_error();
+  return std::fclose(file) != 0 ? last_error() : error;
+}
+
+/// Random, because process numbers repeat among the machines that share a folder.
+fs::path temporary_beside(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format(".diffdvr-{:08x}{:08x}.tmp", random(), random());
+}
+
+}  // namespace
+
+void require_file(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (status.type() == fs::file_type::not_found)
+    throw InputError("not found: {}{}", path.string(), hint_for_missing(path));
+  within(path.string(), [&] {
+    if (error) throw InputError("cannot read it: {}", error.message());
+    if (fs::is_directory(status)) throw InputError("it is a folder, not a file");
+    if (!fs::is_regular_file(status)) throw InputError("it is a pipe or a device, not a file");
+    FileSource file(path);
+    if (file.left() == 0) throw InputError("the file is empty");
+    constexpr std::string_view lfs_start = "version https://git-lfs.";
+    if (file.left() >= lfs_start.size() && file.read_text(lfs_start.size()) == lfs_start) {
+      throw InputError("it is a Git LFS pointer, not the data; run \"git lfs pull\" in its repository");
+    }
+  });
+}
+
+std::string read_file(const fs::path& path) {
+  require_file(path);
+  return within(path.string(), [&] {
+    FileSource file(path);
+    require_memory(static_cast<double>(file.left()), "reading it", "check that it is the file you meant");
+    return file.read_text(file.left());
+  });
+}
+
+void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }
+
+void write_file(const fs::path& path, std::span<const std::string_view> parts) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  if (!path.has_filename() || fs::is_directory(status))
+    throw InputError("cannot write {}: it is a folder", path.string());
+  if (fs::is_other(status)) throw InputError("cannot write {}: it is a pipe or a device, not a file", path.string());
+
+  const fs::path temporary = temporary_beside(path);
+  std::error_code error;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  if (!error) error = write_new(temporary, parts);
+  if (!error) fs::rename(temporary, path, error);
+  if (!error) return;
+  fs::remove(temporary, ignored);
+  if (is_machine_fault(error)) throw MachineError("cannot write {}: {}", path.string(), error.message());
+  throw InputError("cannot write {}: {}", path.string(), error.message());
+}
+
+}  // namespace diffdvr

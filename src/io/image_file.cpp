@@ -1,0 +1,59 @@
+#include "io/image_file.hpp"
+
+#include <array>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/exr.hpp"
+#include "io/file.hpp"
+#include "io/npy.hpp"
+#include "io/png.hpp"
+
+namespace diffdvr {
+namespace {
+
+struct Codec {
+  std::string_view extension;
+  std::string (*encode)(const Image&);
+  ImageFile (*read)(const std::filesystem::path&);
+};
+
+/// In the order of `ImageFormat`.
+constexpr std::array codecs{
+    Codec{"png", encode_png, read_png},
+    Codec{"exr", encode_exr, read_exr},
+    Codec{"npy", encode_npy, read_npy_image},
+};
+
+const Codec& codec(ImageFormat format) { return codecs.at(static_cast<std::size_t>(format)); }
+
+const Codec& codec(const std::filesystem::path& path) {
+  const std::optional<ImageFormat> format = image_format(path.extension().string());
+  if (!format) throw InputError("unknown image format; the name should end in .png, .exr or .npy");
+  return codec(*format);
+}
+
+}  // namespace
+
+std::string_view extension(ImageFormat format) { return codec(format).extension; }
+
+std::optional<ImageFormat> image_format(std::string_view name) {
+  const std::string wanted = lower(name.substr(name.starts_with('.') ? 1 : 0));
+  for (std::size_t i = 0; i < codecs.size(); ++i) {
+    if (codecs[i].extension == wanted) return static_cast<ImageFormat>(i);
+  }
+  return std::nullopt;
+}
+
+std::string encode_image(const Image& image, ImageFormat format) { return codec(format).encode(image); }
+
+void write_image(const std::filesystem::path& path, const Image& image) {
+  write_file(path, within(path.string(), [&] { return codec(path).encode(image); }));
+}
+
+ImageFile read_image(const std::filesystem::path& path) {
+  require_file(path);
+  return within(path.string(), [&] { return codec(path).read(path); });
+}
+
+}  // namespace diffdvr

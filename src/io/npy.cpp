@@ -1,0 +1,125 @@
+#include "io/npy.hpp"
+
+#include <Imath/half.h>
+
+#include <cstring>
+#include <functional>
+#include <numeric>
+#include <stdexcept>
+
+#include "core/error.hpp"
+#include "io/blank_image.hpp"
+#include "io/file.hpp"
+#include "io/npy_header.hpp"
+#include "io/voxels.hpp"
+
+namespace diffdvr {
+namespace {
+
+/// float16 values, read as this machine's floats.
+class HalfSource final : public ByteSource {
+ public:
+  HalfSource(ByteSource& halves, std::endian endian) : halves_(halves), swap_(endian != std::endian::native) {}
+
+  void read(std::span<std::byte> bytes) override {
+    constexpr std::size_t batch = 1 << 16;
+    Array<std::uint16_t> bits;
+    while (!bytes.empty()) {
+      bits.resize(std::min(batch, bytes.size() / sizeof(float)));
+      halves_.read(std::as_writable_bytes(std::span(bits)));
+      for (const std::uint16_t half : bits) {
+        const float value = imath_half_to_float(swap_ ? swap_bytes(half) : half);
+        std::memcpy(bytes.data(), &value, sizeof value);
+        bytes = bytes.subspan(sizeof value);
+      }
+    }
+  }
+
+  void require(double bytes, std::string_view /*what*/) const override {
+    halves_.require(bytes / 2, "its float16 values");
+  }
+
+ private:
+  ByteSource& halves_;
+  bool swap_;
+};
+
+/// An open file, at its first value.
+class NpyFile {
+ public:
+  explicit NpyFile(const std::filesystem::path& path)
+      : file_(path), header_(read_npy_header(file_)), halves_(file_, header_.endian) {}
+
+  const NpyHeader& header() const { return header_; }
+  ByteSource& values() { return header_.half ? static_cast<ByteSource&>(halves_) : file_; }
+  VoxelLayout layout(const Size3& size, std::int64_t channels) const {
+    return {size, static_cast<int>(channels), header_.type, header_.half ? std::endian::native : header_.endian,
+            header_.fortran_order};
+  }
+
+ private:
+  FileSource file_;
+  NpyHeader header_;
+  HalfSource halves_;
+};
+
+std::string_view as_text(std::span<const float> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+}  // namespace
+
+Volume read_npy_volume(const VolumeFile& file) {
+  NpyFile npy(file.path);
+  const std::vector<std::int64_t>& shape = npy.header().shape;
+  const std::int64_t channels = shape.size() == 4 ? shape[3] : 1;
+  if ((shape.size() != 3 && shape.size() != 4) || (channels != 1 && channels != 4)) {
+    throw InputError(
+        "it is {}D, of shape {}; a volume is [z, y, x], or [z, y, x, 4] for red, green, blue and absorption",
+        shape.size(), python_tuple(shape));
+  }
+  Volume volume = read_voxels(npy.values(), npy.layout({shape[2], shape[1], shape[0]}, channels));
+  if (channels == 4 && !npy.header().boolean && volume.file_type < ScalarType::f32) {
+    volume.warnings.emplace_back(
+        "its colours are integers and are used as they are, with 1 as white; floats would suit");
+  }
+  return volume;
+}
+
+ImageFile read_npy_image(const std::filesystem::path& path) {
+  NpyFile npy(path);
+  const std::vector<std::int64_t>& shape = npy.header().shape;
+  const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
+  if ((shape.size() != 2 && shape.size() != 3) || (channels != 1 && channels != 3 && channels != 4)) {
+    throw InputError("its shape is {}; an image is [row, column], with or without a last axis of 1, 3 or 4",
+                     python_tuple(shape));
+  }
+  const VoxelLayout layout = npy.layout({shape[1], shape[0], 1}, channels);
+  npy.values().require(layout.bytes(), "a shape of " + python_tuple(shape));
+  ImageFile file{blank_image(shape[1], shape[0]), channels == 4};
+  const Array<float> values = read_floats(npy.values(), layout, npy.header().boolean ? 1 : full_scale(layout.type));
+  for (std::size_t i = 0; i < file.image.pixel_count(); ++i) {
+    const float* from = &values[i * channels];
+    float* to = &file.image.pixels[i * 4];
+    for (int colour = 0; colour < 3; ++colour) to[colour] = from[channels == 1 ? 0 : colour];
+    to[3] = file.has_alpha ? from[3] : 1;
+  }
+  return file;
+}
+
+std::string encode_npy(const Image& image) {
+  std::string bytes = npy_float_header({image.height, image.width, 4});
+  bytes += as_text(image.pixels);
+  return bytes;
+}
+
+void write_npy(const std::filesystem::path& path, std::span<const float> values,
+               const std::vector<std::int64_t>& shape) {
+  if (std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()) != std::ssize(values)) {
+    throw std::invalid_argument(fmt::format("{} values do not make a shape of {}", values.size(), python_tuple(shape)));
+  }
+  const std::string header = npy_float_header(shape);
+  write_file(path, std::array{std::string_view(header), as_text(values)});
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,96 @@
+#include "io/png.hpp"
+
+#include <libdeflate.h>
+
+#include <cstring>
+
+#include "core/error.hpp"
+#include "io/blank_image.hpp"
+#include "io/byte_source.hpp"
+#include "io/stb.hpp"
+
+namespace diffdvr {
+namespace {
+
+constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
+
+/// Written so that NaN gives 0, and so that it vectorizes.
+float saturate(float value) {
+  const float positive = value > 0 ? value : 0;
+  return positive < 1 ? positive : 1;
+}
+
+std::uint8_t to_byte(float value) {
+  return static_cast<std::uint8_t>(
+      static_cast<int>(saturate(value) * 255 + 0.5F));  // NOLINT(bugprone-incorrect-roundings): never negative
+}
+
+void to_straight_bytes(const float* pixels, std::size_t count, std::uint8_t* bytes) {
+  for (std::size_t i = 0; i < count * 4; i += 4) {
+    const float alpha = saturate(pixels[i + 3]);
+    // A colour that cannot be seen would only make the file larger.
+    const float scale = alpha * 255 < 0.5F ? 0 : 1 / alpha;
+    for (int colour = 0; colour < 3; ++colour) bytes[i + colour] = to_byte(pixels[i + colour] * scale);
+    bytes[i + 3] = to_byte(alpha);
+  }
+}
+
+std::uint32_t big_endian_at(std::string_view bytes, std::size_t offset) {
+  std::uint32_t value = 0;
+  std::memcpy(&value, &bytes[offset], sizeof value);
+  return std::endian::native == std::endian::big ? value : swap_bytes(value);
+}
+
+/// stb skips the checksums, and would decode a damaged file to wrong pixels.
+void check_chunks(std::string_view bytes) {
+  if (!bytes.starts_with(signature) && !signature.starts_with(bytes)) {
+    throw InputError("not a PNG image: it starts with {:?}", bytes.substr(0, signature.size()));
+  }
+  constexpr std::size_t frame = 12;  // length, type and checksum
+  for (std::size_t at = signature.size(); at + frame <= bytes.size();) {
+    const std::size_t length = big_endian_at(bytes, at);
+    if (at + frame + length > bytes.size()) break;
+    const std::string_view chunk = bytes.substr(at + 4, 4 + length);
+    if (libdeflate_crc32(0, chunk.data(), chunk.size()) != big_endian_at(bytes, at + 8 + length)) {
+      throw InputError("damaged: its {:?} chunk fails its checksum", chunk.substr(0, 4));
+    }
+    if (chunk.starts_with("IEND")) return;
+    at += frame + length;
+  }
+  throw InputError("truncated: the file ends after {} bytes, where more should follow", bytes.size());
+}
+
+}  // namespace
+
+std::string encode_png(const Image& image) {
+  if (static_cast<double>(image.pixels.size()) > stb::most_bytes) {
+    throw InputError("{} x {} pixels are too many for a PNG, which takes {:.0f} million; use exr or npy", image.width,
+                     image.height, stb::most_bytes / 4e6);
+  }
+  Array<std::uint8_t> bytes(image.pixels.size());
+  to_straight_bytes(image.pixels.data(), image.pixel_count(), bytes.data());
+  return stb::encode_png(bytes.data(), image.width, image.height);
+}
+
+ImageFile read_png(const std::filesystem::path& path) {
+  FileSource source(path);
+  if (static_cast<double>(source.left()) > stb::most_bytes)
+    throw InputError("a PNG of more than 2 GB cannot be read; use exr or npy");
+  const std::string bytes = source.read_text(source.left());
+  check_chunks(bytes);
+  const std::optional<stb::Png> size = stb::png_size(bytes);
+  if (!size) throw InputError("damaged, or too large: its PNG header is not one that can be read");
+  Image image = blank_image(size->width, size->height);
+  const std::optional<stb::Png> png = stb::decode_png(bytes);
+  if (!png) throw InputError("damaged, or too large: its {} x {} pixels do not decode", image.width, image.height);
+
+  const std::uint16_t* straight = png->rgba.get();
+  const auto value = [&](std::size_t i) { return static_cast<float>(straight[i]) / 65535; };
+  for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
+    for (int colour = 0; colour < 3; ++colour) image.pixels[i + colour] = value(i + colour) * value(i + 3);
+    image.pixels[i + 3] = value(i + 3);
+  }
+  return {std::move(image), png->channels == 2 || png->channels == 4};
+}
+
+}  // namespace diffdvr

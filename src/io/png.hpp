@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "io/image_file.hpp"
+
+namespace diffdvr {
+
+/// RGBA of 8 bits with straight alpha. Values are clamped to 0..1, and NaN becomes 0.
+std::string encode_png(const Image& image);
+
+/// Any depth and colour type. No gamma is applied.
+ImageFile read_png(const std::filesystem::path& path);
+
+}  // namespace diffdvr

@@ -1,0 +1,72 @@
+#include "io/volume_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/cvol.hpp"
+#include "io/file.hpp"
+#include "io/nifti.hpp"
+#include "io/npy.hpp"
+#include "io/raw.hpp"
+
+namespace diffdvr {
+namespace {
+
+struct VolumeFormat {
+  std::string_view ending;
+  Volume (*read)(const VolumeFile&) = nullptr;
+  bool names_arrays = false;
+};
+
+constexpr VolumeFormat headerless{"", read_raw};
+constexpr std::array formats{
+    VolumeFormat{".cvol", read_cvol, true},  //
+    VolumeFormat{".nii", read_nifti},        //
+    VolumeFormat{".nii.gz", read_nifti},     //
+    VolumeFormat{".hdr", read_nifti},        //
+    VolumeFormat{".hdr.gz", read_nifti},     //
+    VolumeFormat{".img", read_nifti},        //
+    VolumeFormat{".img.gz", read_nifti},     //
+    VolumeFormat{".npy", read_npy_volume},
+};
+
+const VolumeFormat* find_format(const std::filesystem::path& path) {
+  const std::string name = lower(path.filename().string());
+  for (const VolumeFormat& format : formats) {
+    if (name.ends_with(format.ending)) return &format;
+  }
+  return nullptr;
+}
+
+const VolumeFormat& format_of(const VolumeFile& file) {
+  if (file.raw) return headerless;
+  if (const VolumeFormat* format = find_format(file.path)) return *format;
+  std::vector<std::string_view> endings(formats.size());
+  std::ranges::transform(formats, endings.begin(), &VolumeFormat::ending);
+  throw InputError(
+      "unknown volume format; the name should end in one of {}, or, for a file without a header, the "
+      "scene should give volume.size and volume.type",
+      fmt::join(endings, ", "));
+}
+
+}  // namespace
+
+Volume read_volume(const VolumeFile& file) {
+  require_file(file.path);
+  return within(file.path.string(), [&] {
+    const VolumeFormat& format = format_of(file);
+    if (!file.array.empty() && !format.names_arrays) {
+      throw InputError("this format has no named arrays, so none is \"{}\"; leave volume.array out", file.array);
+    }
+    return format.read(file);
+  });
+}
+
+bool is_volume_name(const std::filesystem::path& path) { return find_format(path) != nullptr; }
+
+}  // namespace diffdvr
