@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# What the scripts share: the lists of packages, and how to install them.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+# The Debian packages for a job. The CUDA toolkit is large and must suit the driver, so that is left to the user.
+packages_for() {
+  case $1 in
+    build)
+      echo g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev \
+        libstb-dev liblz4-dev libopenexr-dev libhwy-dev libtbb-dev zlib1g-dev libdeflate-dev \
+        libgtest-dev libgmock-dev libvalijson-dev
+      ;;
+    lint) echo clang-format-19 clang-tidy-19 clang-tools-19 shellcheck git ;;
+    package) echo binutils patchelf ;;
+    python) echo python3-venv ;;
+  esac
+}
+
+say() { echo "$*" >&2; }
+
+die() {
+  say "error: $*"
+  exit 2
+}
+
+# Prints the comment at the head of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \?//p' "$0"; }
+
+# install_packages JOB...: installs what is missing as root, or through sudo if that needs no password. Otherwise it
+# lists the packages and goes on, as conda or a cluster's modules may provide the same.
+install_packages() {
+  local job package missing=() as_root=()
+  for job in "$@"; do
+    for package in $(packages_for "$job"); do
+      [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+        missing+=("$package")
+    done
+  done
+  ((${#missing[@]})) || return 0
+
+  ((EUID == 0)) || as_root=(sudo -n)
+  if "${as_root[@]}" apt-get --version &>/dev/null; then
+    say "Installing ${missing[*]}"
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    # One unreachable source fails the update, though the others may serve.
+    "${apt[@]}" update </dev/null >&2 || true
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" </dev/null >/dev/null && return 0
+  fi
+  say "These packages, or your system's equivalents, are needed (see docs/building.md). On Debian:"
+  say "  sudo apt-get install ${missing[*]}"
+}
+
+# configure PRESET [CMAKE_OPTION...]: shows only the CUDA toolkit in use, warnings and errors.
+configure() { cmake -S "$root" --preset "$@" >/dev/null; }
+
+# Brings build/venv up to date with scripts/requirements.txt.
+install_python_tools() {
+  local venv=$root/build/venv requirements=$root/scripts/requirements.txt
+  install_packages python
+  cmp -s "$requirements" "$venv/requirements.txt" && [[ -x $venv/bin/python ]] && return 0
+  say "Installing Python tools in $venv"
+  python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
+  cp "$requirements" "$venv/requirements.txt"
+}
