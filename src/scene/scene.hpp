@@ -78,8 +78,6 @@ struct Views {
   std::vector<Camera> cameras;  ///< of `list`
 };
 
-enum class LastStep : std::uint8_t { partial, full };
-
 struct RenderSettings {
   int width = 512, height = 512;
   double step = 0.5;  ///< in units of the smallest node spacing

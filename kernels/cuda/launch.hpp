@@ -1,0 +1,21 @@
+// The GPU's kernels. Each is queued on the current device's default stream; the caller checks for errors.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/job.hpp"
+
+namespace diffdvr::cuda {
+
+/// The most views that one job may hold.
+inline constexpr int most_views = 65535;
+
+void run(const RenderJob<float>& job);
+
+/// Writes the faces of 8- or 16-bit voxels to a cudaSurfaceObject_t of four channels.
+void pack_faces(const GridView& voxels, std::uint64_t surface);
+
+/// Whether this build holds code that the current device can run.
+bool has_kernels();
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,50 @@
+// Grids that fetch a cell in two instructions. The texture unit finds the address and turns integers into floats in
+// [0, 1]; it does not filter, because its weights have only 8 bits.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "kernels/grid.hpp"
+
+namespace diffdvr::cuda {
+
+struct FaceGrid {
+  const GridView& view;
+
+  __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
+    const float4 near = tex3D<float4>(view.texture, cell.x, cell.y, cell.z);
+    const float4 far = tex3D<float4>(view.texture, cell.x, cell.y, cell.z + 1);
+    return {{near.x, near.y, near.z, near.w, far.x, far.y, far.z, far.w}};
+  }
+};
+
+struct LayeredGrid {
+  const GridView& view;
+
+  __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
+    Corners<float> corners;
+    gather(cell.x + 1, cell.y + 1, to_index(cell.z), corners.at);
+    gather(cell.x + 1, cell.y + 1, to_index(cell.z) + 1, corners.at + 4);
+    return corners;
+  }
+
+  /// The four texels that meet at (x, y). CUDA has this instruction for layers, but no function that wraps it.
+  __device__ __forceinline__ void gather(float x, float y, int layer, float* face) const {
+    asm("tld4.r.a2d.v4.f32.f32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        : "=f"(face[2]), "=f"(face[3]), "=f"(face[1]), "=f"(face[0])
+        : "l"(view.texture), "r"(layer), "f"(x), "f"(y));
+  }
+};
+
+/// Densities in whichever layout the view names.
+struct AnyGrid {
+  const GridView& view;
+
+  __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
+    if (view.layout == VoxelLayout::face_texture) return FaceGrid{view}.corners(cell);
+    if (view.layout == VoxelLayout::layered_texture) return LayeredGrid{view}.corners(cell);
+    return AnyPlainGrid{view}.corners(cell);
+  }
+};
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,109 @@
+// What a kernel is given: plain views of buffers that are owned elsewhere.
+//
+// `Number` is the type of everything that a derivative can be taken by: float, `Seeded` in forward mode, or double.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/options.hpp"
+
+namespace diffdvr {
+
+/// A number with its derivative along one direction in parameter space.
+struct Seeded {
+  float value, tangent;
+};
+
+template <class T>
+struct Triple {
+  T x, y, z;
+};
+
+/// A colour with absorption or alpha; also any four numbers that are loaded together.
+template <class T>
+struct alignas(16) alignas(T) Rgba {
+  T r, g, b, a;
+};
+
+enum class VoxelLayout : std::uint8_t {
+  u8,
+  u16,
+  f32,
+  rgba,
+  face_texture,     ///< CUDA: a texel holds the four corners of a cell's face, at four times the memory
+  layered_texture,  ///< CUDA: a layer a slice, whose four corners one gather fetches
+};
+
+struct GridView {
+  VoxelLayout layout;
+  Filter filter;
+  Triple<int> size;
+  const void* voxels;     ///< [z, y, x]
+  std::uint64_t texture;  ///< a cudaTextureObject_t
+};
+
+enum class TransferKind : std::uint8_t {
+  even_table,    ///< piecewise linear between evenly spaced knots
+  uneven_table,  ///< piecewise linear between any knots
+  gaussians,
+  preshaded,
+};
+
+/// Takes a value as fetched, not a density: the host folds that conversion in. kernels/transfer.hpp lays out the rows.
+template <class Number>
+struct TransferView {
+  static constexpr int rows_per_segment = 3, rows_per_peak = 2;
+  static constexpr int last_bin = 511;
+
+  TransferKind kind;
+  int count;  ///< of segments or peaks
+  const Rgba<Number>* rows;
+  /// offset + scale * value runs from 0 at a table's first knot to 1 at its last.
+  std::conditional_t<std::is_same_v<Number, double>, double, float> scale, offset;
+  const int* bins;  ///< of an uneven table: the first segment that reaches into each even part of that range
+};
+
+/// For each octant of ray directions and each block of cells: how many blocks a side has the largest transparent
+/// cube that starts at this block and extends into the octant.
+struct SkipMapView {
+  const std::uint8_t* cubes;  ///< [octant, z, y, x], or null; an octant's bit is set where its axis falls
+  Triple<int> size;           ///< at most 2^24 blocks, which floats count exactly
+  float blocks_per_cell;
+  float burst;  ///< samples between two looks at the map
+};
+
+/// Every camera makes rays that are affine in the pixel's offset (x to the right, y down) from the image's middle.
+template <class Number>
+struct ViewRays {
+  /// A point of the ray, in node indices. It lies level with the volume, where floats are precise, and not at the eye.
+  Triple<Number> anchor, anchor_x, anchor_y;
+  Triple<Number> direction, direction_x, direction_y;  ///< in the world; not of unit length
+  Number lead;                                         ///< the ray starts this many `direction`s before its anchor
+};
+
+template <class Number>
+struct MarchSettings {
+  Number step;                       ///< in the world
+  Triple<Number> world_to_index[3];  ///< the image of each of the world's axes
+  Triple<int> size;                  ///< of the grid
+  float most_steps;                  ///< no ray is longer
+  LastStep last_step;
+  Blending blending;
+};
+
+/// Renders a batch of views.
+template <class Number>
+struct RenderJob {
+  GridView grid;
+  TransferView<Number> transfer;
+  SkipMapView skip_map;
+  MarchSettings<Number> march;
+  const ViewRays<Number>* views;
+  int view_count, width, height;
+  bool needs_color;         ///< otherwise a device may leave red, green and blue zero
+  Rgba<float> background;   ///< premultiplied: all zero for none
+  Rgba<Number>* pixels;     ///< [view, row, column]
+};
+
+}  // namespace diffdvr

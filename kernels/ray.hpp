@@ -1,0 +1,95 @@
+// From a pixel to the samples of its ray.
+#if defined(DIFFDVR_KERNELS_RAY_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DIFFDVR_KERNELS_RAY_HPP
+#undef DIFFDVR_KERNELS_RAY_HPP
+#else
+#define DIFFDVR_KERNELS_RAY_HPP
+#endif
+
+#include <type_traits>
+
+#include "kernels/lanes.hpp"
+#include "kernels/vec.hpp"
+
+DVR_KERNELS_BEGIN
+
+/// A pixel's ray before it meets the box. `ViewRays` explains the members.
+template <class Real>
+struct Line {
+  Vec3<Real> anchor, direction;
+  Real lead;
+};
+
+/// The part of a line inside the box, in node indices. Sample i lies at start + i * stride, for every i below `steps`.
+template <class Real>
+struct Ray {
+  Vec3<Real> start, stride;
+  Real steps;  ///< the ray's length in steps: 0 on a miss
+
+  /// Strictly inside the grid for every sample, so that no fetch needs a clamp.
+  DVR_INLINE Vec3<Real> position(const Real& i) const {
+    return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
+  }
+
+  /// The share of a whole step that sample i stands for.
+  DVR_INLINE Real coverage(const Real& i) const { return saturate(steps - i); }
+};
+
+/// `x` and `y` are the pixel's offset from the middle of the image.
+template <class Real, class Number>
+DVR_INLINE Line<Real> pixel_line(const ViewRays<Number>& view, const Real& x, const Real& y) {
+  return {vec3<Real>(view.anchor) + vec3<Real>(view.anchor_x) * x + vec3<Real>(view.anchor_y) * y,
+          vec3<Real>(view.direction) + vec3<Real>(view.direction_x) * x + vec3<Real>(view.direction_y) * y,
+          Real(view.lead)};
+}
+
+/// Narrows [enter, leave] to where anchor + t * stride lies in [0, last].
+template <class Real>
+DVR_INLINE void clip_to_slab(const Real& anchor, const Real& stride, const Real& last, Real& enter, Real& leave) {
+  const auto crosses = abs(plain(stride)) > Plain<Real>(1e-12F);
+  const Real per_index = Real(1) / select(crosses, stride, Real(1));
+  const Real first_face = -anchor * per_index, last_face = (last - anchor) * per_index;
+  const auto between = both(anchor >= Real(0), anchor <= last);
+  enter = select(crosses, max(min(first_face, last_face), enter), enter);
+  leave = select(crosses, min(max(first_face, last_face), leave), select(between, leave, Real(-3e38F)));
+}
+
+/// Moves the samples along one axis by the few units in the last place that rounding may have put them outside.
+template <class Real>
+DVR_INLINE void keep_inside(Real& start, Real& stride, const Plain<Real>& last, const Plain<Real>& per_sample) {
+  using P = Plain<Real>;
+  const P shrink(std::is_same_v<Real, double> ? 1 - 0x1p-50 : 1 - 0x1p-21);
+  const P top = last * shrink, first = min(max(plain(start), P(0)), top);
+  start = with_value(start, first);
+  stride = with_value(stride, min(max(plain(stride), -first * per_sample * shrink), (top - first) * per_sample));
+}
+
+template <class Real, class Number>
+DVR_INLINE Ray<Real> enter_box(const Line<Real>& line, const Real& step, const MarchSettings<Number>& settings) {
+  using P = Plain<Real>;
+  const Real directions_per_step = step / norm(line.direction);
+  const Vec3<Real> world = line.direction * directions_per_step;
+  const Vec3<Real> stride = vec3<Real>(settings.world_to_index[0]) * world.x +
+                            vec3<Real>(settings.world_to_index[1]) * world.y +
+                            vec3<Real>(settings.world_to_index[2]) * world.z;
+  const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.size.z - 1)};
+
+  Real enter = -line.lead / directions_per_step, leave(3e38F);
+  clip_to_slab(line.anchor.x, stride.x, Real(last.x), enter, leave);
+  clip_to_slab(line.anchor.y, stride.y, Real(last.y), enter, leave);
+  clip_to_slab(line.anchor.z, stride.z, Real(last.z), enter, leave);
+  const auto hits = leave >= enter;
+
+  Real steps = min(leave - enter, Real(settings.most_steps));
+  if (settings.last_step == LastStep::full) steps = Real(floor(plain(steps)) + P(1));
+  Ray<Real> ray{line.anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
+
+  const P per_sample = P(1) / max(-floor(-plain(ray.steps)) - P(1), P(1));
+  keep_inside(ray.start.x, ray.stride.x, last.x, per_sample);
+  keep_inside(ray.start.y, ray.stride.y, last.y, per_sample);
+  keep_inside(ray.start.z, ray.stride.z, last.z, per_sample);
+  return ray;
+}
+
+DVR_KERNELS_END
+#endif
