@@ -1,0 +1,23 @@
+#!/usr/bin/env python3
+"""Writes the sample volumes. Needs the Python packages numpy and lz4."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from sample_volumes import formats, head, knot, plume
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    default = Path(__file__).resolve().parent.parent / "volumes"
+    parser.add_argument("folder", nargs="?", type=Path, default=default, help="default: the project's volumes/")
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True, exist_ok=True)
+    formats.write_nifti(folder / "head.nii.gz", head.make_head(np.random.default_rng(1)), head.SPACING, head.ORIGIN)
+    formats.write_cvol(folder / "plume.cvol", plume.make_plume(np.random.default_rng(2)))
+    np.save(folder / "knot.npy", knot.make_knot())
+
+
+if __name__ == "__main__":
+    main()
