@@ -31,7 +31,7 @@ def noise(random: np.random.Generator, shape: Sequence[int], wavelength: float, 
     frequency = length(*wave_vectors(shape)) * wavelength
     spectrum = np.fft.rfftn(random.standard_normal(shape)) * np.exp(-0.5 * ((frequency - 1) / bandwidth) ** 2)
     field = np.fft.irfftn(spectrum, shape, axes=(0, 1, 2))
-    return (field / field.std()).astype(np.float32)
+    return np.asarray(field / field.std(), np.float32)
 
 
 def interpolate(fields: Sequence[Field], places: Sequence[Field]) -> list[Field]:
@@ -44,7 +44,7 @@ def interpolate(fields: Sequence[Field], places: Sequence[Field]) -> list[Field]
 
     def blend(values: Field, axis: int) -> Field:
         if axis < 0:
-            return values.take(corner)
+            return np.asarray(values.take(corner))
         low = blend(values, axis - 1)
         return low + weights[axis] * (blend(values[(1, nx, nx * ny)[axis] :], axis - 1) - low)
 
@@ -53,7 +53,7 @@ def interpolate(fields: Sequence[Field], places: Sequence[Field]) -> list[Field]
 
 def smoothstep(value: Field, low: float, high: float) -> Field:
     t = np.clip((value - low) / (high - low), 0, 1)
-    return t * t * (3 - 2 * t)
+    return np.asarray(t * t * (3 - 2 * t))
 
 
 def length(x: Field, y: Field, z: Field) -> Field:
@@ -65,7 +65,7 @@ def ellipsoid(grid: Grid, center: Point, radii: Point) -> Field:
     scaled = [(p - c) / r for p, c, r in zip(grid, center, radii, strict=True)]
     level = length(*scaled) + 1e-6
     slope = length(*(s / r for s, r in zip(scaled, radii, strict=True))) + 1e-6 / min(radii)
-    return level * (level - 1) / slope
+    return np.asarray(level * (level - 1) / slope)
 
 
 def limb(grid: Grid, start: Point, end: Point, start_radius: float, end_radius: float) -> Field:
@@ -73,7 +73,7 @@ def limb(grid: Grid, start: Point, end: Point, start_radius: float, end_radius: 
     x, y, z = (p - s for p, s in zip(grid, start, strict=True))
     dx, dy, dz = (e - s for e, s in zip(end, start, strict=True))
     t = np.clip((x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz), 0, 1)
-    return length(x - t * dx, y - t * dy, z - t * dz) - (start_radius + t * (end_radius - start_radius))
+    return np.asarray(length(x - t * dx, y - t * dy, z - t * dz) - (start_radius + t * (end_radius - start_radius)))
 
 
 def union(fillet: float, *shapes: Field) -> Field:
@@ -81,7 +81,7 @@ def union(fillet: float, *shapes: Field) -> Field:
 
     def join(a: Field, b: Field) -> Field:
         overlap = np.maximum(fillet - np.abs(a - b), 0)
-        return np.minimum(a, b) - overlap * overlap / (4 * fillet)
+        return np.asarray(np.minimum(a, b) - overlap * overlap / (4 * fillet))
 
     return reduce(join, shapes)
 

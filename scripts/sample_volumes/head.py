@@ -5,6 +5,7 @@ Paired parts are written once, on a grid folded about x = 0.
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,7 +74,7 @@ def dental_arch(angle: float, height: float, inset: float) -> tuple[float, float
 
 def gum(grid: Grid, height: float, inset: float, radius: float) -> Field:
     places = [dental_arch(i / 5, height, inset) for i in range(6)]
-    return union(0.5, *(limb(grid, a, b, radius, radius) for a, b in zip(places, places[1:], strict=False)))
+    return union(0.5, *(limb(grid, a, b, radius, radius) for a, b in pairwise(places)))
 
 
 def teeth(grid: Grid) -> Field:
@@ -165,7 +166,7 @@ def bone_values(grid: Grid, random: np.random.Generator) -> Field:
     lambdoid = np.hypot(y - 36 - 0.9 * z + 0.2 * x + 1.4 * noise(random, x.shape, 6), np.minimum(z + 8, 0))
     sagittal = np.hypot(x + noise(random, x.shape, 6), np.minimum(np.minimum(y + 6, z - 50), 0))
     sutures = smoothstep(union(1, coronal, lambdoid, sagittal), 2.6, 0)
-    return BONE * (1 - 0.7 * smoothstep(recesses, 7, -3)) * (1 - 0.5 * sutures)
+    return np.asarray(BONE * (1 - 0.7 * smoothstep(recesses, 7, -3)) * (1 - 0.5 * sutures))
 
 
 def make_head(random: np.random.Generator) -> NDArray[np.int16]:

@@ -17,4 +17,4 @@ def make_knot() -> NDArray[np.uint8]:
         distance = length(x - radius * np.cos(2 * t), y - radius * np.sin(2 * t), z - 0.34 * np.sin(3 * t))
         beads = 0.85 + 0.15 * np.cos(15 * t)
         density = np.maximum(density, beads * smoothstep(distance, 0.22, -0.03))
-    return np.rint(255 * density / density.max()).astype(np.uint8)
+    return np.asarray(np.rint(255 * density / density.max()), np.uint8)

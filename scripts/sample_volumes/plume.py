@@ -93,4 +93,4 @@ def make_plume(random: np.random.Generator) -> NDArray[np.uint8]:
         heat = np.maximum(heat, source(places))
     values = np.zeros(near.shape, np.float32)
     values[near] = np.maximum(heat, interpolate([history[0][0]], places)[0])
-    return np.rint(255 * np.clip((values - THINNEST) / (1 - THINNEST), 0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * np.clip((values - THINNEST) / (1 - THINNEST), 0, 1)), np.uint8)
