@@ -38,9 +38,11 @@ void require_expansion(double bytes, std::string_view what, std::uint64_t stored
                    bytes, what, stored, expansion > 1 ? "compressed " : "");
 }
 
-FileSource::FileSource(const std::filesystem::path& path) : stream_(path, std::ios::binary) {
+FileSource::FileSource(const std::filesystem::path& path) : stream_(path, std::ios::binary | std::ios::ate) {
   if (!stream_) throw InputError("cannot read it: {}", last_error());
-  size_ = std::filesystem::file_size(path);
+  // Asked of the open file, since the name may by now be that of a newer one.
+  size_ = stream_.tellg();
+  stream_.seekg(0);
 }
 
 void FileSource::advance(std::uint64_t bytes) {

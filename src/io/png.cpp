@@ -79,10 +79,15 @@ ImageFile read_png(const std::filesystem::path& path) {
   const std::string bytes = source.read_text(source.left());
   check_chunks(bytes);
   const std::optional<stb::Png> size = stb::png_size(bytes);
-  if (!size) throw InputError("damaged, or too large: its PNG header is not one that can be read");
+  // stb counts the decoded bytes, 8 a pixel, in an int.
+  constexpr double most_pixels = stb::most_bytes / 8;
+  if (!size || static_cast<double>(size->width) * size->height > most_pixels) {
+    throw InputError("its header is damaged, or gives more than {:.0f} million pixels, the most for reading a PNG",
+                     most_pixels / 1e6);
+  }
   Image image = blank_image(size->width, size->height);
   const std::optional<stb::Png> png = stb::decode_png(bytes);
-  if (!png) throw InputError("damaged, or too large: its {} x {} pixels do not decode", image.width, image.height);
+  if (!png) throw InputError("damaged: its {} x {} pixels do not decode", image.width, image.height);
 
   const std::uint16_t* straight = png->rgba.get();
   const auto value = [&](std::size_t i) { return static_cast<float>(straight[i]) / 65535; };
