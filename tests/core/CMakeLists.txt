@@ -1,0 +1,1 @@
+diffdvr_add_tests(core SOURCES core_test.cpp)

@@ -1,0 +1,3 @@
+diffdvr_add_tests(io
+  SOURCES cvol_test.cpp file_test.cpp image_test.cpp nifti_test.cpp volume_test.cpp
+  LIBRARIES diffdvr_io OpenEXR::OpenEXR PkgConfig::lz4 ZLIB::ZLIB)
