@@ -27,8 +27,16 @@ PlacedVolume load_volume(const Scene& scene);
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings);
 
 /// Fills in what the scene left to its volume: the range, the transfer function, and each camera's distance, centre
-/// or target. Throws if the two do not go together, as with colours under a transfer function for densities.
+/// or target; the original DiffDVR's placement and step become a `box` and a `step`.
+/// Throws if the two do not go together, as with colours under a transfer function for densities.
 Scene resolve_scene(Scene scene, const PlacedVolume& volume);
+
+/// Fills in the camera's distance, centre or target, so that an image of this width / height holds the whole volume
+/// from any side. Throws if the camera has no direction or no top.
+Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect);
+
+/// A function that hides the volume's background and shows the rest, whatever its size in the world.
+TransferFunction default_transfer_function(const PlacedVolume& volume);
 
 /// The same function with its positions as densities.
 TransferFunction in_density_units(TransferFunction function, const Range& range);

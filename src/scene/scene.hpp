@@ -13,7 +13,7 @@
 
 namespace diffdvr {
 
-enum class Placement : std::uint8_t { unit, centered, world };
+enum class Placement : std::uint8_t { unit, centered, world, original };
 
 struct Box {
   Vec3d min, size;
@@ -81,6 +81,8 @@ struct Views {
 struct RenderSettings {
   int width = 512, height = 512;
   double step = 0.5;  ///< in units of the smallest node spacing
+  /// The original DiffDVR's step size: that many world units / nx. `resolve_scene` turns it into `step`.
+  std::optional<double> original_step;
   Blending blending = Blending::beer_lambert;
   LastStep last_step = LastStep::partial;
   std::optional<Vec3d> background;
@@ -110,7 +112,10 @@ struct Scene {
   std::optional<Objective> objective;
 };
 
-/// The camera of each view, in order: the scene's camera alone if it has no `views`.
+/// The camera of each view, in order: the scene's camera alone if it has no `views`. Resolve the scene first.
 std::vector<Camera> view_cameras(const Scene& scene);
+
+/// The scene file and the files that it names.
+std::vector<std::filesystem::path> input_files(const Scene& scene);
 
 }  // namespace diffdvr

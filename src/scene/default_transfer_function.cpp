@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "scene/placed_volume.hpp"
+
+namespace diffdvr {
+namespace {
+
+constexpr int bins = 1024;
+/// The share of the voxels in each part of [0, 1].
+using Histogram = std::array<double, bins>;
+
+Histogram histogram_of(const PlacedVolume& volume) {
+  constexpr std::size_t most_samples = 1U << 18U;
+  Histogram histogram{};
+  const auto count = [&](const auto& values) {
+    const std::size_t samples = std::min(values.size(), most_samples);
+    const double stride = static_cast<double>(values.size()) / static_cast<double>(samples);
+    for (std::size_t i = 0; i < samples; ++i) {
+      // Evenly spaced samples could all fall on one face of the grid.
+      const double jitter = samples == values.size() ? 0 : std::fmod(i * std::numbers::phi, 1);
+      const auto index = std::min(static_cast<std::size_t>((i + jitter) * stride), values.size() - 1);
+      const double density = volume.offset + volume.scale * values[index];
+      histogram[static_cast<int>(std::clamp(density * bins, 0.0, bins - 1.0))] += 1.0 / samples;
+    }
+  };
+  std::visit(count, volume.voxels);
+  return histogram;
+}
+
+double share(const Histogram& histogram, int first, int end) {
+  return std::accumulate(histogram.begin() + first, histogram.begin() + end, 0.0);
+}
+
+/// The bin that `fraction` of the voxels in the bins from `first` up to `end` do not exceed.
+int quantile(const Histogram& histogram, int first, int end, double fraction) {
+  double left = fraction * share(histogram, first, end);
+  int bin = first;
+  for (; bin < end - 1 && left > histogram[bin]; ++bin) left -= histogram[bin];
+  return bin;
+}
+
+/// The first bin above the background, by Otsu's rule: the split with the most variance between its two sides.
+/// It is 0 if all voxels are alike.
+int foreground_start(const Histogram& histogram) {
+  double mean = 0;
+  for (int bin = 0; bin < bins; ++bin) mean += bin * histogram[bin];
+  int best = 0;
+  double best_variance = 0, weight = 0, moment = 0;
+  for (int bin = 0; bin < bins - 1; ++bin) {
+    weight += histogram[bin];
+    moment += bin * histogram[bin];
+    const double balance = weight * (1 - weight);
+    const double variance = balance > 1e-9 ? std::pow(mean * weight - moment, 2) / balance : 0;
+    if (variance > best_variance) {
+      best_variance = variance;
+      best = bin + 1;
+    }
+  }
+  return best;
+}
+
+/// Three digits, for a file that people edit.
+double rounded(double value) {
+  const double scale = std::pow(10.0, std::abs(2 - std::floor(std::log10(value))));
+  return value < 1000 ? std::round(value * scale) / scale : std::round(value / scale) * scale;
+}
+
+}  // namespace
+
+TransferFunction default_transfer_function(const PlacedVolume& volume) {
+  if (volume.channels != 1) return {.type = TransferFunction::Type::preshaded};
+  const Histogram histogram = histogram_of(volume);
+  const int start = foreground_start(histogram);
+  const Vec3d cells = vec3<double>(volume.size) - Vec3d{1, 1, 1};
+  const double box = std::abs(volume.index_to_world.determinant()) * cells.x * cells.y * cells.z;
+  // The edge of a cube as large as the foreground: absorptions are optical depths across it.
+  const double thickness = std::cbrt(box * share(histogram, start, bins));
+
+  const bool featureless = start == 0;
+  const double low = featureless ? 0 : (quantile(histogram, 0, start, 0.5) + start + 1) / 2.0;
+  const double high = featureless ? bins : quantile(histogram, start, bins, 0.99) + 1;
+  const auto point = [&](double fraction, const Vec3d& color, double depth) {
+    const double density = std::round(std::lerp(low, high, fraction) / bins * 1e4) / 1e4;
+    return TransferEntry{color, depth > 0 ? rounded(depth / thickness) : 0, density};
+  };
+  return {.type = TransferFunction::Type::linear,
+          .entries = {point(0, {0.05, 0.15, 0.45}, 0), point(0.3, {0.15, 0.5, 0.75}, 1.2),
+                      point(0.6, {0.95, 0.5, 0.15}, 6), point(1, {1, 0.95, 0.8}, 30)}};
+}
+
+}  // namespace diffdvr

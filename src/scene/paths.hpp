@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace diffdvr {
+
+/// A path as a file in `folder` gives it, with / or \, made ready to open from the working folder.
+std::filesystem::path path_from_text(std::string text, const std::filesystem::path& folder);
+
+/// The reverse. An absolute path stays so, unless it lies within `folder` and would move with it.
+std::string path_to_text(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+}  // namespace diffdvr

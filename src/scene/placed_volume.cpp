@@ -1,0 +1,124 @@
+#include "scene/placed_volume.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+#include "io/chunks.hpp"
+
+namespace diffdvr {
+namespace {
+
+Range default_range(const Volume& volume) {
+  if (volume.nominal_range) return *volume.nominal_range;
+  const Range values = statistics(volume).values;
+  if (values.low < values.high) return values;
+  return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
+}
+
+/// Each value becomes offset + scale * value, or 0 if it is not finite. Returns how many were not.
+std::int64_t to_finite_densities(Array<float>& values, double scale, double offset) {
+  std::atomic<std::int64_t> not_finite = 0;
+  for_each_chunk(values.size(), 1, [&](std::size_t begin, std::size_t end) {
+    // Half the greatest float, so that the difference of two neighbours is finite too.
+    constexpr double greatest = std::numeric_limits<float>::max() / 2;
+    std::int64_t count = 0;
+    for (float& value : std::span(values).subspan(begin, end - begin)) {
+      const bool finite = std::isfinite(value);
+      const auto density = static_cast<float>(std::min(std::max(offset + scale * value, -greatest), greatest));
+      value = finite ? density : 0;
+      count += finite ? 0 : 1;
+    }
+    not_finite += count;
+  });
+  return not_finite;
+}
+
+Vec3d last_node(const Size3& size) { return vec3<double>(size) - Vec3d{1, 1, 1}; }
+
+Affine box_map(const Box& box, const Size3& size) {
+  Affine map{.origin = box.min};
+  for (int axis = 0; axis < 3; ++axis) map.axes[axis][axis] = box.size[axis] / last_node(size)[axis];
+  return map;
+}
+
+/// The original DiffDVR spreads the nodes over n voxel sizes, and shifts them down by half a spacing.
+Box original_box(const Volume& volume, bool synthetic) {
+  Box box{.size = synthetic ? Vec3d{1, 1, 1} : vec3<double>(volume.size) * volume.spacing};
+  for (int axis = 0; axis < 3; ++axis) {
+    box.min[axis] = -box.size[axis] / 2 - box.size[axis] / (2 * last_node(volume.size)[axis]);
+  }
+  return box;
+}
+
+Affine index_to_world(const Volume& volume, const VolumeSettings& settings) {
+  if (settings.box) return box_map(*settings.box, volume.size);
+  if (settings.placement == Placement::original) {
+    return box_map(original_box(volume, settings.synthetic.has_value()), volume.size);
+  }
+  const Vec3d edges = volume.spacing * last_node(volume.size);
+  const double unit_length = settings.placement == Placement::unit ? std::max({edges.x, edges.y, edges.z}) : 1;
+  Affine map;
+  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * (volume.spacing[axis] / unit_length);
+  map.origin = settings.placement == Placement::world ? volume.origin : -map.vector(last_node(volume.size) / 2);
+  return map;
+}
+
+Volume empty_volume(const Size3& size, int channels) {
+  const Vec3d sides = vec3<double>(size);
+  require_memory(sides.x * sides.y * sides.z * channels * sizeof(float), "the volume", "lower its size");
+  Array<float> zeros(product(size) * channels);
+  std::ranges::fill(zeros, 0.0F);
+  return {.size = size, .channels = channels, .voxels = std::move(zeros), .nominal_range = Range{0, 1}};
+}
+
+Volume source_volume(const Scene& scene) {
+  const VolumeSettings& settings = scene.volume;
+  if (settings.file) return within("volume.file", [&] { return read_volume(*settings.file); });
+  return within("volume.size", [&] {
+    if (settings.synthetic) return make_synthetic(*settings.synthetic, settings.size.value());
+    const bool colors = scene.transfer_function && scene.transfer_function->type == TransferFunction::Type::preshaded;
+    Volume volume = empty_volume(settings.size.value(), colors ? 4 : 1);
+    if (settings.range && !colors) volume.intercept = settings.range->low;
+    return volume;
+  });
+}
+
+}  // namespace
+
+PlacedVolume load_volume(const Scene& scene) {
+  return within(scene.path.string(), [&] { return place_volume(source_volume(scene), scene.volume); });
+}
+
+PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
+  const bool colors = volume.channels != 1;
+  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume);
+  if (settings.spacing) volume.spacing = *settings.spacing;
+  if (settings.downsample != 1) {
+    volume = within("volume.downsample", [&] { return downsample(volume, settings.downsample); });
+  }
+  const Affine map = index_to_world(volume, settings);
+  PlacedVolume placed{.size = volume.size,
+                      .channels = volume.channels,
+                      .voxels = std::move(volume.voxels),
+                      .scale = volume.slope / (range.high - range.low),
+                      .offset = (volume.intercept - range.low) / (range.high - range.low),
+                      .range = range,
+                      .index_to_world = map,
+                      .warnings = std::move(volume.warnings)};
+  if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) {
+    if (const std::int64_t count = to_finite_densities(*floats, placed.scale, placed.offset); count > 0) {
+      placed.warnings.push_back(fmt::format("{} of {} {} are not finite (NaN or infinite), and count as {}0", count,
+                                            floats->size(), colors ? "values" : "voxels", colors ? "" : "density "));
+    }
+    placed.scale = 1;
+    placed.offset = 0;
+  }
+  return placed;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,118 @@
+// What a scene leaves to its volume.
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "scene/placed_volume.hpp"
+#include "scene/scene_keys.hpp"
+
+namespace diffdvr {
+namespace {
+
+Vec3d last_node(const PlacedVolume& volume) { return vec3<double>(volume.size) - Vec3d{1, 1, 1}; }
+
+/// Of the least sphere about `center` that holds the volume.
+double radius_about(const Vec3d& center, const PlacedVolume& volume) {
+  double radius = 0;
+  for (int corner = 0; corner < 8; ++corner) {
+    const Vec3d node = last_node(volume) * vec3<double>(Vec3<int>{corner % 2, corner / 2 % 2, corner / 4});
+    radius = std::max(radius, norm(volume.index_to_world.point(node) - center));
+  }
+  return radius;
+}
+
+double framing_distance(const Camera& camera, double radius, double aspect) {
+  if (camera.orthographic_height) return 2 * radius;  // any place outside the volume gives the same image
+  const double half_angle = std::atan(std::tan(camera.fov * radians_per_degree / 2) * std::min(aspect, 1.0));
+  return radius / std::sin(half_angle);
+}
+
+void require_frame(const Camera& camera) {
+  const Vec3d front = *camera.target - camera.position;
+  if (norm(front) == 0) {
+    throw InputError("position and target are both [{}, {}, {}]; move one, so that it has a direction",
+                     camera.position.x, camera.position.y, camera.position.z);
+  }
+  constexpr double least_sine = 1e-6;
+  if (norm(cross(front, camera.up)) <= least_sine * norm(front) * norm(camera.up)) {
+    throw InputError("up, [{}, {}, {}], is zero or parallel to the line of sight; give one that points across it",
+                     camera.up.x, camera.up.y, camera.up.z);
+  }
+}
+
+void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
+  if (!scene.transfer_function) scene.transfer_function = default_transfer_function(volume);
+  const bool preshaded = scene.transfer_function->type == TransferFunction::Type::preshaded;
+  if (preshaded && volume.channels == 1) {
+    throw InputError(R"(transfer_function.type: "preshaded" needs a volume of colours, [z, y, x, 4], but this one )"
+                     "holds densities; choose another type");
+  }
+  if (!preshaded && volume.channels != 1) {
+    throw InputError(R"(transfer_function.type: the volume holds colours, not densities; use "preshaded", or leave )"
+                     "transfer_function out");
+  }
+  if (preshaded) scene.volume.preshade = false;
+}
+
+void resolve_original(Scene& scene, const PlacedVolume& volume) {
+  const Affine& map = volume.index_to_world;
+  if (scene.volume.placement == Placement::original) {
+    if (!scene.volume.box) scene.volume.box = Box{map.origin, map.vector(last_node(volume))};
+    scene.volume.placement = Placement::unit;
+  }
+  RenderSettings& render = scene.render;
+  if (!render.original_step) return;
+  render.step = *render.original_step / static_cast<double>(volume.size.x) / map.shortest_axis();
+  if (render.step < keys::least_step) {
+    throw InputError("render.original_step: {} is {:.3g} node spacings, below the limit of {}; set render.step",
+                     *render.original_step, render.step, keys::least_step);
+  }
+  render.original_step.reset();
+}
+
+void resolve_cameras(Scene& scene, const PlacedVolume& volume) {
+  const double aspect = static_cast<double>(scene.render.width) / scene.render.height;
+  scene.camera = within("camera", [&] { return resolve_camera(scene.camera, volume, aspect); });
+  if (!scene.views) return;
+  std::vector<Camera>& cameras = scene.views->cameras;
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    cameras[i] =
+        within(fmt::format("views.cameras[{}]", i), [&] { return resolve_camera(cameras[i], volume, aspect); });
+  }
+}
+
+}  // namespace
+
+Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect) {
+  const Vec3d middle = volume.index_to_world.point(last_node(volume) / 2);
+  if (camera.type == Camera::Type::look_at) {
+    if (!camera.target) camera.target = middle;
+    require_frame(camera);
+    return camera;
+  }
+  if (!camera.center) camera.center = middle;
+  if (!camera.distance) camera.distance = framing_distance(camera, radius_about(*camera.center, volume), aspect);
+  return camera;
+}
+
+Scene resolve_scene(Scene scene, const PlacedVolume& volume) {
+  within(scene.path.string(), [&] {
+    if (volume.channels == 1) scene.volume.range = volume.range;
+    resolve_transfer_function(scene, volume);
+    resolve_original(scene, volume);
+    resolve_cameras(scene, volume);
+  });
+  return scene;
+}
+
+TransferFunction in_density_units(TransferFunction function, const Range& range) {
+  if (function.units == TransferFunction::Units::density) return function;
+  function.units = TransferFunction::Units::density;
+  for (TransferEntry& entry : function.entries) {
+    entry.density = (entry.density - range.low) / (range.high - range.low);
+    entry.width /= range.high - range.low;
+  }
+  return function;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,119 @@
+#include "scene/scene_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "io/file.hpp"
+#include "scene/json_text.hpp"
+#include "scene/key_json.hpp"
+#include "scene/original.hpp"
+#include "scene/scene_keys.hpp"
+#include "scene/views_file.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view introduction = R"(# Scene files
+<!-- Generated from the table in src/scene/scene_keys.cpp. To refresh it, run scene_tests with DIFFDVR_UPDATE_DOCS=1. -->
+
+A scene is a JSON file in UTF-8. Only `volume` is required: the default camera frames it, and the default transfer
+function shows it.
+
+```jsonc
+{
+  "volume": {"file": "../volumes/head.nii.gz"},
+  "camera": {"yaw": 60, "pitch": 15},  // comments are allowed
+  "views": {"type": "orbit", "count": 12}
+}
+```
+
+- Angles are in degrees. Named values may be in any letter case; keys may not. An unknown key is an error.
+- Paths are relative to the file, with `/` or `\\`.
+- A file may have up to 16 MiB and 64 levels.
+- `diffdvr schema` prints these keys as a JSON Schema, for editors.
+- Settings files of the [original DiffDVR](original.md) are read as scenes too.
+
+## Changing keys on the command line
+`--set KEY=VALUE` takes a dotted key, and JSON or bare text. Its paths are relative to the working folder.
+
+| example | effect |
+|---|---|
+| `--set render.width=1024` | sets a key, and adds its section if there is none |
+| `--set 'camera.center=[0,0,0.1]'` | sets a list or an object as a whole |
+| `--set transfer_function.points.0.absorption=5` | reaches into a list, counting from 0 |
+| `--set views=null` | removes a key |
+| `--set volume.file=other.nii` | drops what the key stands in place of, here `synthetic` and its `size` |
+| `--set transfer_function.type=identity` | drops the keys that only the former type has |
+
+## Keys beside the sections
+)";
+
+Json read_scene_json(const fs::path& path) {
+  require_file(path);
+  if (is_volume_name(path)) {
+    throw InputError("{0}: it is a volume, not a scene; \"diffdvr init {0}\" writes a scene for it", path.string());
+  }
+  constexpr std::uintmax_t most_mebibytes = 16;
+  if (const std::uintmax_t bytes = fs::file_size(path); bytes > most_mebibytes << 20U) {
+    throw InputError("{}: it has {} bytes, over the limit of {} MiB for a scene", path.string(), bytes, most_mebibytes);
+  }
+  return parse_json(read_file(path), path.string());
+}
+
+}  // namespace
+
+Scene read_scene(const fs::path& path, std::span<const std::string> overrides) {
+  Json json = read_scene_json(path);
+  return within(path.string(), [&] {
+    if (!json.is_object()) throw InputError("expected an object with a \"volume\", found {}", shown(json));
+    if (json.contains("tfEditor")) json = convert_original(json);
+    keys::Source source{.folder = path.parent_path()};
+    for (const std::string& assignment : overrides) {
+      Scene scratch;
+      keys::apply_override(keys::scene_keys(scratch), assignment, json, source);
+    }
+    Scene scene{.path = path};
+    keys::read(keys::scene_keys(scene), json, source);
+    return scene;
+  });
+}
+
+Json scene_to_json(const Scene& scene, const fs::path& folder) {
+  Scene copy = scene;
+  return keys::write(keys::scene_keys(copy), folder);
+}
+
+Json camera_to_json(const Camera& camera) {
+  Camera copy = camera;
+  return keys::write(keys::camera_keys(copy), {});
+}
+
+Json scene_schema() {
+  Scene scratch;
+  Json json;
+  json["$schema"] = "http://json-schema.org/draft-07/schema#";
+  json["title"] = "diffdvr scene";
+  json.update(keys::schema(keys::scene_keys(scratch)));
+  return json;
+}
+
+std::string scene_reference() {
+  Scene scratch;
+  return std::string(introduction) + keys::manual(keys::scene_keys(scratch));
+}
+
+std::vector<ImageView> read_views(const fs::path& path) {
+  const Json json = parse_json(read_file(path), path.string());
+  std::vector<ImageView> views;
+  within(path.string(), [&] { keys::read(keys::views_file_keys(views), json, {.folder = path.parent_path()}); });
+  return views;
+}
+
+void write_views(const fs::path& path, std::span<const ImageView> views) {
+  std::vector<ImageView> copy(views.begin(), views.end());
+  write_file(path, keys::write(keys::views_file_keys(copy), path.parent_path()).dump(2) + "\n");
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,272 @@
+// Every key of a scene. The parser, its messages, the writer, the schema and docs/scene.md all follow from this table.
+#include "scene/scene_keys.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace diffdvr::keys {
+namespace {
+
+constexpr Bounds image_side{.least = 1, .most = 32'768};
+constexpr Bounds volume_side{.least = 2, .most = 1e9};
+constexpr Bounds intensity{.least = 0, .most = 16, .advice = "1 is full intensity, so divide 8-bit values by 255"};
+
+Value color(Vec3d& rgb) { return triple("[red, green, blue]", intensity)(rgb); }
+
+Value range(Range& ends) {
+  Value value = row("[low, high]", {number()(ends.low), number()(ends.high)});
+  value.finish = [&ends] {
+    if (ends.low >= ends.high) throw InputError("low must be below high, found [{}, {}]", ends.low, ends.high);
+  };
+  return value;
+}
+
+Value box_keys(Box& box) {
+  return {Section{{
+      key("min", box.min, triple(), "The first node.").required(),
+      key("size", box.size, triple("[x, y, z]", positive, true), "From the first node to the last.").required(),
+  }}};
+}
+
+Value file_path(VolumeFile& file) { return path(file.path); }
+Value file_array(VolumeFile& file) { return text(file.array); }
+Value raw_offset(VolumeFile& file) { return number({.least = 0, .most = 1e15})(present(file.raw).offset); }
+
+Value raw_type(VolumeFile& file) {
+  return choice({"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64"})(present(file.raw).type);
+}
+
+Value raw_endian(VolumeFile& file) {
+  std::endian& endian = present(file.raw).endian;
+  return {Choice{{"little", "big"}, endian == std::endian::big ? 1U : 0U, [&endian](std::size_t index) {
+                   endian = index == 1 ? std::endian::big : std::endian::little;
+                 }}};
+}
+
+void finish_volume(VolumeSettings& volume) {
+  if (volume.file && volume.synthetic) throw InputError(R"(it has both "file" and "synthetic"; keep one)");
+  if (volume.synthetic && !volume.size) volume.size = Size3{128, 128, 128};
+  if (!volume.file && !volume.size) throw InputError(R"(it needs "file", "synthetic" or "size")");
+  if (!volume.file || !volume.size) return;
+  if (!volume.file->raw) {
+    throw InputError(R"("size" beside "file" is for a headerless file, which also needs "type"; add that, or )"
+                     R"(leave "size" out)");
+  }
+  volume.file->raw->size = *volume.size;
+}
+
+Value volume_keys(VolumeSettings& v) {
+  const bool raw = v.file && v.file->raw;
+  if (raw) v.size = v.file->raw->size;
+  return {Section{{
+      key("file", v.file, file_path, "The volume's file.").replaces({"synthetic", "size"}),
+      key("array", v.file, file_array, "Which array, of a file that holds several.")
+          .needs({"file"})
+          .written_if(v.file && !v.file->array.empty()),
+      key("synthetic", v.synthetic, choice({"marschner_lobb", "cube", "sphere", "inverse_sphere"}),
+          "A test volume, in place of a file.")
+          .replaces({"file", "array", "type", "endian", "offset"}),
+      key("size", v.size, triple("[nx, ny, nz]", volume_side, true),
+          "Nodes of a synthetic volume (128 if absent) or a headerless file. Alone, it gives an empty volume.")
+          .written_if(raw || !v.file),
+      key("type", v.file, raw_type, "The numbers in a headerless file.").needs({"file", "size"}).written_if(raw),
+      key("endian", v.file, raw_endian, "Their byte order; little if absent.").needs({"type"}).written_if(raw),
+      key("offset", v.file, raw_offset, "Bytes before the first voxel; 0 if absent.").needs({"type"}).written_if(raw),
+      key("downsample", v.downsample, number({.least = 1, .most = 65'536}), "Averages each side down by this factor.")
+          .written_if(v.downsample != 1),
+      key("range", v.range, range,
+          "The physical values of densities 0 and 1. If absent: the whole range of a `.cvol`'s type, [0, 1] for a "
+          "synthetic volume, otherwise the least and greatest finite value."),
+      key("spacing", v.spacing, triple("[x, y, z]", positive, true), "Between nodes, in place of the file's."),
+      key("placement", v.placement, choice({"unit", "centered", "world", "original"}),
+          "`unit` centres the volume and scales its longest edge to 1; `centered` only centres it; `world` keeps the "
+          "file's origin; `original` is the box of the original DiffDVR.")
+          .replaces({"box"})
+          .written_if(!v.box || v.placement != Placement::unit),
+      key("box", v.box, box_keys, "Puts the index axes along the world's, whatever the file and `placement` say.")
+          .replaces({"placement"}),
+      key("filter", v.filter, choice({"trilinear", "nearest"}), "How values between nodes are found."),
+      key("preshade", v.preshade, flag, "Applies the transfer function at the nodes, and interpolates the colours.")
+          .written_if(v.preshade),
+  }}};
+}
+
+Value texel(TransferEntry& entry) {
+  const auto channel = number(intensity);
+  return row("[red, green, blue, absorption]", {channel(entry.color.x), channel(entry.color.y), channel(entry.color.z),
+                                                number(not_negative)(entry.absorption)});
+}
+
+Value point_keys(TransferEntry& entry) {
+  return {Section{{
+      key("density", entry.density, number(), "Where it lies.").required(),
+      key("color", entry.color, color, "1 is full intensity.").required(),
+      key("absorption", entry.absorption, number(not_negative), "Per unit of world length.").required(),
+  }}};
+}
+
+Value peak_keys(TransferEntry& entry) {
+  Value value = point_keys(entry);
+  std::get<Section>(value.shape)
+      .keys.push_back(key("width", entry.width, number(positive), "The standard deviation.").required());
+  return value;
+}
+
+void require_rising(const std::vector<TransferEntry>& points) {
+  const auto fall = std::ranges::is_sorted_until(points, {}, &TransferEntry::density);
+  if (fall == points.end()) return;
+  throw InputError("density falls from {} to {} at [{}]; list the points by rising density", (fall - 1)->density,
+                   fall->density, fall - points.begin());
+}
+
+Value transfer_function_keys(TransferFunction& f) {
+  return {Section{{
+      key("type", f.type, choice({"identity", "texture", "linear", "gaussian", "preshaded"}),
+          "`preshaded` is for a volume that holds colour and absorption itself.")
+          .required(),
+      key("color", f.color, number(intensity), "The grey at density 1; it falls to 0 at density 0.").only({"identity"}),
+      key("absorption", f.absorption, number(not_negative), "The same for absorption, per unit of world length.")
+          .only({"identity"}),
+      key("units", f.units, choice({"density", "data"}),
+          "`data` gives densities and widths in the file's values, such as Hounsfield units.")
+          .only({"linear", "gaussian"})
+          .written_if(f.units != TransferFunction::Units::density),
+      key("texels", f.entries, list(texel, 1, most_entries), "Texel i of R lies at density (i + 0.5) / R.")
+          .only({"texture"})
+          .required(),
+      key("points", f.entries, checked(list(point_keys, 1, most_entries), require_rising),
+          "By rising density. The function is linear between them, and constant outside.")
+          .only({"linear"})
+          .required(),
+      key("peaks", f.entries, list(peak_keys, 1, most_entries), "Bell curves, which are summed.")
+          .only({"gaussian"})
+          .required(),
+  }}};
+}
+
+Value views_keys(Views& views) {
+  return {Section{{
+      key("type", views.type, choice({"fibonacci", "orbit", "list"}),
+          "`fibonacci` spreads the camera's yaw and pitch over the sphere; `orbit` turns its yaw once around. Both "
+          "take a `look_at` camera as an orbit about the axis nearest its `up`."),
+      key("count", views.count, number({.least = 1, .most = most_views}), "How many views.")
+          .only({"fibonacci", "orbit"})
+          .required(),
+      key("cameras", views.cameras, list(camera_keys, 1, most_views),
+          "Each has the keys of `camera`, and takes nothing from it.")
+          .only({"list"})
+          .required(),
+  }}};
+}
+
+Value render_keys(RenderSettings& r) {
+  return {Section{{
+      key("width", r.width, number(image_side), "In pixels."),
+      key("height", r.height, number(image_side), "In pixels."),
+      key("step", r.step, number({.least = least_step}), "Between samples, in units of the smallest node spacing.")
+          .replaces({"original_step"})
+          .written_if(!r.original_step || r.step != RenderSettings{}.step),
+      key("original_step", r.original_step, number(positive),
+          "In place of `step`, the original DiffDVR's step size: samples lie this / nx apart in the world."),
+      key("blending", r.blending, choice({"beer_lambert", "alpha"}),
+          "A sample's opacity: 1 - exp(-absorption x length), or min(1, absorption x length)."),
+      key("last_step", r.last_step, choice({"partial", "full"}),
+          "Whether the last sample counts only as far as the box's face, or for a whole step."),
+      key("background", r.background, color, "Lays the image over this colour, which makes it opaque."),
+  }}};
+}
+
+Value reference_keys(Reference& r) {
+  return {Section{
+      .keys = {key("image", r.image, path, "One image, for the scene's camera.").replaces({"views", "scene"}),
+               key("views", r.views, path, "A `views.json`, which brings its own cameras and image sizes.")
+                   .replaces({"image", "scene"}),
+               key("scene", r.scene, path, "Another scene, seen from this scene's views at this scene's image size.")
+                   .replaces({"image", "views"}),
+               key("mask", r.mask, path, "An image that leaves pixels out.")},
+      .one_of = {"image", "views", "scene"}}};
+}
+
+Key term(std::string_view name, double& weight, std::string_view help) {
+  return key(name, weight, number(), help).written_if(weight != 0);
+}
+
+Value objective_keys(Objective& o) {
+  return {Section{{
+      term("l1", o.l1, "Mean absolute difference from the reference."),
+      term("l2", o.l2, "Mean squared difference from the reference."),
+      term("dssim", o.dssim, "(1 - SSIM) / 2."),
+      term("ncc", o.ncc, "1 - the correlation with the reference."),
+      term("opacity_entropy", o.opacity_entropy, "Minus the entropy of the image's opacity."),
+      term("color_entropy", o.color_entropy, "Minus the entropy of the image's colours, among those of the peaks."),
+      term("smoothness", o.smoothness, "Mean squared difference between neighbours in the unknown."),
+      term("total_variation", o.total_variation, "The same with a smoothed absolute difference."),
+  }}};
+}
+
+/// Keys that any file may have, and that say nothing about its content.
+Key schema_key() {
+  return {"$schema", "Where an editor finds the schema.", [] { return Value{static_cast<std::string*>(nullptr)}; },
+          false, false};
+}
+
+Key version_key() {
+  return {"version", "Of this format.", [] { return Value{Number{1, true, {.least = 1, .most = 1}, [](double) {}}}; },
+          false};
+}
+
+Value image_view_keys(ImageView& view) {
+  return {Section{{key("camera", view.camera, camera_keys).required(), key("image", view.image, path).required()}}};
+}
+
+}  // namespace
+
+Value camera_keys(Camera& c) {
+  return {Section{
+      .keys =
+          {key("type", c.type, choice({"orbit", "look_at"}), "How the eye is placed."),
+           key("yaw", c.yaw, number(), "The turn about `up`.").only({"orbit"}),
+           key("pitch", c.pitch, number(), "The rise toward `up`.").only({"orbit"}),
+           key("distance", c.distance, number(positive), "From the centre. If absent, it frames the volume.")
+               .only({"orbit"}),
+           key("center", c.center, triple(), "What it looks at; the middle of the volume if absent.").only({"orbit"}),
+           key("up", c.up_axis, choice({"+x", "-x", "+y", "-y", "+z", "-z"}), "The orbit's axis.").only({"orbit"}),
+           key("position", c.position, triple(), "The eye.").only({"look_at"}).required(),
+           key("target", c.target, triple(), "What it looks at; the middle of the volume if absent.").only({"look_at"}),
+           key("up", c.up, triple(), "Points to the top of the image.").only({"look_at"}),
+           key("fov", c.fov, number(field_of_view), "The vertical field of view.")
+               .replaces({"orthographic_height"})
+               .written_if(!c.orthographic_height || c.fov != Camera{}.fov),
+           key("orthographic_height", c.orthographic_height, number(positive),
+               "In place of `fov`: parallel rays, and the image's height in the world.")
+               .replaces({"fov"}),
+           key("roll", c.roll, number(), "The turn about the line of sight.").written_if(c.roll != 0),
+           key("flip_vertical", c.flip_vertical, flag, "Mirrors the image top to bottom.").written_if(c.flip_vertical)},
+      .title = "camera"}};
+}
+
+Value scene_keys(Scene& s) {
+  return {Section{{
+      schema_key(),
+      version_key(),
+      key("volume", s.volume, checked(volume_keys, finish_volume),
+          "The values on a grid, and their place in the world. It needs `file`, `synthetic` or `size`.")
+          .required(),
+      key("transfer_function", s.transfer_function, transfer_function_keys,
+          "From density to colour and absorption. If absent, one is made from the volume's histogram."),
+      key("camera", s.camera, camera_keys, "Where the volume is seen from."),
+      key("views", s.views, views_keys, "Several cameras. If absent, the camera alone."),
+      key("render", s.render, render_keys, "The image, and how rays are sampled."),
+      key("reference", s.reference, reference_keys,
+          "What the images should look like. It needs one of `image`, `views` and `scene`."),
+      key("objective", s.objective, objective_keys,
+          "The weight of each term of the loss. If absent, the command's own."),
+  }}};
+}
+
+Value views_file_keys(std::vector<ImageView>& views) {
+  return {Section{{schema_key(), version_key(), key("views", views, list(image_view_keys, 1, most_views)).required()}}};
+}
+
+}  // namespace diffdvr::keys

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "scene/keys.hpp"
+#include "scene/scene.hpp"
+#include "scene/views_file.hpp"
+
+namespace diffdvr::keys {
+
+inline constexpr std::size_t most_views = 1'000'000;
+inline constexpr std::size_t most_entries = 65'536;
+inline constexpr double least_step = 0.001;
+inline constexpr Bounds field_of_view{.least = 0, .most = 180, .above_least = true, .below_most = true};
+
+Value scene_keys(Scene& scene);
+Value camera_keys(Camera& camera);
+Value views_file_keys(std::vector<ImageView>& views);
+
+}  // namespace diffdvr::keys
