@@ -1,0 +1,1 @@
+diffdvr_add_tests(scene SOURCES resolve_test.cpp scene_file_test.cpp LIBRARIES diffdvr_scene)
