@@ -7,6 +7,9 @@
 
 namespace diffdvr {
 
+/// The limit of a CUDA grid's third axis.
+inline constexpr int most_views_a_job = 65535;
+
 struct Tile {
   static constexpr int side = 16;
   int view, column, row;  ///< of its first pixel

@@ -7,9 +7,6 @@
 
 namespace diffdvr::cuda {
 
-/// The most views that one job may hold.
-inline constexpr int most_views = 65535;
-
 void run(const RenderJob<float>& job);
 
 /// Writes the faces of 8- or 16-bit voxels to a cudaSurfaceObject_t of four channels.

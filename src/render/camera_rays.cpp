@@ -1,0 +1,30 @@
+#include "render/camera_rays.hpp"
+
+#include <algorithm>
+
+namespace diffdvr {
+
+CameraParameters<double> camera_parameters(const Camera& camera) {
+  const bool orbits = camera.type == Camera::Type::orbit;
+  const Vec3d eye = orbits ? Vec3d{camera.yaw, camera.pitch, camera.distance.value()} : camera.position;
+  const Vec3d target = (orbits ? camera.center : camera.target).value();
+  return {eye.x, eye.y, eye.z, target.x, target.y, target.z, camera.roll};
+}
+
+std::array<Vec3d, 3> orbit_axes(UpAxis up) {
+  const Vec3d x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
+  const std::array<std::array<Vec3d, 3>, 6> by_up{
+      {{y, z, x}, {z, y, -x}, {z, x, y}, {x, z, -y}, {x, y, z}, {y, x, -z}}};
+  return by_up[static_cast<int>(up)];
+}
+
+GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
+    : size(nodes), world_to_index(index_to_world.inverse()), spacing(index_to_world.shortest_axis()), diameter(0) {
+  const Vec3d last = vec3<double>(nodes) - Vec3d{1, 1, 1};
+  center = index_to_world.point(last / 2);
+  for (const Vec3d& signs : {Vec3d{1, 1, 1}, Vec3d{-1, 1, 1}, Vec3d{1, -1, 1}, Vec3d{1, 1, -1}}) {
+    diameter = std::max(diameter, norm(index_to_world.vector(last * signs)));
+  }
+}
+
+}  // namespace diffdvr

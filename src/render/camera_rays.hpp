@@ -1,0 +1,94 @@
+// From a camera to the rays of its pixels, in any number type, so that derivatives can be chained through.
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "render/numbers.hpp"
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+/// Of an orbit: yaw, pitch, distance, center, roll. Of a look-at camera: position, target, roll.
+template <class Real>
+using CameraParameters = std::array<Real, 7>;
+
+/// The camera must be resolved.
+CameraParameters<double> camera_parameters(const Camera& camera);
+
+/// The right-handed axes of an orbit: towards yaw 0, towards yaw 90, and up.
+std::array<Vec3d, 3> orbit_axes(UpAxis up);
+
+template <class Real>
+struct CameraFrame {
+  Vec3<Real> eye, right, top, front;
+};
+
+template <class Real>
+CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real>& parameters) {
+  using std::cos, std::sin;
+  const Vec3<Real> target{parameters[3], parameters[4], parameters[5]};
+  Vec3<Real> eye{parameters[0], parameters[1], parameters[2]}, right, front;
+  if (camera.type == Camera::Type::orbit) {
+    const auto [a, b, up] = orbit_axes(camera.up_axis);
+    const Real yaw = parameters[0] * Real(radians_per_degree), pitch = parameters[1] * Real(radians_per_degree);
+    front = -((vec3<Real>(a) * cos(yaw) + vec3<Real>(b) * sin(yaw)) * cos(pitch) + vec3<Real>(up) * sin(pitch));
+    eye = target - front * parameters[2];
+    // unit(front x up), in a form that holds at the poles too.
+    right = (vec3<Real>(b) * cos(yaw) - vec3<Real>(a) * sin(yaw)) * Real(cos(plain(pitch)) < -1e-12 ? -1 : 1);
+  } else {
+    front = unit(target - eye);
+    right = unit(cross(front, vec3<Real>(camera.up)));
+  }
+  const Vec3<Real> top = cross(right, front);
+  const Real roll = parameters[6] * Real(radians_per_degree);
+  return {eye, right * cos(roll) + top * sin(roll), top * cos(roll) - right * sin(roll), front};
+}
+
+/// Where the grid of nodes lies in the world.
+struct GridFrame {
+  GridFrame(const Affine& index_to_world, const Size3& nodes);
+
+  Size3 size;
+  Affine world_to_index;
+  Vec3d center;
+  double spacing;   ///< the smallest
+  double diameter;  ///< no line inside the box is longer
+};
+
+/// `camera` gives the lens, and `frame` the pose.
+template <class Number, class Real>
+ViewRays<Number> view_rays(const Camera& camera, const CameraFrame<Real>& frame, int height, const GridFrame& grid) {
+  const double extent = camera.orthographic_height.value_or(2 * std::tan(camera.fov / 2 * radians_per_degree));
+  const Vec3<Real> per_x = frame.right * Real(extent / height);
+  const Vec3<Real> per_y = frame.top * Real((camera.flip_vertical ? extent : -extent) / height);
+  const Real lead(plain(dot(vec3<Real>(grid.center) - frame.eye, frame.front)));
+  const Real spread(camera.orthographic_height ? 0 : 1), shift = camera.orthographic_height ? Real(1) : lead;
+  return {.anchor = narrow<Number>(grid.world_to_index.point(frame.eye + frame.front * lead)),
+          .anchor_x = narrow<Number>(grid.world_to_index.vector(per_x * shift)),
+          .anchor_y = narrow<Number>(grid.world_to_index.vector(per_y * shift)),
+          .direction = narrow<Number>(frame.front),
+          .direction_x = narrow<Number>(per_x * spread),
+          .direction_y = narrow<Number>(per_y * spread),
+          .lead = narrow<Number>(lead)};
+}
+
+template <class Number>
+ViewRays<Number> view_rays(const Camera& camera, int height, const GridFrame& grid) {
+  return view_rays<Number>(camera, camera_frame(camera, camera_parameters(camera)), height, grid);
+}
+
+/// `step` is in units of the smallest spacing, as in a scene.
+template <class Number, class Real>
+MarchSettings<Number> march_settings(const RenderSettings& settings, const Real& step, const GridFrame& grid) {
+  const auto& axes = grid.world_to_index.axes;
+  const Vec3<int> size = vec3<int>(grid.size);
+  return {.step = narrow<Number>(step * Real(grid.spacing)),
+          .world_to_index = {narrow<Number>(axes[0]), narrow<Number>(axes[1]), narrow<Number>(axes[2])},
+          .size = {size.x, size.y, size.z},
+          .most_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
+          .last_step = settings.last_step,
+          .blending = settings.blending};
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,81 @@
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+#include <new>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+#include "kernels/cpu/launch.hpp"
+#include "render/devices.hpp"
+
+namespace diffdvr {
+namespace {
+
+std::string cpu_model() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
+  }
+  return "CPU";
+}
+
+template <class Job>
+void run_tiles(const Job& job) {
+  const std::int64_t columns = tiles_along(job.width), rows = tiles_along(job.height);
+  tbb::parallel_for(std::int64_t{0}, columns * rows * job.view_count, [&](std::int64_t index) {
+    const Vec3<int> at = vec3<int>(Size3{index % columns, index / columns % rows, index / columns / rows});
+    cpu::run(job, Tile{at.z, at.x * Tile::side, at.y * Tile::side});
+  });
+}
+
+class CpuDevice final : public Device {
+ public:
+  const Traits& traits() const override { return traits_; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    constexpr std::align_val_t cache_line{64};
+    if (bytes > 64 << 20) require_memory(static_cast<double>(bytes), "a buffer", "use smaller images or fewer voxels");
+    return {::operator new(bytes, cache_line), [](void* memory) { ::operator delete(memory, cache_line); }};
+  }
+
+  void upload(void* on_device, const void* on_host, std::size_t bytes) override { download(on_device, on_host, bytes); }
+
+  void download(void* on_host, const void* on_device, std::size_t bytes) override {
+    std::copy_n(static_cast<const std::byte*>(on_device), bytes, static_cast<std::byte*>(on_host));
+  }
+
+  void clear(void* on_device, std::size_t bytes) override {
+    std::fill_n(static_cast<std::byte*>(on_device), bytes, std::byte{0});
+  }
+
+  StoredGrid store(std::shared_ptr<const PlacedVolume> volume) override {
+    return {.view = plain_grid(*volume, voxel_bytes(*volume).data()), .owner = volume};
+  }
+
+  void run(const Task& task) override {
+    std::visit([](const auto& job) { run_tiles(job); }, task);
+  }
+
+  double milliseconds(const std::function<void()>& work) override {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  }
+
+ private:
+  Traits traits_{.kind = "cpu",
+                 .name = fmt::format("{} ({})", cpu_model(), cpu::instruction_set()),
+                 .batch_pixels = 1 << 20,
+                 .skip_block = 4,
+                 .skip_burst = 8};
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }
+
+}  // namespace diffdvr

@@ -1,0 +1,121 @@
+#include "core/error.hpp"
+#include "kernels/cuda/launch.hpp"
+#include "render/cuda_memory.hpp"
+#include "render/devices.hpp"
+
+namespace diffdvr {
+namespace {
+
+using cuda::check;
+
+std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+
+std::shared_ptr<CUevent_st> record_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event));
+  std::shared_ptr<CUevent_st> owner(event, cudaEventDestroy);
+  check(cudaEventRecord(event));
+  return owner;
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int index) : index_(index) {
+    check(cudaGetDeviceProperties(&properties_, index));
+    traits_.name = properties_.name;
+    within(traits_.name, [&] { enter(); });
+    if (!cuda::has_kernels()) {
+      throw MachineError("this build has no code for the {}; build again with CUDAARCHS={}{}", traits_.name,
+                         properties_.major, properties_.minor);
+    }
+  }
+
+  const Traits& traits() const override { return traits_; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    enter();
+    return cuda::allocate(bytes);
+  }
+
+  void upload(void* on_device, const void* on_host, std::size_t bytes) override {
+    enter();
+    // From pageable memory this returns once the bytes are staged, without waiting for the kernels before it.
+    check(cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice));
+  }
+
+  void download(void* on_host, const void* on_device, std::size_t bytes) override {
+    enter();
+    check(cudaMemcpy(on_host, on_device, bytes, cudaMemcpyDeviceToHost));
+  }
+
+  void clear(void* on_device, std::size_t bytes) override {
+    enter();
+    check(cudaMemsetAsync(on_device, 0, bytes));
+  }
+
+  StoredGrid store(std::shared_ptr<const PlacedVolume> volume) override {
+    enter();
+    return cuda::store(*volume, properties_);
+  }
+
+  void run(const Task& task) override {
+    enter();
+    std::visit([](const auto& job) { cuda::run(job); }, task);
+    check(cudaGetLastError());
+  }
+
+  double milliseconds(const std::function<void()>& work) override {
+    enter();
+    const auto start = record_event();
+    work();
+    const auto stop = record_event();
+    check(cudaEventSynchronize(stop.get()));
+    float elapsed = 0;
+    check(cudaEventElapsedTime(&elapsed, start.get(), stop.get()));
+    return elapsed;
+  }
+
+ private:
+  /// Each thread has its own current GPU, and any thread may call.
+  void enter() const { check(cudaSetDevice(index_)); }
+
+  int index_;
+  cudaDeviceProp properties_{};
+  Traits traits_{.kind = "cuda", .batch_pixels = 1 << 24, .skip_block = 2, .skip_burst = 16};
+};
+
+}  // namespace
+
+CudaSurvey survey_cuda() {
+  CudaSurvey survey{.runtime_version = version_text(CUDART_VERSION)};
+  // Without a driver, every other call blames an old one.
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+    survey.problem = "no NVIDIA driver is installed";
+    return survey;
+  }
+  survey.driver_version = version_text(driver);
+  const cudaError_t status = cudaGetDeviceCount(&survey.gpu_count);
+  if (status == cudaSuccess) return survey;
+  survey.gpu_count = 0;
+  if (status == cudaErrorInsufficientDriver) {
+    survey.problem = fmt::format(
+        "the driver supports CUDA {}, and this build needs {}; update the driver, or build "
+        "with an older toolkit",
+        survey.driver_version, survey.runtime_version);
+  } else if (status == cudaErrorNoDevice) {
+    survey.problem = "the driver finds no GPU; see CUDA_VISIBLE_DEVICES, or ask the scheduler for one";
+  } else {
+    survey.problem = fmt::format("the driver failed: {}", cudaGetErrorString(status));
+  }
+  return survey;
+}
+
+std::unique_ptr<Device> open_gpu(int index) {
+  const CudaSurvey survey = survey_cuda();
+  if (survey.gpu_count == 0) throw MachineError("{}", survey.problem);
+  if (index >= survey.gpu_count) throw MachineError("there is no GPU {}; the last is {}", index, survey.gpu_count - 1);
+  return std::make_unique<CudaDevice>(index);
+}
+
+}  // namespace diffdvr

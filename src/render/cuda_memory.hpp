@@ -1,0 +1,20 @@
+// Memory and textures of the current GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "render/device.hpp"
+
+namespace diffdvr::cuda {
+
+/// Throws a MachineError unless `status` is success.
+void check(cudaError_t status);
+
+std::shared_ptr<void> allocate(std::size_t bytes);
+
+/// In the fastest layout that the GPU's free memory and the limits of its textures allow.
+StoredGrid store(const PlacedVolume& volume, const cudaDeviceProp& gpu);
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,19 @@
+#include "render/device.hpp"
+
+#include <array>
+
+namespace diffdvr {
+
+GridView plain_grid(const PlacedVolume& volume, const void* voxels) {
+  constexpr std::array layouts{VoxelLayout::u8, VoxelLayout::u16, VoxelLayout::f32};  // as in Voxels
+  const Vec3<int> size = vec3<int>(volume.size);
+  return {.layout = volume.channels == 4 ? VoxelLayout::rgba : layouts[volume.voxels.index()],
+          .size = {size.x, size.y, size.z},
+          .voxels = voxels};
+}
+
+std::span<const std::byte> voxel_bytes(const PlacedVolume& volume) {
+  return std::visit([](const auto& voxels) { return std::as_bytes(std::span(voxels)); }, volume.voxels);
+}
+
+}  // namespace diffdvr

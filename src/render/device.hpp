@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/task.hpp"
+#include "scene/placed_volume.hpp"
+
+namespace diffdvr {
+
+/// Voxels on a device, in the layout that it reads fastest.
+struct StoredGrid {
+  GridView view{};
+  double fetched_per_stored = 1;  ///< a texture scales integers to [0, 1]
+  std::shared_ptr<const void> owner;
+};
+
+/// Memory and kernels of the CPU or of one GPU. Calls take effect in order; only `download` waits for them.
+class Device {
+ public:
+  struct Traits {
+    std::string kind;           ///< "cpu" or "cuda"
+    std::string name;           ///< of the model
+    std::int64_t batch_pixels;  ///< enough for one launch to keep it busy
+    int skip_block;             ///< cells along a side of the smallest block worth skipping; a power of two
+    int skip_burst;             ///< see SkipMapView
+  };
+
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  virtual const Traits& traits() const = 0;
+
+  /// Throws a MachineError if the memory is not there.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  virtual void upload(void* on_device, const void* on_host, std::size_t bytes) = 0;
+  virtual void download(void* on_host, const void* on_device, std::size_t bytes) = 0;
+  virtual void clear(void* on_device, std::size_t bytes) = 0;
+  virtual StoredGrid store(std::shared_ptr<const PlacedVolume> volume) = 0;
+
+  virtual void run(const Task& task) = 0;
+
+  /// The time that the device takes for what `work` asks of it.
+  virtual double milliseconds(const std::function<void()>& work) = 0;
+};
+
+/// The view of voxels that lie at `voxels` as they do in `volume`.
+GridView plain_grid(const PlacedVolume& volume, const void* voxels);
+
+std::span<const std::byte> voxel_bytes(const PlacedVolume& volume);
+
+/// An array in a device's memory.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Device& device) : device_(&device) {}
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  std::size_t size() const { return size_; }
+
+  /// The contents are left unset.
+  T* resize(std::size_t size) {
+    if (size > capacity_) {
+      *this = Buffer(*device_);
+      memory_ = device_->allocate(size * sizeof(T));
+      capacity_ = size;
+    }
+    size_ = size;
+    return data();
+  }
+
+  T* zeros(std::size_t size) {
+    device_->clear(resize(size), size * sizeof(T));
+    return data();
+  }
+
+  T* assign(std::span<const T> values) {
+    device_->upload(resize(values.size()), values.data(), values.size_bytes());
+    return data();
+  }
+
+  std::vector<T> download() const {
+    std::vector<T> values(size_);
+    device_->download(values.data(), data(), size_ * sizeof(T));
+    return values;
+  }
+
+ private:
+  Device* device_;
+  std::shared_ptr<void> memory_;
+  std::size_t size_ = 0, capacity_ = 0;
+};
+
+}  // namespace diffdvr

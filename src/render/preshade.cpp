@@ -1,0 +1,32 @@
+#include "render/preshade.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <cstring>
+
+#include "core/memory.hpp"
+#include "kernels/transfer.hpp"
+#include "render/transfer_table.hpp"
+
+namespace diffdvr {
+
+PlacedVolume preshade(const PlacedVolume& densities, const TransferFunction& function) {
+  const std::int64_t count = product(densities.size);
+  require_memory(static_cast<double>(count) * sizeof(Rgba<float>), "volume.preshade", "turn it off");
+  const TransferTable<double> table = transfer_table(function, value_map(function, densities, 1));
+  const auto rows = table.rows<float>();
+  const AnyTransfer<float> transfer{table.view(rows.data(), table.bins().data())};
+
+  Array<float> colors(count * 4);
+  const auto shade = [&](const auto& voxels) {
+    tbb::parallel_for(std::int64_t{0}, count, [&](std::int64_t index) {
+      const Rgba<float> color = transfer(static_cast<float>(voxels[index]));
+      std::memcpy(&colors[index * 4], &color, sizeof color);
+    });
+  };
+  std::visit(shade, densities.voxels);
+  return {
+      .size = densities.size, .channels = 4, .voxels = std::move(colors), .index_to_world = densities.index_to_world};
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,165 @@
+// From a scene's transfer function to the rows of kernels/transfer.hpp, in any number type.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "kernels/rgba.hpp"
+#include "render/numbers.hpp"
+#include "scene/placed_volume.hpp"
+
+namespace diffdvr {
+
+/// How many numbers an entry has. They are r, g, b, absorption, density and width, as far as the type has them;
+/// `identity` is one entry of color and absorption.
+int parameters_per_entry(TransferFunction::Type type);
+
+/// [entry, parameter]
+std::vector<double> transfer_parameters(const TransferFunction& function);
+
+/// value as fetched = offset + scale * position in the transfer function
+struct ValueMap {
+  double scale = 1, offset = 0;
+
+  template <class Real>
+  Real operator()(const Real& position) const {
+    return position * Real(scale) + Real(offset);
+  }
+};
+
+ValueMap value_map(const TransferFunction& function, const PlacedVolume& volume, double fetched_per_stored);
+
+template <class Real>
+class TransferTable {
+ public:
+  struct Knot {
+    int entry;
+    Real value;
+    Rgba<Real> sample;
+  };
+  struct Segment {
+    Knot first, last;
+  };
+
+  TransferTable(TransferFunction::Type type, std::span<const Real> parameters, const ValueMap& map) {
+    using enum TransferFunction::Type;
+    if (type == preshaded) return;
+    const std::vector<Knot> knots = read_knots(type, parameters, map);
+    if (type == gaussian) {
+      lay_out_peaks(knots, parameters, map);
+    } else if (type == linear) {
+      lay_out_uneven(knots, map);
+    } else {
+      lay_out_even(knots);
+    }
+  }
+
+  TransferKind kind() const { return kind_; }
+  const std::vector<Segment>& segments() const { return segments_; }
+  const std::vector<int>& bins() const { return bins_; }
+
+  template <class Number>
+  std::vector<Rgba<Number>> rows() const {
+    std::vector<Rgba<Number>> narrowed(rows_.size());
+    std::ranges::transform(rows_, narrowed.begin(), [](const Rgba<Real>& row) { return narrow<Number>(row); });
+    return narrowed;
+  }
+
+  /// Given where `rows()` and `bins()` now lie.
+  template <class Number>
+  TransferView<Number> view(const Rgba<Number>* stored_rows, const int* stored_bins) const {
+    using Plain = decltype(TransferView<Number>::scale);
+    return {kind_, count_, stored_rows, static_cast<Plain>(scale_), static_cast<Plain>(offset_), stored_bins};
+  }
+
+ private:
+  static constexpr double infinity = std::numeric_limits<double>::infinity();
+
+  static std::vector<Knot> read_knots(TransferFunction::Type type, std::span<const Real> numbers, const ValueMap& map) {
+    if (type == TransferFunction::Type::identity) {
+      return {{-1, map(Real(0)), zero_rgba<Real>()},
+              {0, map(Real(1)), {numbers[0], numbers[0], numbers[0], numbers[1]}}};
+    }
+    const int columns = parameters_per_entry(type), count = static_cast<int>(numbers.size()) / columns;
+    std::vector<Knot> knots;
+    for (int entry = 0; entry < count; ++entry) {
+      const auto row = numbers.subspan(static_cast<std::size_t>(entry) * columns);
+      const Real position = type == TransferFunction::Type::texture ? Real((entry + 0.5) / count) : row[4];
+      knots.push_back({entry, map(position), {row[0], row[1], row[2], row[3]}});
+    }
+    return knots;
+  }
+
+  void span_knots(const std::vector<Knot>& knots) {
+    const double first = plain(knots.front().value), width = plain(knots.back().value) - first;
+    scale_ = std::abs(width) > 1e-30 ? 1 / width : 0;
+    offset_ = -first * scale_;
+  }
+
+  void add_segment(const Knot& first, const Knot& last, const Rgba<Real>& span) {
+    segments_.push_back({first, last});
+    rows_.insert(rows_.end(), {first.sample, last.sample - first.sample, span});
+    ++count_;
+  }
+
+  void lay_out_even(const std::vector<Knot>& knots) {
+    kind_ = TransferKind::even_table;
+    span_knots(knots);
+    for (std::size_t i = 0; i + 1 < knots.size(); ++i) add_segment(knots[i], knots[i + 1], zero_rgba<Real>());
+    add_segment(knots.back(), knots.back(), zero_rgba<Real>());
+  }
+
+  void lay_out_uneven(std::vector<Knot> knots, const ValueMap& map) {
+    kind_ = TransferKind::uneven_table;
+    if (map.scale < 0) std::ranges::reverse(knots);
+    span_knots(knots);
+    add_segment(knots.front(), knots.front(), {Real(0), Real(0), knots.front().value, Real(0)});
+    for (std::size_t i = 0; i + 1 < knots.size(); ++i) {
+      const Real start = knots[i].value, end = knots[i + 1].value;
+      // Two points at one density make a jump.
+      if (plain(end - start) > 1e-30)
+        add_segment(knots[i], knots[i + 1], {start, Real(1) / (end - start), end, Real(0)});
+    }
+    add_segment(knots.back(), knots.back(), {Real(0), Real(0), Real(infinity), Real(0)});
+    fill_bins();
+  }
+
+  /// A bin's segment is never too late for a value whose coordinate was rounded into that bin.
+  void fill_bins() {
+    constexpr int last_bin = TransferView<float>::last_bin;
+    const double slack = 1e-6 * (1 + std::abs(offset_));
+    int segment = 0;
+    for (int bin = 0; bin <= last_bin; ++bin) {
+      const auto end_of = [&](int index) { return plain(rows_[index * TransferView<float>::rows_per_segment + 2].b); };
+      while (end_of(segment) * scale_ + offset_ < static_cast<double>(bin) / last_bin - slack) ++segment;
+      bins_.push_back(segment);
+    }
+  }
+
+  void lay_out_peaks(const std::vector<Knot>& peaks, std::span<const Real> numbers, const ValueMap& map) {
+    kind_ = TransferKind::gaussians;
+    for (const Knot& peak : peaks) {
+      const Real width = numbers[peak.entry * parameters_per_entry(TransferFunction::Type::gaussian) + 5];
+      const Real sharpness = Real(std::sqrt(log2_e / 2) / std::abs(map.scale)) / width;
+      rows_.insert(rows_.end(), {peak.sample, {peak.value, sharpness, Real(0), Real(0)}});
+      ++count_;
+    }
+  }
+
+  TransferKind kind_ = TransferKind::preshaded;
+  int count_ = 0;
+  double scale_ = 0, offset_ = 0;
+  std::vector<Rgba<Real>> rows_;
+  std::vector<Segment> segments_;
+  std::vector<int> bins_;
+};
+
+TransferTable<double> transfer_table(const TransferFunction& function, const ValueMap& map);
+
+/// The open intervals of fetched values outside which the absorption is exactly zero, in rising order and apart.
+std::vector<Range> visible_values(const TransferTable<double>& table);
+
+}  // namespace diffdvr

@@ -1,0 +1,24 @@
+// Scenes that tests make for themselves.
+#pragma once
+
+#include <functional>
+
+#include "core/image.hpp"
+#include "render/loaded_scene.hpp"
+
+namespace diffdvr::test {
+
+enum class VoxelType : std::uint8_t { u8, u16, f32 };
+
+/// `density(node)` in [0, 1] at each node, stored over the type's whole range.
+Volume make_volume(const Size3& size, VoxelType type, const std::function<double(const Vec3d& node)>& density);
+
+LoadedScene load(const Scene& scene, Volume volume);
+
+/// A small scene that takes each of its settings at random: voxel type, grid, transfer function, camera and marching.
+/// Much of it is transparent. The filter is trilinear and the last step partial, so its pixels are continuous.
+LoadedScene random_scene(unsigned seed);
+
+double largest_difference(const Image& a, const Image& b);
+
+}  // namespace diffdvr::test
