@@ -1,0 +1,32 @@
+add_executable(diffdvr
+  bench.cpp
+  build_info.cpp
+  command_line.cpp
+  doctor.cpp
+  failure.cpp
+  image_writer.cpp
+  info.cpp
+  log.cpp
+  main.cpp
+  output_folder.cpp
+  render.cpp
+  schema.cpp
+  session.cpp)
+target_link_libraries(diffdvr PRIVATE diffdvr_render CLI11::CLI11 spdlog::spdlog TBB::tbb)
+# Nothing here is hot, and CLI11 and nlohmann_json take twice as long to compile at the higher levels.
+target_compile_options(diffdvr PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>")
+
+set(libraries "")
+foreach(library CLI11 fmt hwy deflate lz4 nlohmann_json OpenEXR spdlog TBB)
+  list(APPEND libraries "${library} ${${library}_VERSION}")
+endforeach()
+list(APPEND libraries "zlib ${ZLIB_VERSION_STRING}")
+list(JOIN libraries ", " libraries)
+if(DIFFDVR_HAS_CUDA)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+endif()
+set_property(SOURCE build_info.cpp PROPERTY COMPILE_DEFINITIONS
+  DIFFDVR_VERSION="${PROJECT_VERSION}"
+  DIFFDVR_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  DIFFDVR_ARCHITECTURES="${architectures}"
+  DIFFDVR_LIBRARIES="${libraries}")

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace diffdvr {
+
+const char* version();
+/// Name and version.
+const char* compiler();
+/// "75-virtual 90-real", say; empty in a build without CUDA.
+const char* cuda_architectures();
+/// Names and versions, with commas between them.
+const char* libraries();
+
+}  // namespace diffdvr

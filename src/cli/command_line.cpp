@@ -1,0 +1,154 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <set>
+
+#include "cli/build_info.hpp"
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace diffdvr {
+namespace {
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", std::string("diffdvr ") + version());
+    app_.footer("Example:\n  diffdvr render configs/head.json\n\nSee diffdvr COMMAND --help for a command's flags.");
+    app_.require_subcommand(0, 1);
+    app_.allow_extras();  // so that they are refused with a suggestion
+
+    CLI::App* render = command("render", run_render, "Render one image for each view",
+                               "render configs/head.json --set camera.yaw=90 -o side.png");
+    render->add_option("scenes", options().inputs, "Scene files")->required()->type_name("FILE");
+    add_scene_flags(render, "Folder for the results, or an image's name, with %04d for several views");
+    add_format_flag(render, "Image formats: png (default), exr, npy");
+
+    CLI::App* info = command("info", run_info, "Describe a volume, or a scene as resolved", "info volumes/head.nii.gz");
+    add_input(info, "file", "A volume or a scene");
+    add_scene_flags(info, "Folder for metrics.json; by default nothing is written");
+
+    CLI::App* bench =
+        scene_command("bench", run_bench, "Time one pass over a scene's views", "bench configs/turntable.json --json");
+    bench->add_option("--repeats", options().repeats, "Timed passes")
+        ->check(CLI::Range(1, 100000))
+        ->capture_default_str();
+
+    add_common_flags(command("doctor", run_doctor, "Show versions and devices, and test each device", "doctor"));
+    command("schema", run_schema, "Print the JSON Schema of scene files", "schema > scene.schema.json");
+  }
+
+  std::optional<Invocation> parse(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      throw InputError("{}; see {}", error.what(), help_command());
+    }
+    refuse_extras();
+    if (invocation_.run == nullptr) throw InputError("no command was given; see {}", help_command());
+    options().device = parse_device(device_);
+    options().verbosity = verbose_ - quiet_;
+    parse_formats();
+    return invocation_;
+  }
+
+ private:
+  using Run = decltype(Invocation::run);
+
+  Options& options() { return invocation_.options; }
+
+  CLI::App* command(const std::string& name, Run run, const std::string& summary, const std::string& example) {
+    return app_.add_subcommand(name, summary)
+        ->footer("Example:\n  diffdvr " + example)
+        ->preparse_callback([this, name, run](std::size_t /*arguments*/) {
+          invocation_.run = run;
+          options().command = name;
+        });
+  }
+
+  CLI::App* scene_command(const std::string& name, Run run, const std::string& summary, const std::string& example) {
+    CLI::App* added = command(name, run, summary, example);
+    add_input(added, "scene", "A scene file");
+    add_scene_flags(added, "Folder for the results; default out/<scene>/" + name);
+    return added;
+  }
+
+  void add_input(CLI::App* to, const std::string& name, const std::string& help) {
+    const auto add = [this](const std::string& path) { options().inputs.emplace_back(path); };
+    to->add_option_function<std::string>(name, add, help)->required()->type_name("FILE");
+  }
+
+  void add_common_flags(CLI::App* to) {
+    to->add_option("--threads", options().threads, "Default: the CPUs that this process may use")
+        ->check(CLI::Range(1, 4096))
+        ->take_last();
+    to->add_flag("--json", options().json, "Print the metrics as JSON on standard output");
+    to->add_flag("-q,--quiet", quiet_, "Log only warnings and errors");
+    to->add_flag("-v,--verbose", verbose_, "Log more");
+  }
+
+  void add_scene_flags(CLI::App* to, const std::string& output_help) {
+    to->add_option("-o,--output", options().output, output_help)->type_name("PATH")->take_last();
+    to->add_option("--set", options().overrides, "Change a key of the scene, as in render.width=1024; repeatable")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
+    add_common_flags(to);
+  }
+
+  void add_format_flag(CLI::App* to, const std::string& help) {
+    to->add_option("--format", formats_, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
+  }
+
+  void parse_formats() {
+    std::set<ImageFormat> formats;
+    for (const std::string& name : formats_) {
+      const auto format = image_format(name);
+      if (!format) throw InputError(R"(--format: found "{}"; expected png, exr or npy)", name);
+      formats.insert(*format);
+    }
+    options().formats.assign(formats.begin(), formats.end());
+  }
+
+  std::string help_command() {
+    return options().command.empty() ? "diffdvr --help" : "diffdvr " + options().command + " --help";
+  }
+
+  void refuse_extras() {
+    std::vector<std::string> extras = app_.remaining();
+    const bool before_command = !extras.empty() && !options().command.empty();
+    if (extras.empty()) extras = app_.remaining(true);
+    std::erase(extras, "--");
+    if (extras.empty()) return;
+    if (before_command)
+      throw InputError(R"(found "{}" before the command; put "{}" first)", extras[0], options().command);
+
+    std::vector<std::string> known;
+    if (options().command.empty()) {
+      for (const CLI::App* each : app_.get_subcommands({})) known.push_back(each->get_name());
+    } else {
+      for (const CLI::Option* each : app_.get_subcommand(options().command)->get_options()) {
+        if (each->nonpositional()) known.push_back(each->get_name());
+      }
+    }
+    const auto meant = closest(extras[0].substr(0, extras[0].find('=')), known);
+    throw InputError(R"(unknown {} "{}"; {})", options().command.empty() ? "command" : "argument", extras[0],
+                     meant ? fmt::format(R"(did you mean "{}"?)", *meant) : "see " + help_command());
+  }
+
+  CLI::App app_{"Differentiable direct volume rendering.", "diffdvr"};
+  Invocation invocation_;
+  std::string device_ = "auto";
+  std::vector<std::string> formats_;
+  int quiet_ = 0, verbose_ = 0;
+};
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv) { return Parser().parse(argc, argv); }
+
+}  // namespace diffdvr

@@ -1,0 +1,14 @@
+// The subcommands, each in a file of its name.
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace diffdvr {
+
+ExitStatus run_render(const Options& options);
+ExitStatus run_info(const Options& options);
+ExitStatus run_bench(const Options& options);
+ExitStatus run_doctor(const Options& options);
+ExitStatus run_schema(const Options& options);
+
+}  // namespace diffdvr

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cli/build_info.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "core/error.hpp"
+#include "render/renderer.hpp"
+
+namespace diffdvr {
+namespace {
+
+/// Renders a unit cube whose density rises evenly along the rays, so that every pixel's alpha is 1 - exp(-1).
+void test_render(Device& device) {
+  constexpr int side = 2;
+  Volume cube{.size = {side, side, side}, .voxels = Array<std::uint8_t>{0, 9, 0, 9, 0, 9, 0, 9}};
+  Scene scene;
+  scene.transfer_function = {.absorption = 2};
+  scene.camera.orthographic_height = 0.5;
+  scene.render = {.width = 32, .height = 32, .step = 0.001};
+  const Image image = render_image(device, load_scene(scene, place_volume(std::move(cube), scene.volume)));
+  const auto is_right = [](float alpha) { return std::abs(alpha - (1 - std::exp(-1.0))) < 1e-3; };
+  for (std::size_t pixel = 0; pixel < image.pixel_count(); ++pixel) {
+    const float alpha = image.pixels[4 * pixel + 3];
+    if (!is_right(alpha)) throw MachineError("the test render gave an alpha of {}, not 0.632", alpha);
+  }
+}
+
+Json examine(const std::string& name, const std::function<std::unique_ptr<Device>()>& open) {
+  Json entry{{"device", name}, {"name", "unknown"}, {"test_render", "ok"}};
+  try {
+    const auto device = open();
+    entry["name"] = device->traits().name;
+    test_render(*device);
+  } catch (const MachineError& error) {
+    entry["test_render"] = error.what();
+  }
+  return entry;
+}
+
+void print_report(const CudaSurvey& cuda, const Json& devices) {
+  const auto line = [](std::string_view key, std::string_view text) { fmt::print("{:<11}{}\n", key, text); };
+  line("diffdvr", version());
+  line("compiler", compiler());
+  line("libraries", libraries());
+  line("CUDA", cuda.runtime_version.empty() ? "not built" : cuda.runtime_version + ", for " + cuda_architectures());
+  if (!cuda.driver_version.empty()) line("driver", "supports CUDA " + cuda.driver_version);
+  for (const Json& each : devices) {
+    line(each.value("device", ""), each.value("name", "") + ": test render: " + each.value("test_render", ""));
+  }
+  if (!cuda.problem.empty()) line("cuda", "none: " + cuda.problem);
+}
+
+}  // namespace
+
+ExitStatus run_doctor(const Options& options) {
+  const Stopwatch clock;
+  const CudaSurvey cuda = survey_cuda();
+  Json devices = Json::array({examine("cpu", open_cpu)});
+  for (int index = 0; index < cuda.gpu_count; ++index) {
+    devices.push_back(examine(fmt::format("cuda:{}", index), [&] { return open_gpu(index); }));
+  }
+
+  Json metrics = common_metrics(options, *open_cpu(), clock);
+  metrics.update({{"compiler", compiler()},
+                  {"libraries", libraries()},
+                  {"cuda",
+                   {{"runtime", cuda.runtime_version},
+                    {"architectures", cuda_architectures()},
+                    {"driver", cuda.driver_version},
+                    {"problem", cuda.problem}}},
+                  {"devices", devices}});
+  print_metrics(options, metrics);
+  if (!options.json) print_report(cuda, devices);
+  const bool all_work = std::ranges::all_of(devices, [](const Json& each) { return each["test_render"] == "ok"; });
+  return all_work ? ExitStatus::done : ExitStatus::machine_failed;
+}
+
+}  // namespace diffdvr

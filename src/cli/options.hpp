@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/image_file.hpp"
+#include "render/devices.hpp"
+
+namespace diffdvr {
+
+/// Part of the interface: scripts rely on these numbers.
+enum class ExitStatus : std::uint8_t { done = 0, differs = 1, bad_input = 2, machine_failed = 3 };
+
+/// What the command line says. A command looks only at the flags that it takes.
+struct Options {
+  std::string command;
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+  std::vector<std::string> overrides;
+  DeviceChoice device;
+  int threads = 0;
+  std::vector<ImageFormat> formats;  ///< from the least exact to the most; empty if none was asked for
+  bool json = false;
+  int verbosity = 0;
+  int repeats = 9;
+};
+
+}  // namespace diffdvr
