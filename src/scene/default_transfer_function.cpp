@@ -81,7 +81,8 @@ TransferFunction default_transfer_function(const PlacedVolume& volume) {
   const double thickness = std::cbrt(box * share(histogram, start, bins));
 
   const bool featureless = start == 0;
-  const double low = featureless ? 0 : (quantile(histogram, 0, start, 0.5) + start + 1) / 2.0;
+  // It starts below the split, so that thin parts, which blur toward the background, still show.
+  const double low = featureless ? 0 : std::lerp(quantile(histogram, 0, start, 0.5) + 1.0, start, 0.25);
   const double high = featureless ? bins : quantile(histogram, start, bins, 0.99) + 1;
   const auto point = [&](double fraction, const Vec3d& color, double depth) {
     const double density = std::round(std::lerp(low, high, fraction) / bins * 1e4) / 1e4;

@@ -35,10 +35,15 @@ class Override {
   Override(std::string_view text, Source& source) : text_(text), source_(source) {}
 
   void enter(const Value& value, Json& json, std::span<const std::string> parts, const std::string& place) {
-    if (parts.empty()) return assign(value, json, place);
-    if (const auto* section = std::get_if<Section>(&value.shape)) return enter_section(*section, json, parts, place);
-    if (const auto* list = std::get_if<List>(&value.shape)) return enter_list(*list, json, parts, place);
-    throw InputError("--set {}: it is {}, which has no \"{}\"", place, expectation(value), parts.front());
+    if (parts.empty()) {
+      assign(value, json, place);
+    } else if (const auto* section = std::get_if<Section>(&value.shape)) {
+      enter_section(*section, json, parts, place);
+    } else if (const auto* list = std::get_if<List>(&value.shape)) {
+      enter_list(*list, json, parts, place);
+    } else {
+      throw InputError("--set {}: it is {}, which has no \"{}\"", place, expectation(value), parts.front());
+    }
   }
 
  private:

@@ -1,11 +1,22 @@
 #include <cstdint>
 #include <nlohmann/json.hpp>
 
+#include "core/error.hpp"
 #include "scene/key_json.hpp"
 #include "scene/paths.hpp"
 
 namespace diffdvr::keys {
 namespace {
+
+/// File names and arguments can be any bytes, but JSON cannot.
+Json utf8_text(const std::string& text) {
+  Json json = text;
+  const std::string marked = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (marked != json.dump(-1, ' ', false, Json::error_handler_t::ignore)) {
+    throw InputError("the name {} is not UTF-8, so a JSON file cannot hold it; rename it", marked);
+  }
+  return json;
+}
 
 struct Writer {
   const std::filesystem::path& folder;
@@ -15,8 +26,8 @@ struct Writer {
   }
   Json operator()(const Choice& choice) const { return choice.names[choice.index]; }
   Json operator()(const bool* variable) const { return *variable; }
-  Json operator()(const std::string* variable) const { return *variable; }
-  Json operator()(const std::filesystem::path* variable) const { return path_to_text(*variable, folder); }
+  Json operator()(const std::string* variable) const { return utf8_text(*variable); }
+  Json operator()(const std::filesystem::path* variable) const { return utf8_text(path_to_text(*variable, folder)); }
 
   Json operator()(const List& list) const {
     Json json = Json::array();

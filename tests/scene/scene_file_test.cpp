@@ -182,6 +182,10 @@ TEST_F(SceneFile, NamesABadOverride) {
   for (const Fault& fault : faults) EXPECT_THAT(refusal(full_scene, {fault.input}), HasSubstr(fault.message));
 }
 
+TEST_F(SceneFile, RefusesToWriteANameThatIsNotUtf8) {
+  EXPECT_THAT(test::refusal([&] { rewritten(full_scene, {"volume.file=caf\xe9.raw"}); }), HasSubstr("not UTF-8"));
+}
+
 TEST_F(SceneFile, PathsSurviveALinkedFolder) {
   scratch.write("deep/a.npy", "x");
   scratch.write("deep/scenes/s.json", R"({"volume": {"file": "../a.npy"}})");
