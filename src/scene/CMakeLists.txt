@@ -1,5 +1,6 @@
 add_library(diffdvr_scene STATIC
   default_transfer_function.cpp
+  histogram.cpp
   json_text.cpp
   key_manual.cpp
   key_overrides.cpp

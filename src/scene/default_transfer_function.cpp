@@ -1,9 +1,7 @@
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
+#include "scene/histogram.hpp"
 #include "scene/placed_volume.hpp"
 
 namespace diffdvr {
@@ -11,25 +9,7 @@ namespace {
 
 constexpr int bins = 1024;
 /// The share of the voxels in each part of [0, 1].
-using Histogram = std::array<double, bins>;
-
-Histogram histogram_of(const PlacedVolume& volume) {
-  constexpr std::size_t most_samples = 1U << 18U;
-  Histogram histogram{};
-  const auto count = [&](const auto& values) {
-    const std::size_t samples = std::min(values.size(), most_samples);
-    const double stride = static_cast<double>(values.size()) / static_cast<double>(samples);
-    for (std::size_t i = 0; i < samples; ++i) {
-      // Evenly spaced samples could all fall on one face of the grid.
-      const double jitter = samples == values.size() ? 0 : std::fmod(i * std::numbers::phi, 1);
-      const auto index = std::min(static_cast<std::size_t>((i + jitter) * stride), values.size() - 1);
-      const double density = volume.offset + volume.scale * values[index];
-      histogram[static_cast<int>(std::clamp(density * bins, 0.0, bins - 1.0))] += 1.0 / samples;
-    }
-  };
-  std::visit(count, volume.voxels);
-  return histogram;
-}
+using Histogram = std::vector<double>;
 
 double share(const Histogram& histogram, int first, int end) {
   return std::accumulate(histogram.begin() + first, histogram.begin() + end, 0.0);
@@ -73,7 +53,7 @@ double rounded(double value) {
 
 TransferFunction default_transfer_function(const PlacedVolume& volume) {
   if (volume.channels != 1) return {.type = TransferFunction::Type::preshaded};
-  const Histogram histogram = histogram_of(volume);
+  const Histogram histogram = exact_histogram(volume, bins);
   const int start = foreground_start(histogram);
   const Vec3d cells = vec3<double>(volume.size) - Vec3d{1, 1, 1};
   const double box = std::abs(volume.index_to_world.determinant()) * cells.x * cells.y * cells.z;

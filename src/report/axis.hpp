@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/geometry.hpp"
+
+namespace diffdvr {
+
+struct Tick {
+  double value = 0;
+  std::string label;
+};
+
+struct Axis {
+  Range range;  ///< never a single value
+  bool logarithmic = false;
+  std::vector<Tick> ticks;
+
+  /// 0 at the low end and 1 at the high end; what lies beyond an end counts as that end.
+  double fraction(double value) const;
+};
+
+/// Widens `range` to hold the value.
+void include(std::optional<Range>& range, double value);
+
+/// Over just this range, with up to about `most_ticks` round values; `whole` keeps them to whole numbers.
+Axis linear_axis(Range range, int most_ticks, bool whole = false);
+
+/// Widened to start and end on a tick.
+Axis rounded_axis(Range range, int most_ticks);
+
+/// For a positive range.
+Axis log_axis(Range range, int most_ticks);
+
+}  // namespace diffdvr

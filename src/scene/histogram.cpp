@@ -1,0 +1,66 @@
+#include "scene/histogram.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace diffdvr {
+namespace {
+
+std::vector<double> sampled_densities(const PlacedVolume& volume) {
+  constexpr std::size_t most_samples = 1U << 18U;
+  const auto sample = [&](const auto& values) {
+    std::vector<double> densities(std::min(values.size(), most_samples));
+    const double stride = static_cast<double>(values.size()) / static_cast<double>(densities.size());
+    for (std::size_t i = 0; i < densities.size(); ++i) {
+      // Evenly spaced samples could all fall on one face of the grid.
+      const double jitter = densities.size() == values.size() ? 0 : std::fmod(i * std::numbers::phi, 1);
+      const auto index = std::min(static_cast<std::size_t>((i + jitter) * stride), values.size() - 1);
+      densities[i] = volume.offset + volume.scale * values[index];
+    }
+    return densities;
+  };
+  return std::visit(sample, volume.voxels);
+}
+
+/// Spreads `share` evenly over the densities within `width` / 2 of `density`.
+void add(std::vector<double>& shares, double density, double width, double share) {
+  const auto bins = static_cast<double>(shares.size());
+  const double from = (density - width / 2) * bins, to = (density + width / 2) * bins;
+  const auto last = static_cast<int>(std::clamp(to, 0.0, bins - 1));
+  double given = 0;
+  for (auto bin = static_cast<int>(std::clamp(from, 0.0, bins - 1)); bin <= last; ++bin) {
+    const double up_to_here = bin == last ? 1 : (bin + 1 - from) / (to - from);
+    shares[bin] += share * (up_to_here - given);
+    given = up_to_here;
+  }
+}
+
+}  // namespace
+
+std::vector<double> exact_histogram(const PlacedVolume& volume, int bins) {
+  if (volume.channels != 1) return {};
+  const std::vector<double> densities = sampled_densities(volume);
+  std::vector<double> shares(bins);
+  for (const double density : densities) add(shares, density, 0, 1.0 / densities.size());
+  return shares;
+}
+
+std::vector<double> histogram(const PlacedVolume& volume, int bins) {
+  if (volume.channels != 1) return {};
+  // Levels further apart than this are materials or labels, and stay spikes.
+  constexpr double widest_level = 1.0 / 50;
+  std::vector<double> densities = sampled_densities(volume);
+  std::ranges::sort(densities);
+  std::vector<double> shares(bins);
+  for (auto level = densities.begin(); level != densities.end();) {
+    const auto next = std::upper_bound(level, densities.end(), *level);
+    const double below = level == densities.begin() ? 1 : *level - level[-1];
+    const double gap = std::min(below, next == densities.end() ? 1 : *next - *level);
+    add(shares, *level, gap <= widest_level ? gap : 0, static_cast<double>(next - level) / densities.size());
+    level = next;
+  }
+  return shares;
+}
+
+}  // namespace diffdvr
