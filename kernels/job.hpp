@@ -101,9 +101,9 @@ struct RenderJob {
   MarchSettings<Number> march;
   const ViewRays<Number>* views;
   int view_count, width, height;
-  bool needs_color;         ///< otherwise a device may leave red, green and blue zero
-  Rgba<float> background;   ///< premultiplied: all zero for none
-  Rgba<Number>* pixels;     ///< [view, row, column]
+  bool needs_color;        ///< otherwise a device may leave red, green and blue zero
+  Rgba<float> background;  ///< premultiplied: all zero for none
+  Rgba<Number>* pixels;    ///< [view, row, column]
 };
 
 }  // namespace diffdvr

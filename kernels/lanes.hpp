@@ -13,6 +13,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <numbers>
 #include <utility>
 
 #include "kernels/job.hpp"
@@ -20,7 +21,7 @@
 
 DVR_KERNELS_BEGIN
 
-inline constexpr double log2_e = 1.4426950408889634;
+inline constexpr double log2_e = std::numbers::log2e;
 
 DVR_INLINE bool any(bool mask) { return mask; }
 DVR_INLINE bool both(bool a, bool b) { return a && b; }

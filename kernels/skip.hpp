@@ -19,9 +19,9 @@ class Skipper {
         // A power of two scales exactly, so a sample's block is that of the cell which it would fetch.
         blocks_{in_blocks(ray.start), in_blocks(ray.stride), plain(ray.steps)},
         steps_per_block_{reciprocal(blocks_.stride.x), reciprocal(blocks_.stride.y), reciprocal(blocks_.stride.z)},
-        first_cube_(to_index(falls(steps_per_block_.x, 1) + falls(steps_per_block_.y, 2) +
-                             falls(steps_per_block_.z, 4)) *
-                    (map.size.x * map.size.y * map.size.z)) {}
+        first_cube_(
+            to_index(falls(steps_per_block_.x, 1) + falls(steps_per_block_.y, 2) + falls(steps_per_block_.z, 4)) *
+            (map.size.x * map.size.y * map.size.z)) {}
 
   /// How many samples from `i` on are certainly transparent.
   DVR_INLINE P leap(const P& i) const {
@@ -32,9 +32,8 @@ class Skipper {
 
     // The cube's far faces lie cube - 1/2 beyond the middle of this block. The margin outweighs any rounding.
     const P reach = cube - P(0.5F + 0x1p-7F);
-    const auto steps_to_face = [&](const P& offset, const P& steps) DVR_INLINE_LAMBDA {
-      return mul_add(abs(steps), reach, steps * (P(0.5F) - offset));
-    };
+    const auto steps_to_face = [&](const P& offset, const P& steps)
+                                   DVR_INLINE_LAMBDA { return mul_add(abs(steps), reach, steps * (P(0.5F) - offset)); };
     const Vec3<P> offset = position - block;
     const P room = min(min(steps_to_face(offset.x, steps_per_block_.x), steps_to_face(offset.y, steps_per_block_.y)),
                        steps_to_face(offset.z, steps_per_block_.z));

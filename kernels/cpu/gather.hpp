@@ -75,11 +75,11 @@ DVR_INLINE Rgba<Floats> load(const Rgba<float>* table, Ints index) {
 template <class FirstOfLane>
 DVR_INLINE void fetch_face(const std::uint8_t* voxels, FirstOfLane first, std::int64_t row, Floats* corners) {
   const auto bytes = gather_ints([&](int lane) DVR_INLINE_LAMBDA {
-    std::uint16_t near = 0, far = 0;
-    std::memcpy(&near, voxels + first(lane), sizeof near);
-    std::memcpy(&far, voxels + first(lane) + row, sizeof far);
-    return near | far << 16;
-  }).raw;
+                       std::uint16_t near = 0, far = 0;
+                       std::memcpy(&near, voxels + first(lane), sizeof near);
+                       std::memcpy(&far, voxels + first(lane) + row, sizeof far);
+                       return near | far << 16;
+                     }).raw;
   const auto low_byte = hn::Set(IntTag(), 0xff);
   corners[0] = to_floats({hn::And(bytes, low_byte)});
   corners[1] = to_floats({hn::And(hn::ShiftRight<8>(bytes), low_byte)});
@@ -93,10 +93,10 @@ DVR_INLINE void fetch_face(const std::uint16_t* voxels, FirstOfLane first, std::
 #pragma GCC unroll 2
   for (int y = 0; y < 2; ++y) {
     const auto pairs = gather_ints([&](int lane) DVR_INLINE_LAMBDA {
-      std::int32_t pair = 0;
-      std::memcpy(&pair, voxels + first(lane) + y * row, sizeof pair);
-      return pair;
-    }).raw;
+                         std::int32_t pair = 0;
+                         std::memcpy(&pair, voxels + first(lane) + y * row, sizeof pair);
+                         return pair;
+                       }).raw;
     corners[2 * y] = to_floats({hn::And(pairs, low_half)});
     corners[2 * y + 1] = to_floats({hn::And(hn::ShiftRight<16>(pairs), low_half)});
   }

@@ -19,7 +19,7 @@ std::array<Vec3d, 3> orbit_axes(UpAxis up) {
 }
 
 GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
-    : size(nodes), world_to_index(index_to_world.inverse()), spacing(index_to_world.shortest_axis()), diameter(0) {
+    : size(nodes), world_to_index(index_to_world.inverse()), spacing(index_to_world.shortest_axis()) {
   const Vec3d last = vec3<double>(nodes) - Vec3d{1, 1, 1};
   center = index_to_world.point(last / 2);
   for (const Vec3d& signs : {Vec3d{1, 1, 1}, Vec3d{-1, 1, 1}, Vec3d{1, -1, 1}, Vec3d{1, 1, -1}}) {

@@ -52,8 +52,8 @@ struct GridFrame {
   Size3 size;
   Affine world_to_index;
   Vec3d center;
-  double spacing;   ///< the smallest
-  double diameter;  ///< no line inside the box is longer
+  double spacing;       ///< the smallest
+  double diameter = 0;  ///< no line inside the box is longer
 };
 
 /// `camera` gives the lens, and `frame` the pose.
