@@ -83,11 +83,11 @@ Axis linear_axis(Range range, int most_ticks, bool whole) {
   return {range, false, even_ticks(range, std::max(round_step(range, most_ticks), whole ? 1.0 : 0.0))};
 }
 
-Axis rounded_axis(Range range, int most_ticks) {
+Axis roomy_axis(Range range, int most_ticks) {
   range = with_extent(range);
-  const double step = round_step(range, most_ticks);
-  range = {std::floor(range.low / step + slack) * step, std::ceil(range.high / step - slack) * step};
-  return {range, false, even_ticks(range, step)};
+  const double margin = (range.high - range.low) * 0.04;
+  const double low = range.low < 0 ? range.low - margin : std::max(range.low - margin, 0.0);
+  return linear_axis({low, range.high + margin}, most_ticks);
 }
 
 Axis log_axis(Range range, int most_ticks) {

@@ -28,8 +28,8 @@ void include(std::optional<Range>& range, double value);
 /// Over just this range, with up to about `most_ticks` round values; `whole` keeps them to whole numbers.
 Axis linear_axis(Range range, int most_ticks, bool whole = false);
 
-/// Widened to start and end on a tick.
-Axis rounded_axis(Range range, int most_ticks);
+/// With a margin at each end, which takes no positive range below 0.
+Axis roomy_axis(Range range, int most_ticks);
 
 /// For a positive range.
 Axis log_axis(Range range, int most_ticks);

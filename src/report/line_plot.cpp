@@ -24,7 +24,7 @@ Frame axes_of(const LinePlot& plot) {
   // A decade of room keeps zeros apart from the least positive value.
   if (logarithmic && ys->low == 0) positive_ys->low /= 10;
   return {linear_axis(xs.value_or(Range{}), 10, whole_xs),
-          logarithmic ? log_axis(*positive_ys, 7) : rounded_axis(ys.value_or(Range{}), 6)};
+          logarithmic ? log_axis(*positive_ys, 7) : roomy_axis(ys.value_or(Range{}), 8)};
 }
 
 }  // namespace

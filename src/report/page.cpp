@@ -116,14 +116,20 @@ void Page::figures(const std::vector<Figure>& row) {
 }
 
 void Page::pictures(const std::vector<Picture>& row) {
-  constexpr int longest_side = 768;
-  constexpr std::size_t most_columns = 4;
+  constexpr std::size_t most_columns = 4, pixels_across = 2048;
   if (row.empty()) return;
+  const std::size_t lines = (row.size() + most_columns - 1) / most_columns, columns = (row.size() + lines - 1) / lines;
+  const auto longest_side = static_cast<int>(pixels_across / std::max<std::size_t>(columns, 2));
   std::vector<Image> images(row.size());
   for (std::size_t i = 0; i < row.size(); ++i) images[i] = reduced(row[i].image, longest_side);
-  const std::size_t lines = (row.size() + most_columns - 1) / most_columns;
-  body_ += fmt::format("<div class=\"pictures {}\" style=\"grid-template-columns:repeat({},minmax(0,1fr))\">\n",
-                       needs_light_backdrop(images) ? "on-light" : "on-dark", (row.size() + lines - 1) / lines);
+  // Widths that follow the images' proportions give them one height.
+  std::string widths;
+  for (std::size_t i = 0; i < columns; ++i) {
+    const double aspect = static_cast<double>(images[i].width) / std::max(images[i].height, 1);
+    widths += fmt::format(" minmax(0,{:.3f}fr)", 2 * std::clamp(aspect, 0.5, 2.0));
+  }
+  body_ += fmt::format("<div class=\"pictures {}\" style=\"grid-template-columns:{}\">\n",
+                       needs_light_backdrop(images) ? "on-light" : "on-dark", widths);
   for (std::size_t i = 0; i < row.size(); ++i) {
     body_ += fmt::format("<figure>{}<figcaption>{}</figcaption></figure>\n", image_element(images[i], row[i].caption),
                          escape(row[i].caption));

@@ -9,15 +9,21 @@
 namespace diffdvr {
 namespace {
 
-/// Not finite if any channel's difference is not.
+/// Infinite if any channel's difference is not finite.
 double greatest_difference(const float* a, const float* b) {
   double greatest = 0;
   for (int channel = 0; channel < 4; ++channel) {
     const double difference = std::abs(static_cast<double>(a[channel]) - b[channel]);
-    if (!std::isfinite(difference)) return difference;
-    greatest = std::max(greatest, difference);
+    greatest = std::max(greatest, std::isnan(difference) ? std::numeric_limits<double>::infinity() : difference);
   }
   return greatest;
+}
+
+int blocks(int length, int block) { return length == 0 ? 0 : (length - 1) / block + 1; }
+
+/// The side of the blocks of pixels that each become one.
+int reduction(const Image& image, int longest_side) {
+  return blocks(std::max({image.width, image.height, 1}), longest_side);
 }
 
 int side(double pixels) { return std::max(1, static_cast<int>(std::lround(pixels))); }
@@ -67,7 +73,7 @@ double resolution(const Slice& slice) {
 
 }  // namespace
 
-DifferencePicture difference_picture(const Image& a, const Image& b) {
+DifferencePicture difference_picture(const Image& a, const Image& b, int longest_side) {
   if (a.width != b.width || a.height != b.height) {
     throw InputError("the images differ in size: {} x {} and {} x {}", a.width, a.height, b.width, b.height);
   }
@@ -76,11 +82,17 @@ DifferencePicture difference_picture(const Image& a, const Image& b) {
     const double difference = greatest_difference(&a.pixels[i], &b.pixels[i]);
     if (std::isfinite(difference)) scale = std::max(scale, difference);
   }
+  const int factor = reduction(a, longest_side);
   const auto color = [&](int column, int row) {
-    const double difference = greatest_difference(a.at(column, row), b.at(column, row));
-    return std::isfinite(difference) ? heat_color(scale > 0 ? difference / scale : 0) : Vec3d{0, 1, 1};
+    double greatest = 0;
+    for (int y = row * factor; y < std::min((row + 1) * factor, a.height); ++y) {
+      for (int x = column * factor; x < std::min((column + 1) * factor, a.width); ++x) {
+        greatest = std::max(greatest, greatest_difference(a.at(x, y), b.at(x, y)));
+      }
+    }
+    return std::isfinite(greatest) ? heat_color(scale > 0 ? greatest / scale : 0) : Vec3d{0, 1, 1};
   };
-  return {painted(a.width, a.height, color), scale};
+  return {painted(blocks(a.width, factor), blocks(a.height, factor), color), scale};
 }
 
 Image slice_picture(const PlacedVolume& volume, int axis, Range densities) {
@@ -103,9 +115,9 @@ Image slice_picture(const PlacedVolume& volume, int axis, Range densities) {
 }
 
 Image reduced(const Image& image, int longest_side) {
-  const int factor = (std::max(image.width, image.height) + longest_side - 1) / longest_side;
-  if (factor <= 1) return image;
-  Image small((image.width + factor - 1) / factor, (image.height + factor - 1) / factor);
+  const int factor = reduction(image, longest_side);
+  if (factor == 1) return image;
+  Image small(blocks(image.width, factor), blocks(image.height, factor));
   std::ranges::fill(small.pixels, 0.0F);
   for (int row = 0; row < image.height; ++row) {
     const int rows = std::min(factor, image.height - row / factor * factor);

@@ -59,6 +59,14 @@ void draw_values(Canvas& canvas, const Frame& frame, const SphereMap& map) {
   canvas.image(painted(SphereField::columns, SphereField::rows, color), frame.left, frame.top, frame.width,
                frame.height);
   draw_color_bar(canvas, frame, values, map.value_title);
+  // With few samples, much of the map is a guess: show where it is not.
+  constexpr std::size_t most_dots = 128;
+  if (samples.size() > most_dots) return;
+  for (const SphereSample& sample : samples) {
+    const PlotPoint at = place_of(frame, {sample.yaw, sample.pitch});
+    canvas.add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="1.5" fill="{}" opacity="0.55"/>)", at.x, at.y,
+               sample.value < 0.5 ? "#fff" : "#111");
+  }
 }
 
 /// Each step goes the short way round in yaw, and so may leave at one side and come back at the other.

@@ -16,7 +16,7 @@ Axis absorption_axis(const std::vector<TransferCurve>& curves) {
       if (std::isfinite(sample[3])) include(range, sample[3]);
     }
   }
-  return rounded_axis(*range, 6);
+  return roomy_axis(*range, 8);
 }
 
 void draw_histogram(Canvas& canvas, const Frame& frame, const std::vector<double>& shares) {
