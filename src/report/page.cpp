@@ -32,7 +32,7 @@ svg+figcaption{margin:0;text-align:right}
 a{color:inherit}
 .pictures{display:grid;gap:12px;margin:16px 0}
 .pictures figure{margin:0}
-img{display:block;min-width:8px;min-height:8px;max-width:100%;outline:1px solid var(--rule);
+img{display:block;min-width:8px;min-height:8px;max-width:100%;outline:1px solid var(--rule);outline-offset:-1px;
 -webkit-print-color-adjust:exact;print-color-adjust:exact}
 .on-dark img{background:repeating-conic-gradient(#0b0c0e 0 25%,#17191d 0 50%) 0 0/16px 16px}
 .on-light img{background:repeating-conic-gradient(#fff 0 25%,#eceef1 0 50%) 0 0/16px 16px}
