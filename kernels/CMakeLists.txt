@@ -2,13 +2,16 @@
 add_library(diffdvr_kernels INTERFACE)
 target_include_directories(diffdvr_kernels INTERFACE "${PROJECT_SOURCE_DIR}")
 
-add_library(diffdvr_cpu_kernels STATIC cpu/render.cpp)
+add_library(diffdvr_cpu_kernels STATIC cpu/adjoint.cpp cpu/held.cpp cpu/render.cpp)
 target_link_libraries(diffdvr_cpu_kernels PUBLIC diffdvr_kernels PRIVATE hwy::hwy)
 # SVE's vectors cannot be members of a struct; the other instruction sets left out would only lengthen the build.
 target_compile_definitions(diffdvr_cpu_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_SSSE3|HWY_AVX3_DL)")
+# The kernels are inlined by hand, and -O3 only doubles the time that they take to compile.
+target_compile_options(diffdvr_cpu_kernels PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O2>")
 
 if(DIFFDVR_HAS_CUDA)
-  add_library(diffdvr_cuda_kernels STATIC cuda/pack.cu cuda/render.cu)
+  add_library(diffdvr_cuda_kernels STATIC
+    cuda/arrays.cu cuda/pack.cu cuda/ray_adjoint.cu cuda/render.cu cuda/transfer_adjoint.cu cuda/voxel_adjoint.cu)
   target_link_libraries(diffdvr_cuda_kernels PUBLIC diffdvr_kernels CUDA::cudart_static)
 endif()

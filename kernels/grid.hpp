@@ -8,6 +8,7 @@
 
 #include <cstdint>
 
+#include "kernels/dual.hpp"
 #include "kernels/rgba.hpp"
 #include "kernels/vec.hpp"
 
@@ -31,7 +32,7 @@ DVR_INLINE CellPosition<Real> locate(const Vec3<Real>& position, Filter filter) 
   const Vec3<P> cell{floor(plain(position.x)), floor(plain(position.y)), floor(plain(position.z))};
   const Vec3<Real> fraction = position - vec3<Real>(cell);
   if (filter == Filter::trilinear) return {cell, fraction};
-  const auto round = [](const Real& x) DVR_INLINE_LAMBDA { return select(x >= Real(0.5F), Real(1), Real(0)); };
+  const auto round = [](const Real& x) DVR_INLINE_LAMBDA { return select(plain(x) >= P(0.5F), Real(1), Real(0)); };
   return {cell, {round(fraction.x), round(fraction.y), round(fraction.z)}};
 }
 
@@ -52,6 +53,41 @@ DVR_INLINE auto interpolate(const Corners<Value>& corners, const Vec3<Real>& fra
     return mix(promote<Real>(corners.at[first]), promote<Real>(corners.at[first + 1]), fraction.x);
   };
   return mix(mix(edge(0), edge(2), fraction.y), mix(edge(4), edge(6), fraction.y), fraction.z);
+}
+
+/// From the loss's derivative by an interpolated value to that by the position.
+template <class Real>
+DVR_INLINE Vec3<Real> by_position(const Corners<Real>& corners, const Vec3<Real>& fraction, const Real& by_value) {
+  const auto rise = [&](int first) DVR_INLINE_LAMBDA { return corners.at[first + 1] - corners.at[first]; };
+  const auto edge = [&](int first)
+                        DVR_INLINE_LAMBDA { return mix(corners.at[first], corners.at[first + 1], fraction.x); };
+  const Vec3<Real> slope{mix(mix(rise(0), rise(2), fraction.y), mix(rise(4), rise(6), fraction.y), fraction.z),
+                         mix(edge(2) - edge(0), edge(6) - edge(4), fraction.z),
+                         mix(edge(4), edge(6), fraction.y) - mix(edge(0), edge(2), fraction.y)};
+  return slope * by_value;
+}
+
+template <class Real>
+DVR_INLINE Vec3<Real> by_position(const Corners<Rgba<Real>>& corners, const Vec3<Real>& fraction,
+                                  const Rgba<Real>& by_value) {
+  Corners<Real> worth;
+  for (int corner = 0; corner < 8; ++corner) worth.at[corner] = dot(corners.at[corner], by_value);
+  return by_position(worth, fraction, Real(1));
+}
+
+/// The same for the voxels: calls `add(x, y, z, a, b)` for each corner, whose derivative is a * b.
+template <class Add>
+DVR_INLINE void spread_over_corners(const Vec3<float>& fraction, float by_value, Add add) {
+  const auto split = [](float whole, float share, auto next) DVR_INLINE_LAMBDA {
+    next(0, whole - whole * share);
+    next(1, whole * share);
+  };
+  split(by_value, fraction.z, [&](int z, float face) DVR_INLINE_LAMBDA {
+    split(face, fraction.y, [&](int y, float edge) DVR_INLINE_LAMBDA {
+      add(0, y, z, edge, 1 - fraction.x);
+      add(1, y, z, edge, fraction.x);
+    });
+  });
 }
 
 /// Fetches from voxels as they lie in a file. Packets have an overload of their own.

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "kernels/options.hpp"
+#include "kernels/target.hpp"
 
 namespace diffdvr {
 
@@ -14,6 +15,9 @@ namespace diffdvr {
 struct Seeded {
   float value, tangent;
 };
+
+template <class Number>
+using Unseeded = std::conditional_t<std::is_same_v<Number, Seeded>, float, Number>;
 
 template <class T>
 struct Triple {
@@ -46,6 +50,7 @@ struct GridView {
 enum class TransferKind : std::uint8_t {
   even_table,    ///< piecewise linear between evenly spaced knots
   uneven_table,  ///< piecewise linear between any knots
+  ramp,          ///< one sloped segment
   gaussians,
   preshaded,
 };
@@ -60,8 +65,16 @@ struct TransferView {
   int count;  ///< of segments or peaks
   const Rgba<Number>* rows;
   /// offset + scale * value runs from 0 at a table's first knot to 1 at its last.
-  std::conditional_t<std::is_same_v<Number, double>, double, float> scale, offset;
+  Unseeded<Number> scale, offset;
   const int* bins;  ///< of an uneven table: the first segment that reaches into each even part of that range
+
+  DVR_INLINE int row_count() const {
+    return count * (kind == TransferKind::gaussians ? rows_per_peak : rows_per_segment);
+  }
+  /// For the sums of its derivative.
+  DVR_INLINE int slot_count() const {
+    return kind == TransferKind::even_table ? count + 1 : count * (kind == TransferKind::gaussians ? 3 : 2);
+  }
 };
 
 /// For each octant of ray directions and each block of cells: how many blocks a side has the largest transparent
@@ -82,6 +95,13 @@ struct ViewRays {
   Number lead;                                         ///< the ray starts this many `direction`s before its anchor
 };
 
+/// What a ray has to keep track of.
+enum class Optics : std::uint8_t {
+  beer_lambert,
+  alpha,
+  depth_only,  ///< for X-rays, or Beer-Lambert opacity without colour
+};
+
 template <class Number>
 struct MarchSettings {
   Number step;                       ///< in the world
@@ -89,7 +109,8 @@ struct MarchSettings {
   Triple<int> size;                  ///< of the grid
   float most_steps;                  ///< no ray is longer
   LastStep last_step;
-  Blending blending;
+  Optics optics;
+  Mode mode;
 };
 
 /// Renders a batch of views.
@@ -101,9 +122,17 @@ struct RenderJob {
   MarchSettings<Number> march;
   const ViewRays<Number>* views;
   int view_count, width, height;
-  bool needs_color;        ///< otherwise a device may leave red, green and blue zero
+
   Rgba<float> background;  ///< premultiplied: all zero for none
-  Rgba<Number>* pixels;    ///< [view, row, column]
+  /// In forward mode, their derivatives.
+  Rgba<Unseeded<Number>>* pixels;  ///< [view, row, column]
+};
+
+/// Renders in double precision, for finite differences. What would make the image jump is taken from the held rays and
+/// step: the number of samples under a full last step, and their voxels under the nearest filter.
+struct HeldRenderJob : RenderJob<double> {
+  const ViewRays<double>* held_views;
+  double held_step;
 };
 
 }  // namespace diffdvr

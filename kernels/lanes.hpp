@@ -107,22 +107,26 @@ DVR_INLINE int to_index(T x) {
   return static_cast<int>(x);
 }
 
-template <class Number, class Index>
+template <class Real>
+using Index = decltype(to_index(std::declval<Plain<Real>>()));
+
+template <class Number, class Integer>
 struct WholePart {
   Number number;
-  Index index;
+  Integer index;
 };
 
 /// The floor of `x` in [0, 2^23), as a number and as an index.
 template <std::floating_point T>
 DVR_INLINE WholePart<T, int> whole_part(T x) {
 #ifdef __CUDA_ARCH__
-  // Adding 2^23 leaves the floor in the low bits, and spares the slow conversion unit.
-  const float shifted = __fadd_rd(x, 0x1p23f);
-  return {shifted - 0x1p23f, __float_as_int(shifted) - __float_as_int(0x1p23f)};
-#else
-  return {static_cast<T>(to_index(x)), to_index(x)};
+  if constexpr (std::same_as<T, float>) {
+    // Adding 2^23 leaves the floor in the low bits, and spares the slow conversion unit.
+    const float shifted = __fadd_rd(x, 0x1p23f);
+    return {shifted - 0x1p23f, __float_as_int(shifted) - __float_as_int(0x1p23f)};
+  }
 #endif
+  return {static_cast<T>(to_index(x)), to_index(x)};
 }
 
 DVR_INLINE int load(const int* table, int index) { return table[index]; }
@@ -131,6 +135,12 @@ DVR_INLINE float load(const std::uint8_t* table, int index) { return table[index
 template <std::floating_point T>
 DVR_INLINE Rgba<T> load(const Rgba<T>* table, int index) {
   return table[index];
+}
+
+/// Calls `action` with the plain numbers of each lane in which `mask` holds.
+template <class Action, class... Values>
+DVR_INLINE void each_lane(bool mask, Action action, const Values&... values) {
+  if (mask) action(values...);
 }
 
 template <class Real>

@@ -14,25 +14,37 @@
 
 DVR_KERNELS_BEGIN
 
-/// What fills the box. A hot kernel passes constants for `filter` and `blending`, and the other cases compile away.
+/// What fills the box. A hot kernel passes constants for `filter` and `optics`, and the other cases compile away.
 template <class Grid, class Transfer>
 struct Medium {
   Grid grid;
   Transfer transfer;
   Filter filter;
-  Blending blending;
+  Optics optics;
 
   template <class Real>
-  DVR_INLINE auto value(const Vec3<Real>& position) const {
+  DVR_INLINE Rgba<Real> sample(const Vec3<Real>& position) const {
     const CellPosition<Real> at = locate(position, filter);
-    return interpolate(grid.corners(at.cell), at.fraction);
+    return apply(transfer, interpolate(grid.corners(at.cell), at.fraction));
   }
 };
 
-/// Calls `visit(i, coverage)` for the samples of a ray in order, until it ends or `light` is spent. It leaves out
-/// samples that `map` proves transparent. The lanes of a packet that have finished get a coverage of 0.
+/// Calls `visit(i, coverage)` for the samples from `next` up to `end`, unless `light` is spent, and moves `next` on.
+/// The lanes of a packet that have finished get a coverage of 0.
 template <class Real, class Visit>
-DVR_INLINE void march(const Ray<Real>& ray, const SkipMapView& map, const Attenuation<Real>& light, Visit visit) {
+DVR_INLINE void march_until(const Ray<Real>& ray, Plain<Real>& next, const Plain<Real>& end, const Light<Real>& light,
+                            Visit visit) {
+  using P = Plain<Real>;
+  for (auto active = both(next < end, light.is_lit()); any(active); active = both(next < end, light.is_lit())) {
+    const Real i(select(active, next, P(0)));
+    visit(i, select(active, ray.coverage(i), Real(0)));
+    next = select(active, next + P(1), next);
+  }
+}
+
+/// The same for the whole ray, leaving out the samples that `map` proves transparent.
+template <class Real, class Visit>
+DVR_INLINE void march(const Ray<Real>& ray, const SkipMapView& map, const Light<Real>& light, Visit visit) {
   using P = Plain<Real>;
   const P steps = plain(ray.steps);
   const Skipper<P> skipper(map, ray);
@@ -46,40 +58,22 @@ DVR_INLINE void march(const Ray<Real>& ray, const SkipMapView& map, const Attenu
       }
       end = min(i + P(map.burst), steps);
     }
-    for (; any(both(i < end, light.is_lit())); i = i + P(1)) {
-      const Real sample(select(i < end, i, P(0)));
-      visit(sample, select(both(i < end, light.is_lit()), ray.coverage(sample), Real(0)));
-    }
+    march_until(ray, i, end, light, visit);
   }
 }
 
-/// The premultiplied pixel.
-template <class Real, class AnyMedium>
-DVR_INLINE Rgba<Real> composite(const Ray<Real>& ray, const Real& step, const AnyMedium& medium,
-                                const SkipMapView& map) {
-  Attenuation<Real> light(medium.blending, step);
-  Rgba<Real> pixel = zero_rgba<Real>();
-  march(ray, map, light, [&](const Real& i, const Real& coverage) DVR_INLINE_LAMBDA {
-    const Rgba<Real> sample = medium.transfer(medium.value(ray.position(i)));
-    emit(pixel, sample, light.absorb(sample.a, coverage));
+template <class Real, class Job, class AnyMedium>
+DVR_INLINE Rgba<Real> render_pixel(const Job& job, const AnyMedium& medium, int view, const Plain<Real>& column,
+                                   const Plain<Real>& row) {
+  const Ray<Real> ray = pixel_ray<Real>(job, view, column, row);
+  Light<Real> light(medium.optics, job.march.mode, Real(job.march.step));
+  Rgba<Real> emitted = zero_rgba<Real>();
+  march(ray, job.skip_map, light, [&](const Real& i, const Real& coverage) DVR_INLINE_LAMBDA {
+    const Rgba<Real> sample = medium.sample(ray.position(i));
+    const Real weight = light.absorb(sample.a, coverage);
+    if (medium.optics != Optics::depth_only) emit(emitted, sample, weight);
   });
-  pixel.a = Real(1) - light.transmittance();
-  return pixel;
-}
-
-template <class Real, class Number>
-DVR_INLINE Line<Real> pixel_line(const RenderJob<Number>& job, int view, const Plain<Real>& column,
-                                 const Plain<Real>& row) {
-  using P = Plain<Real>;
-  return pixel_line(job.views[view], Real(column - P(0.5F * (job.width - 1))), Real(row - P(0.5F * (job.height - 1))));
-}
-
-template <class Real, class Number, class AnyMedium>
-DVR_INLINE Rgba<Real> render_pixel(const RenderJob<Number>& job, const AnyMedium& medium, int view,
-                                   const Plain<Real>& column, const Plain<Real>& row) {
-  const Real step(job.march.step);
-  const Ray<Real> ray = enter_box(pixel_line<Real>(job, view, column, row), step, job.march);
-  return over(composite(ray, step, medium, job.skip_map), rgba<Real>(job.background));
+  return over(light.pixel(emitted), rgba<Real>(job.background));
 }
 
 DVR_KERNELS_END

@@ -7,6 +7,14 @@ namespace diffdvr {
 
 enum class Filter : std::uint8_t { trilinear, nearest };
 enum class Blending : std::uint8_t { beer_lambert, alpha };
+enum class Mode : std::uint8_t { composite, xray, transmission };
 enum class LastStep : std::uint8_t { partial, full };
+
+/// The weight of each term of the loss.
+struct Objective {
+  double l1 = 0, l2 = 0, dssim = 0, ncc = 0;
+  double opacity_entropy = 0, color_entropy = 0;
+  double smoothness = 0, total_variation = 0;
+};
 
 }  // namespace diffdvr

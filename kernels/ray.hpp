@@ -8,7 +8,7 @@
 
 #include <type_traits>
 
-#include "kernels/lanes.hpp"
+#include "kernels/dual.hpp"
 #include "kernels/vec.hpp"
 
 DVR_KERNELS_BEGIN
@@ -31,6 +31,8 @@ struct Ray {
     return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
   }
 
+  DVR_INLINE Plain<Real> sample_count() const { return -floor(-plain(steps)); }
+
   /// The share of a whole step that sample i stands for.
   DVR_INLINE Real coverage(const Real& i) const { return saturate(steps - i); }
 };
@@ -49,7 +51,7 @@ DVR_INLINE void clip_to_slab(const Real& anchor, const Real& stride, const Real&
   const auto crosses = abs(plain(stride)) > Plain<Real>(1e-12F);
   const Real per_index = Real(1) / select(crosses, stride, Real(1));
   const Real first_face = -anchor * per_index, last_face = (last - anchor) * per_index;
-  const auto between = both(anchor >= Real(0), anchor <= last);
+  const auto between = both(plain(anchor) >= Plain<Real>(0), plain(anchor) <= plain(last));
   enter = select(crosses, max(min(first_face, last_face), enter), enter);
   leave = select(crosses, min(max(first_face, last_face), leave), select(between, leave, Real(-3e38F)));
 }
@@ -65,30 +67,66 @@ DVR_INLINE void keep_inside(Real& start, Real& stride, const Plain<Real>& last, 
 }
 
 template <class Real, class Number>
-DVR_INLINE Ray<Real> enter_box(const Line<Real>& line, const Real& step, const MarchSettings<Number>& settings) {
+DVR_INLINE Vec3<Real> to_index_space(const Vec3<Real>& world, const MarchSettings<Number>& settings) {
+  return vec3<Real>(settings.world_to_index[0]) * world.x + vec3<Real>(settings.world_to_index[1]) * world.y +
+         vec3<Real>(settings.world_to_index[2]) * world.z;
+}
+
+/// Its samples may lie outside by a rounding error.
+template <class Real, class Number>
+DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const Real& step, const MarchSettings<Number>& settings) {
   using P = Plain<Real>;
   const Real directions_per_step = step / norm(line.direction);
-  const Vec3<Real> world = line.direction * directions_per_step;
-  const Vec3<Real> stride = vec3<Real>(settings.world_to_index[0]) * world.x +
-                            vec3<Real>(settings.world_to_index[1]) * world.y +
-                            vec3<Real>(settings.world_to_index[2]) * world.z;
+  const Vec3<Real> stride = to_index_space(line.direction * directions_per_step, settings);
   const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.size.z - 1)};
 
   Real enter = -line.lead / directions_per_step, leave(3e38F);
   clip_to_slab(line.anchor.x, stride.x, Real(last.x), enter, leave);
   clip_to_slab(line.anchor.y, stride.y, Real(last.y), enter, leave);
   clip_to_slab(line.anchor.z, stride.z, Real(last.z), enter, leave);
-  const auto hits = leave >= enter;
+  const auto hits = plain(leave) >= plain(enter);
 
   Real steps = min(leave - enter, Real(settings.most_steps));
   if (settings.last_step == LastStep::full) steps = Real(floor(plain(steps)) + P(1));
-  Ray<Real> ray{line.anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
+  return {line.anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
+}
 
-  const P per_sample = P(1) / max(-floor(-plain(ray.steps)) - P(1), P(1));
-  keep_inside(ray.start.x, ray.stride.x, last.x, per_sample);
-  keep_inside(ray.start.y, ray.stride.y, last.y, per_sample);
-  keep_inside(ray.start.z, ray.stride.z, last.z, per_sample);
+template <class Real>
+DVR_INLINE Ray<Real> kept_inside(Ray<Real> ray, const Triple<int>& size) {
+  using P = Plain<Real>;
+  const P per_sample = P(1) / max(ray.sample_count() - P(1), P(1));
+  keep_inside(ray.start.x, ray.stride.x, P(size.x - 1), per_sample);
+  keep_inside(ray.start.y, ray.stride.y, P(size.y - 1), per_sample);
+  keep_inside(ray.start.z, ray.stride.z, P(size.z - 1), per_sample);
   return ray;
+}
+
+/// The pixel's offset from the middle of an image with `count` columns, or rows.
+template <class P>
+DVR_INLINE P from_middle(const P& index, int count) {
+  return index - P(0.5F * static_cast<float>(count - 1));
+}
+
+template <class Real, class Number>
+DVR_INLINE Line<Real> pixel_line(const RenderJob<Number>& job, const ViewRays<Number>& view, const Plain<Real>& column,
+                                 const Plain<Real>& row) {
+  return pixel_line(view, Real(from_middle(column, job.width)), Real(from_middle(row, job.height)));
+}
+
+template <class Real, class Number>
+DVR_INLINE Ray<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
+                               const Plain<Real>& row) {
+  const Line<Real> line = pixel_line<Real>(job, job.views[view], column, row);
+  return kept_inside(cross_box(line, Real(job.march.step), job.march), job.march.size);
+}
+
+template <class Real>
+DVR_INLINE Ray<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row) {
+  Ray<Real> ray = cross_box(pixel_line<Real>(job, job.views[view], column, row), job.march.step, job.march);
+  const Ray<Real> held = cross_box(pixel_line<Real>(job, job.held_views[view], column, row), job.held_step, job.march);
+  if (job.march.last_step == LastStep::full) ray.steps = held.steps;
+  if (job.grid.filter == Filter::nearest) ray = {held.start, held.stride, ray.steps};
+  return kept_inside(ray, job.march.size);
 }
 
 DVR_KERNELS_END

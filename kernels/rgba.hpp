@@ -48,6 +48,16 @@ DVR_INLINE Rgba<T> mix(const Rgba<T>& x, const Rgba<T>& y, const T& fraction) {
   return mul_add(fraction, y - x, x);
 }
 
+template <class T>
+DVR_INLINE T dot_color(const Rgba<T>& x, const Rgba<T>& y) {
+  return mul_add(x.r, y.r, mul_add(x.g, y.g, x.b * y.b));
+}
+
+template <class T>
+DVR_INLINE T dot(const Rgba<T>& x, const Rgba<T>& y) {
+  return mul_add(x.a, y.a, dot_color(x, y));
+}
+
 /// A premultiplied pixel laid over a premultiplied background.
 template <class T>
 DVR_INLINE Rgba<T> over(const Rgba<T>& pixel, const Rgba<T>& background) {

@@ -28,7 +28,7 @@ class Skipper {
     const Vec3<P> position = blocks_.position(i);
     const Vec3<P> block{floor(position.x), floor(position.y), floor(position.z)};
     const P index = mul_add(mul_add(block.z, P(map_.size.y), block.y), P(map_.size.x), block.x);
-    const P cube = load(map_.cubes, first_cube_ + to_index(index));
+    const P cube(load(map_.cubes, first_cube_ + to_index(index)));
 
     // The cube's far faces lie cube - 1/2 beyond the middle of this block. The margin outweighs any rounding.
     const P reach = cube - P(0.5F + 0x1p-7F);
@@ -51,7 +51,7 @@ class Skipper {
   const SkipMapView& map_;
   Ray<P> blocks_;
   Vec3<P> steps_per_block_;
-  decltype(to_index(std::declval<P>())) first_cube_;
+  Index<P> first_cube_;
 };
 
 DVR_KERNELS_END

@@ -15,6 +15,14 @@
 #define DVR_INLINE_LAMBDA
 #endif
 
+#ifdef __CUDA_ARCH__
+#define DVR_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define DVR_UNROLL _Pragma("GCC unroll 16")
+#else
+#define DVR_UNROLL
+#endif
+
 // clang-format off
 #ifdef HWY_TARGET_INCLUDE
 #define DVR_KERNELS_BEGIN HWY_BEFORE_NAMESPACE(); namespace diffdvr::HWY_NAMESPACE {

@@ -3,10 +3,28 @@
 
 #include <variant>
 
-#include "kernels/job.hpp"
+#include "kernels/adjoint_job.hpp"
+#include "kernels/arrays/chain.hpp"
+#include "kernels/arrays/image_loss.hpp"
+#include "kernels/arrays/prior.hpp"
 
 namespace diffdvr {
 
-using Task = std::variant<RenderJob<float>>;
+/// Marches rays, tile by tile.
+using RayTask = std::variant<RenderJob<float>, RenderJob<Seeded>, HeldRenderJob, RayAdjointJob, TransferAdjointJob,
+                             VoxelAdjointJob>;
+
+/// Works through an array. The device calls `task(index)` for each index below `task.count()`, in any order.
+///
+/// A `Summing` task instead has `groups()`, each of `count()` items. The device calls `task.add(group, item, sums)`,
+/// which adds to `width` doubles, and leaves their totals in `task.sums[group, width]`. It adds in an order that
+/// depends on the sizes alone.
+using ArrayTask = std::variant<PixelSums<float>, PixelSums<double>, PaletteTotals<float>, PaletteTotals<double>,
+                               PaletteShares<float>, PaletteShares<double>, SsimRows<float>, SsimRows<double>,
+                               SsimWindows<float>, SsimWindows<double>, SsimSpread, ViewLosses, PixelGradients,
+                               ViewGradients, TangentSums, CollectSums, PriorSum, PriorGradient>;
+
+template <class Task>
+concept Summing = requires { Task::width; };
 
 }  // namespace diffdvr

@@ -18,8 +18,12 @@ struct Vec3 {
   T x{}, y{}, z{};
 
   DVR_INLINE T& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
-  DVR_INLINE const T& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
-  bool operator==(const Vec3&) const = default;
+  /// By value: a choice among addresses would keep a GPU from holding the three in registers.
+  DVR_INLINE T operator[](int axis) const {
+    const T first = x, second = y, third = z;
+    return axis == 0 ? first : axis == 1 ? second : third;
+  }
+  DVR_INLINE bool operator==(const Vec3& other) const { return x == other.x && y == other.y && z == other.z; }
 };
 
 /// Converts anything with x, y and z.

@@ -51,7 +51,7 @@ DVR_INLINE Rgba<Floats> gather_rows(RowOfLane row) {
 template <class ValueOfLane>
 DVR_INLINE Ints gather_ints(ValueOfLane value) {
   PerLane<std::int32_t> lanes;
-#pragma GCC unroll 16
+  DVR_UNROLL
   for (int lane = 0; lane < lane_count; ++lane) lanes.at[lane] = value(lane);
   return {hn::Load(IntTag(), lanes.at)};
 }
@@ -90,7 +90,7 @@ DVR_INLINE void fetch_face(const std::uint8_t* voxels, FirstOfLane first, std::i
 template <class FirstOfLane>
 DVR_INLINE void fetch_face(const std::uint16_t* voxels, FirstOfLane first, std::int64_t row, Floats* corners) {
   const auto low_half = hn::Set(IntTag(), 0xffff);
-#pragma GCC unroll 2
+  DVR_UNROLL
   for (int y = 0; y < 2; ++y) {
     const auto pairs = gather_ints([&](int lane) DVR_INLINE_LAMBDA {
                          std::int32_t pair = 0;
@@ -116,7 +116,7 @@ DVR_INLINE void fetch_face(const float* voxels, FirstOfLane first, std::int64_t 
 
 template <class FirstOfLane>
 DVR_INLINE void fetch_face(const Rgba<float>* voxels, FirstOfLane first, std::int64_t row, Rgba<Floats>* corners) {
-#pragma GCC unroll 4
+  DVR_UNROLL
   for (int corner = 0; corner < 4; ++corner) {
     const Rgba<float>* shifted = voxels + corner % 2 + corner / 2 * row;
     corners[corner] =

@@ -79,6 +79,16 @@ DVR_INLINE Ints select(Masks mask, Ints a, Ints b) {
   return {hn::IfThenElse(hn::RebindMask(IntTag(), mask.raw), a.raw, b.raw)};
 }
 
+template <class Action, class... Values>
+DVR_INLINE void each_lane(Masks mask, Action action, const Values&... values) {
+  const auto visit = [&](const PerLane<float>& holds, const auto&... lanes) DVR_INLINE_LAMBDA {
+    for (int lane = 0; lane < lane_count; ++lane) {
+      if (holds.at[lane] != 0) action(lanes.at[lane]...);
+    }
+  };
+  visit(per_lane(select(mask, Floats(1), Floats(0))), per_lane(values)...);
+}
+
 DVR_INLINE Floats plain(Floats x) { return x; }
 DVR_INLINE Floats with_value(Floats /*x*/, Floats value) { return value; }
 
@@ -108,7 +118,7 @@ DVR_INLINE Floats pow2(Floats x) {
   Floats power = mul_add(Floats(0.00133813025F), rest, Floats(0.00966636852F));
   power = mul_add(power, rest, Floats(0.0555038101F));
   power = mul_add(power, rest, Floats(0.24022349F));
-  power = mul_add(power, rest, Floats(0.693147181F));
+  power = mul_add(power, rest, Floats(std::numbers::ln2));
   power = mul_add(power, rest, Floats(1));
   const auto exponent = hn::ShiftLeft<23>(to_index(whole).raw);
   return hn::BitCast(FloatTag(), hn::Add(hn::BitCast(IntTag(), power.raw), exponent));

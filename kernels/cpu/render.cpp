@@ -10,19 +10,26 @@ DVR_KERNELS_BEGIN
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
-void render_tile(const RenderJob<float>& job, const Tile& tile) {
+template <class Real, class Number, class Store>
+void render_packets(const RenderJob<Number>& job, const Tile& tile, Store store) {
   with_medium(job, [&](const auto& medium) {
     for (int index = 0; index < PixelPacket::per_tile; ++index) {
       const PixelPacket packet(tile, index);
       if (!packet.is_inside(job, 0)) continue;
-      const Rgba<Floats> pixel = render_pixel<Floats>(job, medium, tile.view, packet.columns(), packet.rows());
-      const auto r = per_lane(pixel.r), g = per_lane(pixel.g), b = per_lane(pixel.b), a = per_lane(pixel.a);
-      for (int lane = 0; lane < lane_count; ++lane) {
-        if (packet.is_inside(job, lane)) {
-          job.pixels[packet.pixel(job, lane)] = {r.at[lane], g.at[lane], b.at[lane], a.at[lane]};
-        }
-      }
+      store(packet, render_pixel<Real>(job, medium, tile.view, packet.columns(), packet.rows()));
     }
+  });
+}
+
+void render_tile(const RenderJob<float>& job, const Tile& tile) {
+  render_packets<Floats>(job, tile, [&](const PixelPacket& packet, const Rgba<Floats>& pixel) {
+    packet.store(job, job.pixels, pixel.r, pixel.g, pixel.b, pixel.a);
+  });
+}
+
+void render_seeded_tile(const RenderJob<Seeded>& job, const Tile& tile) {
+  render_packets<Dual<Floats>>(job, tile, [&](const PixelPacket& packet, const Rgba<Dual<Floats>>& pixel) {
+    packet.store(job, job.pixels, pixel.r.tangent, pixel.g.tangent, pixel.b.tangent, pixel.a.tangent);
   });
 }
 
@@ -33,9 +40,11 @@ namespace diffdvr {
 
 HWY_EXPORT(target_name);
 HWY_EXPORT(render_tile);
+HWY_EXPORT(render_seeded_tile);
 
 const char* cpu::instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 void cpu::run(const RenderJob<float>& job, const Tile& tile) { HWY_DYNAMIC_DISPATCH(render_tile)(job, tile); }
+void cpu::run(const RenderJob<Seeded>& job, const Tile& tile) { HWY_DYNAMIC_DISPATCH(render_seeded_tile)(job, tile); }
 
 }  // namespace diffdvr
 #endif

@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "kernels/cpu/gather.hpp"
-#include "kernels/march.hpp"
+#include "kernels/cpu/medium.hpp"
 #include "kernels/tile.hpp"
 
 DVR_KERNELS_BEGIN
@@ -43,19 +43,25 @@ struct PixelPacket {
   DVR_INLINE std::int64_t pixel(const Job& job, int lane) const {
     return (static_cast<std::int64_t>(view) * job.height + row(lane)) * job.width + column(lane);
   }
-};
 
-/// Calls `action` with the job's medium. A choice made once a packet's sample costs a CPU next to nothing, so one
-/// general path serves all densities.
-template <class Number, class Action>
-DVR_INLINE void with_medium(const RenderJob<Number>& job, Action action) {
-  if (job.grid.layout == VoxelLayout::rgba) {
-    action(Medium<PlainGrid<Rgba<float>>, Preshaded<Number>>{
-        {job.grid}, {job.transfer}, job.grid.filter, job.march.blending});
-  } else {
-    action(Medium<AnyPlainGrid, AnyTransfer<Number>>{{job.grid}, {job.transfer}, job.grid.filter, job.march.blending});
+  /// Zeros for the lanes outside the image.
+  template <class Job>
+  DVR_INLINE Rgba<Floats> load(const Job& job, const Rgba<float>* images) const {
+    return gather_rows(
+        [&](int lane) DVR_INLINE_LAMBDA { return is_inside(job, lane) ? images[pixel(job, lane)] : Rgba<float>{}; });
   }
-}
+
+  /// Writes a `Pixel` made of `numbers` for each lane inside the image.
+  template <class Job, class Pixel, class... Numbers>
+  DVR_INLINE void store(const Job& job, Pixel* images, const Numbers&... numbers) const {
+    const auto write = [&](const auto&... lanes) DVR_INLINE_LAMBDA {
+      for (int lane = 0; lane < lane_count; ++lane) {
+        if (is_inside(job, lane)) images[pixel(job, lane)] = Pixel{lanes.at[lane]...};
+      }
+    };
+    write(per_lane(numbers)...);
+  }
+};
 
 DVR_KERNELS_END
 #endif

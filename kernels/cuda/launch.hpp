@@ -3,11 +3,16 @@
 
 #include <cstdint>
 
-#include "kernels/job.hpp"
+#include "kernels/adjoint_job.hpp"
 
 namespace diffdvr::cuda {
 
 void run(const RenderJob<float>& job);
+void run(const RenderJob<Seeded>& job);
+void run(const HeldRenderJob& job);
+void run(const RayAdjointJob& job);
+void run(const TransferAdjointJob& job);
+void run(const VoxelAdjointJob& job);
 
 /// Writes the faces of 8- or 16-bit voxels to a cudaSurfaceObject_t of four channels.
 void pack_faces(const GridView& voxels, std::uint64_t surface);

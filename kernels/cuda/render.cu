@@ -5,23 +5,34 @@
 namespace diffdvr::cuda {
 namespace {
 
-template <class Variant, bool NeedsColor>
-__global__ void __launch_bounds__(tile_threads) render_kernel(const __grid_constant__ RenderJob<float> job) {
-  extern __shared__ Rgba<float> shared[];
-  const auto medium = Variant::medium(job, shared);
+template <class T>
+__device__ Rgba<T> stored(const Rgba<T>& pixel) {
+  return pixel;
+}
+
+__device__ Rgba<float> stored(const Rgba<Dual<float>>& pixel) {
+  return {pixel.r.tangent, pixel.g.tangent, pixel.b.tangent, pixel.a.tangent};
+}
+
+template <class Variant, class Real, class Job>
+__global__ void __launch_bounds__(tile_threads) render_kernel(const __grid_constant__ Job job) {
+  const auto medium = Variant::medium(job);
   const ThreadPixel at;
-  if (!at.is_inside(job)) return;
-  const Rgba<float> pixel = render_pixel<float>(job, medium, at.view, at.column, at.row);
-  job.pixels[at.index(job)] = NeedsColor ? pixel : Rgba<float>{0, 0, 0, pixel.a};
+  if (at.is_inside(job))
+    job.pixels[at.index(job)] = stored(render_pixel<Real>(job, medium, at.view, at.column, at.row));
+}
+
+template <class Real, class Job>
+auto launcher(const Job& job) {
+  return [&job]<class Variant>(Variant) {
+    launch_tiles(render_kernel<Variant, Real, Job>, Variant::shared_bytes(job.transfer), job);
+  };
 }
 
 }  // namespace
 
-void run(const RenderJob<float>& job) {
-  with_variant(job, [&]<class Variant>(Variant) {
-    const auto kernel = job.needs_color ? render_kernel<Variant, true> : render_kernel<Variant, false>;
-    kernel<<<tile_blocks(job), tile_threads, Variant::shared_bytes(job.transfer)>>>(job);
-  });
-}
+void run(const RenderJob<float>& job) { with_variant(job, launcher<float>(job)); }
+void run(const RenderJob<Seeded>& job) { with_general_variant(job, launcher<Dual<float>>(job)); }
+void run(const HeldRenderJob& job) { with_general_variant(job, launcher<double>(job)); }
 
 }  // namespace diffdvr::cuda

@@ -9,6 +9,7 @@
 namespace diffdvr::cuda {
 
 struct FaceGrid {
+  static constexpr VoxelLayout layout = VoxelLayout::face_texture;
   const GridView& view;
 
   __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
@@ -19,6 +20,7 @@ struct FaceGrid {
 };
 
 struct LayeredGrid {
+  static constexpr VoxelLayout layout = VoxelLayout::layered_texture;
   const GridView& view;
 
   __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
@@ -44,6 +46,10 @@ struct AnyGrid {
     if (view.layout == VoxelLayout::face_texture) return FaceGrid{view}.corners(cell);
     if (view.layout == VoxelLayout::layered_texture) return LayeredGrid{view}.corners(cell);
     return AnyPlainGrid{view}.corners(cell);
+  }
+
+  __device__ __forceinline__ Corners<float> corners(const Vec3<double>& cell) const {
+    return corners(vec3<float>(cell));
   }
 };
 

@@ -11,10 +11,24 @@ namespace diffdvr::cuda {
 
 inline constexpr int tile_threads = Tile::side * Tile::side;
 
+/// Queues a block for each tile of the job.
 template <class Job>
-dim3 tile_blocks(const Job& job) {
-  return {static_cast<unsigned>(tiles_along(job.width)), static_cast<unsigned>(tiles_along(job.height)),
-          static_cast<unsigned>(job.view_count)};
+void launch_tiles(void (*kernel)(Job), int shared_bytes, const Job& job) {
+  if (shared_bytes > 32 << 10) cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  const dim3 blocks(tiles_along(job.width), tiles_along(job.height), job.view_count);
+  kernel<<<blocks, tile_threads, shared_bytes>>>(job);
+}
+
+/// A place in the memory that `launch_tiles` set aside.
+template <class T>
+__device__ __forceinline__ T* shared_memory(int offset_bytes) {
+  extern __shared__ __align__(16) char bytes[];
+  return reinterpret_cast<T*>(bytes + offset_bytes);
+}
+
+__device__ __forceinline__ Tile this_tile() {
+  return {static_cast<int>(blockIdx.z), static_cast<int>(blockIdx.x) * Tile::side,
+          static_cast<int>(blockIdx.y) * Tile::side};
 }
 
 /// This thread's pixel. In Morton order, so that the four threads which share a texture request are 2 x 2 pixels, and
@@ -23,9 +37,9 @@ struct ThreadPixel {
   int view, column, row;
 
   __device__ __forceinline__ ThreadPixel()
-      : view(blockIdx.z),
-        column(blockIdx.x * Tile::side + even_bits(threadIdx.x)),
-        row(blockIdx.y * Tile::side + even_bits(threadIdx.x >> 1)) {}
+      : view(this_tile().view),
+        column(this_tile().column + even_bits(threadIdx.x)),
+        row(this_tile().row + even_bits(threadIdx.x >> 1)) {}
 
   template <class Job>
   __device__ __forceinline__ bool is_inside(const Job& job) const {

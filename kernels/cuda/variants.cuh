@@ -1,83 +1,89 @@
 // Which kernel serves a job: one of its own for each hot combination, and a general one for the rest.
 #pragma once
 
-#include <cstddef>
-
 #include "kernels/cuda/texture_grid.cuh"
+#include "kernels/cuda/tile_threads.cuh"
 #include "kernels/march.hpp"
 
 namespace diffdvr::cuda {
 
-template <class Number>
-DVR_INLINE int row_count(const TransferView<Number>& transfer) {
-  const bool peaks = transfer.kind == TransferKind::gaussians;
-  return transfer.count * (peaks ? TransferView<Number>::rows_per_peak : TransferView<Number>::rows_per_segment);
-}
-
-template <class Number>
-DVR_INLINE int bin_count(const TransferView<Number>& transfer) {
-  return transfer.kind == TransferKind::uneven_table ? TransferView<Number>::last_bin + 1 : 0;
-}
-
-/// Trilinear and Beer-Lambert, with the transfer function in shared memory.
-template <class Grid, class Transfer>
+/// Trilinear, with the transfer function at the start of the block's shared memory.
+template <class Grid, class Transfer, Optics Kept>
 struct Hot {
-  static std::size_t shared_bytes(const TransferView<float>& transfer) {
-    return row_count(transfer) * sizeof(Rgba<float>) + bin_count(transfer) * sizeof(int);
+  DVR_INLINE static int bin_count(const TransferView<float>& transfer) {
+    return transfer.kind == TransferKind::uneven_table ? TransferView<float>::last_bin + 1 : 0;
+  }
+
+  DVR_INLINE static int shared_bytes(const TransferView<float>& transfer) {
+    return transfer.row_count() * sizeof(Rgba<float>) + bin_count(transfer) * sizeof(int);
   }
 
   /// The whole block calls this.
-  __device__ __forceinline__ static Medium<Grid, Transfer> medium(const RenderJob<float>& job, Rgba<float>* shared) {
+  __device__ __forceinline__ static Medium<Grid, Transfer> medium(const RenderJob<float>& job) {
     TransferView<float> transfer = job.transfer;
-    int* bins = reinterpret_cast<int*>(shared + row_count(transfer));
-    for (int i = threadIdx.x; i < row_count(transfer); i += blockDim.x) shared[i] = transfer.rows[i];
-    for (int i = threadIdx.x; i < bin_count(transfer); i += blockDim.x) bins[i] = transfer.bins[i];
+    Rgba<float>* rows = shared_memory<Rgba<float>>(0);
+    int* bins = reinterpret_cast<int*>(rows + transfer.row_count());
+    for (int i = threadIdx.x; i < transfer.row_count(); i += tile_threads) rows[i] = transfer.rows[i];
+    for (int i = threadIdx.x; i < bin_count(transfer); i += tile_threads) bins[i] = transfer.bins[i];
     __syncthreads();
-    transfer.rows = shared;
+    transfer.rows = rows;
     transfer.bins = bins;
-    return {{job.grid}, {transfer}, Filter::trilinear, Blending::beer_lambert};
+    return {{job.grid}, {transfer}, Filter::trilinear, Kept};
   }
 };
 
 template <class Grid, template <class> class Transfer>
 struct General {
   template <class Number>
-  static std::size_t shared_bytes(const TransferView<Number>& /*transfer*/) {
+  DVR_INLINE static int shared_bytes(const TransferView<Number>& /*transfer*/) {
     return 0;
   }
 
   template <class Number>
-  __device__ __forceinline__ static Medium<Grid, Transfer<Number>> medium(const RenderJob<Number>& job,
-                                                                          Rgba<float>* /*shared*/) {
-    return {{job.grid}, {job.transfer}, job.grid.filter, job.march.blending};
+  __device__ __forceinline__ static Medium<Grid, Transfer<Number>> medium(const RenderJob<Number>& job) {
+    return {{job.grid}, {job.transfer}, job.grid.filter, job.march.optics};
   }
 };
 
-template <class Number, class Launch>
-void with_general_variant(const RenderJob<Number>& job, Launch launch) {
-  if (job.grid.layout == VoxelLayout::rgba) return launch(General<PlainGrid<Rgba<float>>, Preshaded>());
-  launch(General<AnyGrid, AnyTransfer>());
-}
-
-template <class Grid, class Launch>
-void with_hot_variant(TransferKind kind, Launch launch) {
-  if (kind == TransferKind::even_table) return launch(Hot<Grid, EvenTable<float>>());
-  if (kind == TransferKind::uneven_table) return launch(Hot<Grid, UnevenTable<float>>());
-  launch(Hot<Grid, Gaussians<float>>());
-}
+using GeneralDensities = General<AnyGrid, AnyTransfer>;
+using GeneralColors = General<PlainGrid<Rgba<float>>, Preshaded>;
 
 /// Calls `launch` with a value of the variant's type.
+template <class Number, class Launch>
+void with_general_variant(const RenderJob<Number>& job, Launch launch) {
+  if (job.grid.layout == VoxelLayout::rgba) return launch(GeneralColors());
+  launch(GeneralDensities());
+}
+
+template <class Grid, Optics Kept, class Launch>
+void with_transfer_kind(TransferKind kind, Launch launch) {
+  if (kind == TransferKind::even_table) return launch(Hot<Grid, EvenTable<float>, Kept>());
+  if (kind == TransferKind::uneven_table) return launch(Hot<Grid, UnevenTable<float>, Kept>());
+  if (kind == TransferKind::ramp) return launch(Hot<Grid, Ramp<float>, Kept>());
+  launch(Hot<Grid, Gaussians<float>, Kept>());
+}
+
+/// The same for a job of densities on one of `Grids`. Returns false if no hot variant serves it.
+template <class... Grids, class Launch>
+bool with_hot_variant(const RenderJob<float>& job, Launch launch) {
+  constexpr int most_shared_rows = 1500;  // 23 KiB: more would crowd out other blocks, and the texture cache
+  if (job.grid.filter != Filter::trilinear || job.march.optics == Optics::alpha) return false;
+  if (job.transfer.row_count() > most_shared_rows) return false;
+  const auto launch_on = [&]<class Grid>(Grid*) {
+    if (job.grid.layout != Grid::layout) return false;
+    if (job.march.optics == Optics::depth_only) {
+      with_transfer_kind<Grid, Optics::depth_only>(job.transfer.kind, launch);
+    } else {
+      with_transfer_kind<Grid, Optics::beer_lambert>(job.transfer.kind, launch);
+    }
+    return true;
+  };
+  return (launch_on(static_cast<Grids*>(nullptr)) || ...);
+}
+
 template <class Launch>
 void with_variant(const RenderJob<float>& job, Launch launch) {
-  constexpr int most_shared_rows = 1600;  // 25 KiB: more would crowd out other blocks, and the texture cache
-  if (job.grid.filter == Filter::trilinear && job.march.blending == Blending::beer_lambert &&
-      row_count(job.transfer) <= most_shared_rows) {
-    if (job.grid.layout == VoxelLayout::face_texture) return with_hot_variant<FaceGrid>(job.transfer.kind, launch);
-    if (job.grid.layout == VoxelLayout::layered_texture) {
-      return with_hot_variant<LayeredGrid>(job.transfer.kind, launch);
-    }
-  }
-  with_general_variant(job, launch);
+  if (!with_hot_variant<FaceGrid, LayeredGrid>(job, launch)) with_general_variant(job, launch);
 }
 
 }  // namespace diffdvr::cuda

@@ -4,6 +4,7 @@ add_executable(diffdvr
   command_line.cpp
   doctor.cpp
   failure.cpp
+  gradient.cpp
   image_writer.cpp
   info.cpp
   log.cpp

@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/output_folder.hpp"
 #include "cli/session.hpp"
-#include "render/renderer.hpp"
+#include "render/forward.hpp"
+#include "render/scene_gradient.hpp"
 
 namespace diffdvr {
 namespace {
@@ -22,35 +22,39 @@ std::vector<double> time_passes(Device& device, int repeats, const std::function
   return times;
 }
 
+std::function<void()> pass_of(const Session& session, Renderer& renderer) {
+  const Options& options = session.options;
+  const Scene& scene = session.loaded.scene;
+  const std::span<const View> views = session.references.views;
+  if (!options.wrt.any() && !CheckedObjective{scene.objective.value_or(Objective())}.has_entropy()) {
+    return [&renderer, all = batches(views, session.device.traits().batch_pixels)] {
+      for (const auto batch : all) renderer.device().run(renderer.prepare(batch));
+    };
+  }
+  const auto adjoint =
+      std::make_shared<Adjoint>(renderer, check_objective(objective_or_default(scene, views), scene, views));
+  if (!options.wrt.any()) return [=] { adjoint->pass().measure(views); };
+  if (options.mode == Differentiation::forward)
+    return [=, &options] { forward_gradient(adjoint->pass(), views, options.wrt); };
+  return [=, &options] { adjoint->run(views, options.wrt); };
+}
+
 }  // namespace
 
 ExitStatus run_bench(const Options& options) {
-  const Stopwatch clock;
-  PendingDevice device(options.device);
-  const LoadedScene loaded = load_and_warn(read_scene(options.inputs[0], options.overrides));
-  const OutputFolder folder(output_path(options, options.inputs[0]), input_files(loaded.scene));
-  folder.claim("metrics.json");
-  const std::vector<Camera> cameras = view_cameras(loaded.scene);
-  Renderer renderer(device.get(), loaded);
-
-  const std::vector<double> times = time_passes(device.get(), options.repeats, [&] {
-    for (std::size_t first = 0; first < cameras.size(); first += renderer.batch_size()) {
-      renderer.render(std::span(cameras).subspan(first, std::min(renderer.batch_size(), cameras.size() - first)));
-    }
-  });
+  Session session(options);
+  Renderer renderer(session.device, differentiable_scene(session.loaded, options.wrt), options.wrt.skipping());
+  const std::vector<double> times = time_passes(session.device, options.repeats, pass_of(session, renderer));
   const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-  const double samples = count_samples(renderer, cameras), rate = samples / median * 1000;
+  const double samples = count_samples(renderer, session.references.views), rate = samples / median * 1000;
 
-  Json metrics = common_metrics(options, device.get(), clock);
-  metrics.update({{"median_ms", median},
+  session.finish({{"median_ms", median},
                   {"least_ms", times.front()},
                   {"greatest_ms", times.back()},
                   {"repeats", times.size()},
-                  {"views", cameras.size()},
+                  {"views", session.references.views.size()},
                   {"samples", samples},
                   {"samples_per_second", rate}});
-  folder.finish(metrics);
-  print_metrics(options, metrics);
   if (!options.json) {
     fmt::print("{:.4g} ms a pass (median of {}; {:.4g} to {:.4g}), {:.4g} G samples a second\n", median, times.size(),
                times.front(), times.back(), rate / 1e9);

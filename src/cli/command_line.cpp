@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <map>
 #include <set>
 
 #include "cli/build_info.hpp"
@@ -25,12 +26,18 @@ class Parser {
     add_scene_flags(render, "Folder for the results, or an image's name, with %04d for several views");
     add_format_flag(render, "Image formats: png (default), exr, npy");
 
+    CLI::App* gradient = scene_command("gradient", run_gradient, "Compute a scene's loss and its derivatives",
+                                       "gradient configs/gradient.json --wrt camera,tf --check");
+    add_derivative_flags(gradient)->required();
+    gradient->add_flag("--check", options().check, "Test them against finite differences; exit with 1 if they differ");
+
     CLI::App* info = command("info", run_info, "Describe a volume, or a scene as resolved", "info volumes/head.nii.gz");
     add_input(info, "file", "A volume or a scene");
     add_scene_flags(info, "Folder for metrics.json; by default nothing is written");
 
     CLI::App* bench =
         scene_command("bench", run_bench, "Time one pass over a scene's views", "bench configs/turntable.json --json");
+    add_derivative_flags(bench);
     bench->add_option("--repeats", options().repeats, "Timed passes")
         ->check(CLI::Range(1, 100000))
         ->capture_default_str();
@@ -53,6 +60,7 @@ class Parser {
     options().device = parse_device(device_);
     options().verbosity = verbose_ - quiet_;
     parse_formats();
+    parse_derivatives();
     return invocation_;
   }
 
@@ -104,6 +112,31 @@ class Parser {
     to->add_option("--format", formats_, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
   }
 
+  CLI::Option* add_derivative_flags(CLI::App* to) {
+    to->add_option("--mode", mode_, "adjoint (default), or forward, which takes a pass for each number")
+        ->type_name("NAME");
+    return to->add_option("--wrt", unknowns_, "Take derivatives by: camera, step, tf, volume")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LIST");
+  }
+
+  void parse_derivatives() {
+    Wrt& wrt = options().wrt;
+    const std::map<std::string, bool*> flags{
+        {"camera", &wrt.camera}, {"step", &wrt.step}, {"tf", &wrt.transfer}, {"volume", &wrt.volume}};
+    for (const std::string& name : unknowns_) {
+      if (!flags.contains(lower(name)))
+        throw InputError(R"(--wrt: found "{}"; expected camera, step, tf or volume)", name);
+      *flags.at(lower(name)) = true;
+    }
+    if (lower(mode_) == "adjoint") return;
+    if (lower(mode_) != "forward") throw InputError(R"(--mode: found "{}"; expected adjoint or forward)", mode_);
+    if (wrt.volume)
+      throw InputError("--mode forward would take a pass for each voxel; use --mode adjoint with --wrt volume");
+    options().mode = Differentiation::forward;
+  }
+
   void parse_formats() {
     std::set<ImageFormat> formats;
     for (const std::string& name : formats_) {
@@ -142,8 +175,8 @@ class Parser {
 
   CLI::App app_{"Differentiable direct volume rendering.", "diffdvr"};
   Invocation invocation_;
-  std::string device_ = "auto";
-  std::vector<std::string> formats_;
+  std::string device_ = "auto", mode_ = "adjoint";
+  std::vector<std::string> formats_, unknowns_;
   int quiet_ = 0, verbose_ = 0;
 };
 

@@ -6,6 +6,7 @@
 namespace diffdvr {
 
 ExitStatus run_render(const Options& options);
+ExitStatus run_gradient(const Options& options);
 ExitStatus run_info(const Options& options);
 ExitStatus run_bench(const Options& options);
 ExitStatus run_doctor(const Options& options);

@@ -46,13 +46,12 @@ ImageNames names_from_pattern(const std::string& pattern, std::size_t view_count
           }};
 }
 
-void write_views(Renderer& renderer, std::span<const Camera> cameras, const OutputFolder& folder,
-                 const ImageNames& names) {
-  const std::int64_t count = std::ssize(cameras);
+void write_views(Renderer& renderer, std::span<const View> views, const OutputFolder& folder, const ImageNames& names) {
+  const std::int64_t count = std::ssize(views);
   for (std::int64_t view = 0; view < count; ++view) {
     for (const ImageFormat format : names.formats) folder.claim(names.name(view, format));
   }
-  ImageStream stream(renderer, cameras);
+  ImageStream stream(renderer, views);
   Progress progress("views", count);
   std::int64_t next = 0;
   const auto render = [&](tbb::flow_control& flow) {

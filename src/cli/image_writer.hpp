@@ -18,7 +18,6 @@ struct ImageNames {
 ImageNames names_from_pattern(const std::string& pattern, std::size_t view_count);
 
 /// Renders the views and writes them. The other threads encode while one renders.
-void write_views(Renderer& renderer, std::span<const Camera> cameras, const OutputFolder& folder,
-                 const ImageNames& names);
+void write_views(Renderer& renderer, std::span<const View> views, const OutputFolder& folder, const ImageNames& names);
 
 }  // namespace diffdvr

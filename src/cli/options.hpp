@@ -6,6 +6,7 @@
 
 #include "io/image_file.hpp"
 #include "render/devices.hpp"
+#include "render/wrt.hpp"
 
 namespace diffdvr {
 
@@ -24,6 +25,9 @@ struct Options {
   bool json = false;
   int verbosity = 0;
   int repeats = 9;
+  Wrt wrt;
+  Differentiation mode = Differentiation::adjoint;
+  bool check = false;
 };
 
 }  // namespace diffdvr

@@ -28,17 +28,18 @@ ImageNames image_names(const Options& options, const fs::path& output, std::size
   return names;
 }
 
-void write_view_list(const OutputFolder& folder, const std::vector<Camera>& cameras, ImageFormat format) {
-  std::vector<ImageView> views;
-  for (const Camera& camera : cameras) views.push_back({camera, folder.path() / view_name(std::ssize(views), format)});
-  write_views(folder.path() / "views.json", views);
+void write_view_list(const OutputFolder& folder, const std::vector<View>& views, ImageFormat format) {
+  std::vector<ImageView> list(views.size());
+  for (std::int64_t i = 0; i < std::ssize(views); ++i)
+    list[i] = {views[i].camera, folder.path() / view_name(i, format)};
+  write_views(folder.path() / "views.json", list);
 }
 
 Json render_scene(const Options& options, PendingDevice& device, const fs::path& path, const fs::path& output) {
   const Stopwatch clock;
   const LoadedScene loaded = load_and_warn(read_scene(path, options.overrides));
-  const std::vector<Camera> cameras = view_cameras(loaded.scene);
-  const ImageNames names = image_names(options, output, cameras.size());
+  const std::vector<View> views = scene_views(loaded.scene);
+  const ImageNames names = image_names(options, output, views.size());
   const bool images_alone = names_an_image(output);
   const OutputFolder folder(images_alone ? output.parent_path() : output, input_files(loaded.scene));
   if (!images_alone) {
@@ -47,18 +48,18 @@ Json render_scene(const Options& options, PendingDevice& device, const fs::path&
   }
 
   Renderer renderer(device.get(), loaded);
-  write_views(renderer, cameras, folder, names);
+  write_views(renderer, views, folder, names);
 
   Json metrics = common_metrics(options, device.get(), clock);
   metrics.update(
-      {{"views", cameras.size()}, {"width", loaded.scene.render.width}, {"height", loaded.scene.render.height}});
+      {{"views", views.size()}, {"width", loaded.scene.render.width}, {"height", loaded.scene.render.height}});
   for (const ImageFormat format : names.formats) metrics["formats"].push_back(extension(format));
   if (!images_alone) {
-    write_view_list(folder, cameras, names.formats.back());
+    write_view_list(folder, views, names.formats.back());
     folder.finish(metrics);
   }
   log(Level::note, "Wrote {}{} in {:.2f} s", (folder.path() / names.name(0, names.formats.front())).string(),
-      cameras.size() > 1 ? fmt::format(" and {} more", cameras.size() - 1) : "", clock.seconds());
+      views.size() > 1 ? fmt::format(" and {} more", views.size() - 1) : "", clock.seconds());
   return metrics;
 }
 

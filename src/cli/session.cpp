@@ -33,6 +33,38 @@ LoadedScene load_and_warn(const Scene& scene) {
   return loaded;
 }
 
+namespace {
+
+Scene prepared_scene(const Options& options, const std::function<void(Scene&)>& prepare) {
+  Scene scene = read_scene(options.inputs[0], options.overrides);
+  if (prepare) prepare(scene);
+  return scene;
+}
+
+std::vector<std::filesystem::path> all_inputs(const Scene& scene, const ReferenceViews& references) {
+  std::vector<std::filesystem::path> files = input_files(scene);
+  files.insert(files.end(), references.files.begin(), references.files.end());
+  return files;
+}
+
+}  // namespace
+
+Session::Session(const Options& given, const std::function<void(Scene&)>& prepare)
+    : options(given),
+      loaded(load_and_warn(prepared_scene(options, prepare))),
+      folder(output_path(options, options.inputs[0]), all_inputs(loaded.scene, references)) {
+  for (const std::string& warning : references.warnings)
+    log(Level::warning, "{}: {}", loaded.scene.path.string(), warning);
+  folder.claim("metrics.json");
+}
+
+void Session::finish(const Json& figures) {
+  Json metrics = common_metrics(options, device, clock);
+  metrics.update(figures);
+  folder.finish(metrics);
+  print_metrics(options, metrics);
+}
+
 Json common_metrics(const Options& options, const Device& device, const Stopwatch& clock) {
   return {{"command", options.command},
           {"version", version()},

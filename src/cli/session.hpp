@@ -4,8 +4,8 @@
 #include <future>
 
 #include "cli/log.hpp"
-#include "cli/options.hpp"
-#include "render/loaded_scene.hpp"
+#include "cli/output_folder.hpp"
+#include "render/references.hpp"
 #include "scene/scene_file.hpp"
 
 namespace diffdvr {
@@ -25,6 +25,23 @@ class PendingDevice {
 
 /// Loads the scene's volume, and logs its warnings.
 LoadedScene load_and_warn(const Scene& scene);
+
+/// A scene with its views and references, and the folder that its results go to.
+struct Session {
+  /// `prepare` may change the scene before its volume is loaded.
+  explicit Session(const Options& given, const std::function<void(Scene&)>& prepare = nullptr);
+
+  /// Adds the command's own figures to the common ones, writes metrics.json, and prints it on request.
+  void finish(const Json& figures);
+
+  const Options& options;
+  Stopwatch clock;
+  PendingDevice pending{options.device};
+  LoadedScene loaded;
+  Device& device = pending.get();
+  ReferenceViews references = load_references(device, loaded);
+  OutputFolder folder;
+};
 
 /// What every metrics.json starts with.
 Json common_metrics(const Options& options, const Device& device, const Stopwatch& clock);

@@ -1,13 +1,22 @@
 add_library(diffdvr_render STATIC
+  adjoint.cpp
   camera_rays.cpp
   cpu_device.cpp
   device.cpp
   devices.cpp
+  forward.cpp
+  gradient_check.cpp
   loaded_scene.cpp
+  loss_pass.cpp
+  objective.cpp
   preshade.cpp
+  references.cpp
   renderer.cpp
+  scene_gradient.cpp
   skip_map.cpp
-  transfer_table.cpp)
+  transfer_gradient.cpp
+  transfer_table.cpp
+  view.cpp)
 target_link_libraries(diffdvr_render PUBLIC diffdvr_scene PRIVATE diffdvr_cpu_kernels TBB::tbb)
 
 if(DIFFDVR_HAS_CUDA)

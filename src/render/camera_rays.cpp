@@ -11,6 +11,19 @@ CameraParameters<double> camera_parameters(const Camera& camera) {
   return {eye.x, eye.y, eye.z, target.x, target.y, target.z, camera.roll};
 }
 
+bool is_angle(const Camera& camera, std::size_t parameter) {
+  return parameter == 6 || (camera.type == Camera::Type::orbit && parameter < 2);
+}
+
+Lens lens_of(const View& view) {
+  const Camera& camera = view.camera;
+  const double pixel =
+      camera.orthographic_height.value_or(2 * std::tan(camera.fov / 2 * radians_per_degree)) / view.height;
+  Lens lens{{}, {pixel, 0, 0}, {0, camera.flip_vertical ? pixel : -pixel, 0}, camera.orthographic_height.has_value()};
+  lens.middle = lens.middle - (lens.per_x * (view.width % view.bin) + lens.per_y * (view.height % view.bin)) / 2;
+  return {lens.middle, lens.per_x * view.bin, lens.per_y * view.bin, lens.is_parallel};
+}
+
 std::array<Vec3d, 3> orbit_axes(UpAxis up) {
   const Vec3d x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
   const std::array<std::array<Vec3d, 3>, 6> by_up{

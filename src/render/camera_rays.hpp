@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "render/numbers.hpp"
-#include "scene/scene.hpp"
+#include "render/view.hpp"
 
 namespace diffdvr {
 
@@ -15,6 +15,9 @@ using CameraParameters = std::array<Real, 7>;
 
 /// The camera must be resolved.
 CameraParameters<double> camera_parameters(const Camera& camera);
+
+/// Whether a parameter is in degrees; the others are lengths.
+bool is_angle(const Camera& camera, std::size_t parameter);
 
 /// The right-handed axes of an orbit: towards yaw 0, towards yaw 90, and up.
 std::array<Vec3d, 3> orbit_axes(UpAxis up);
@@ -45,6 +48,14 @@ CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real
   return {eye, right * cos(roll) + top * sin(roll), top * cos(roll) - right * sin(roll), front};
 }
 
+/// Where a pixel lies along the camera's right and top: on the plane at distance 1, or for parallel rays on any.
+struct Lens {
+  Vec3d middle, per_x, per_y;
+  bool is_parallel;
+};
+
+Lens lens_of(const View& view);
+
 /// Where the grid of nodes lies in the world.
 struct GridFrame {
   GridFrame(const Affine& index_to_world, const Size3& nodes);
@@ -56,26 +67,28 @@ struct GridFrame {
   double diameter = 0;  ///< no line inside the box is longer
 };
 
-/// `camera` gives the lens, and `frame` the pose.
+/// `view` gives the lens and the pixels, and `frame` the pose.
 template <class Number, class Real>
-ViewRays<Number> view_rays(const Camera& camera, const CameraFrame<Real>& frame, int height, const GridFrame& grid) {
-  const double extent = camera.orthographic_height.value_or(2 * std::tan(camera.fov / 2 * radians_per_degree));
-  const Vec3<Real> per_x = frame.right * Real(extent / height);
-  const Vec3<Real> per_y = frame.top * Real((camera.flip_vertical ? extent : -extent) / height);
+ViewRays<Number> view_rays(const View& view, const CameraFrame<Real>& frame, const GridFrame& grid) {
+  const Lens lens = lens_of(view);
+  const auto in_world = [&](const Vec3d& v) {
+    return frame.right * Real(v.x) + frame.top * Real(v.y) + frame.front * Real(v.z);
+  };
+  const Vec3<Real> middle = in_world(lens.middle), per_x = in_world(lens.per_x), per_y = in_world(lens.per_y);
   const Real lead(plain(dot(vec3<Real>(grid.center) - frame.eye, frame.front)));
-  const Real spread(camera.orthographic_height ? 0 : 1), shift = camera.orthographic_height ? Real(1) : lead;
-  return {.anchor = narrow<Number>(grid.world_to_index.point(frame.eye + frame.front * lead)),
+  const Real spread(lens.is_parallel ? 0 : 1), shift = lens.is_parallel ? Real(1) : lead;
+  return {.anchor = narrow<Number>(grid.world_to_index.point(frame.eye + frame.front * lead + middle * shift)),
           .anchor_x = narrow<Number>(grid.world_to_index.vector(per_x * shift)),
           .anchor_y = narrow<Number>(grid.world_to_index.vector(per_y * shift)),
-          .direction = narrow<Number>(frame.front),
+          .direction = narrow<Number>(frame.front + middle * spread),
           .direction_x = narrow<Number>(per_x * spread),
           .direction_y = narrow<Number>(per_y * spread),
           .lead = narrow<Number>(lead)};
 }
 
 template <class Number>
-ViewRays<Number> view_rays(const Camera& camera, int height, const GridFrame& grid) {
-  return view_rays<Number>(camera, camera_frame(camera, camera_parameters(camera)), height, grid);
+ViewRays<Number> view_rays(const View& view, const GridFrame& grid) {
+  return view_rays<Number>(view, camera_frame(view.camera, camera_parameters(view.camera)), grid);
 }
 
 /// `step` is in units of the smallest spacing, as in a scene.
@@ -88,7 +101,7 @@ MarchSettings<Number> march_settings(const RenderSettings& settings, const Real&
           .size = {size.x, size.y, size.z},
           .most_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
           .last_step = settings.last_step,
-          .blending = settings.blending};
+          .optics = settings.blending == Blending::alpha ? Optics::alpha : Optics::beer_lambert};
 }
 
 }  // namespace diffdvr

@@ -1,4 +1,5 @@
 #include "core/error.hpp"
+#include "kernels/cuda/arrays.hpp"
 #include "kernels/cuda/launch.hpp"
 #include "render/cuda_memory.hpp"
 #include "render/devices.hpp"
@@ -58,7 +59,13 @@ class CudaDevice final : public Device {
     return cuda::store(*volume, properties_);
   }
 
-  void run(const Task& task) override {
+  void run(const ArrayTask& task) override {
+    enter();
+    cuda::run_array_task(task, [&](std::size_t count) { return partial_sums_.resize(count); });
+    check(cudaGetLastError());
+  }
+
+  void run(const RayTask& task) override {
     enter();
     std::visit([](const auto& job) { cuda::run(job); }, task);
     check(cudaGetLastError());
@@ -81,6 +88,7 @@ class CudaDevice final : public Device {
 
   int index_;
   cudaDeviceProp properties_{};
+  Buffer<double> partial_sums_{*this};
   Traits traits_{.kind = "cuda", .batch_pixels = 1 << 24, .skip_block = 2, .skip_burst = 16};
 };
 

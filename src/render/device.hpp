@@ -45,7 +45,8 @@ class Device {
   virtual void clear(void* on_device, std::size_t bytes) = 0;
   virtual StoredGrid store(std::shared_ptr<const PlacedVolume> volume) = 0;
 
-  virtual void run(const Task& task) = 0;
+  virtual void run(const RayTask& task) = 0;
+  virtual void run(const ArrayTask& task) = 0;
 
   /// The time that the device takes for what `work` asks of it.
   virtual double milliseconds(const std::function<void()>& work) = 0;

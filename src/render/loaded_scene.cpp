@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "render/camera_rays.hpp"
 #include "render/preshade.hpp"
 
@@ -41,6 +42,20 @@ LoadedScene as_marched(LoadedScene loaded) {
   loaded.volume = std::make_shared<const PlacedVolume>(preshade(*loaded.volume, loaded.transfer_function()));
   loaded.scene.transfer_function = {.type = TransferFunction::Type::preshaded};
   loaded.scene.volume.preshade = false;
+  return loaded;
+}
+
+LoadedScene with_float_voxels(LoadedScene loaded) {
+  const PlacedVolume& stored = *loaded.volume;
+  if (std::holds_alternative<Array<float>>(stored.voxels)) return loaded;
+  require_memory(4.0 * static_cast<double>(product(stored.size)), "the volume in floats", "set volume.downsample");
+  Array<float> densities(product(stored.size));
+  const auto widen = [&](auto voxel) { return static_cast<float>(stored.offset + stored.scale * voxel); };
+  std::visit([&](const auto& voxels) { std::ranges::transform(voxels, densities.begin(), widen); }, stored.voxels);
+  loaded.volume = std::make_shared<const PlacedVolume>(PlacedVolume{.size = stored.size,
+                                                                    .voxels = std::move(densities),
+                                                                    .range = stored.range,
+                                                                    .index_to_world = stored.index_to_world});
   return loaded;
 }
 

@@ -21,4 +21,7 @@ LoadedScene load_scene(const Scene& scene);
 /// What is really marched through: under `volume.preshade`, the colours with a `preshaded` transfer function.
 LoadedScene as_marched(LoadedScene loaded);
 
+/// With 8- and 16-bit voxels widened to densities.
+LoadedScene with_float_voxels(LoadedScene loaded);
+
 }  // namespace diffdvr

@@ -1,15 +1,29 @@
 // The host works out tables and rays in double precision, and narrows them to the numbers that a kernel takes.
 #pragma once
 
-#include "kernels/job.hpp"
-#include "kernels/lanes.hpp"
+#include <array>
+
+#include "kernels/dual.hpp"
 #include "kernels/vec.hpp"
 
 namespace diffdvr {
 
 template <class Number>
 Number narrow(double x) {
-  return static_cast<Number>(x);
+  if constexpr (std::is_same_v<Number, Seeded>) {
+    return {static_cast<float>(x), 0};
+  } else {
+    return static_cast<Number>(x);
+  }
+}
+
+template <class Number>
+Number narrow(const Dual<double>& x) {
+  if constexpr (std::is_same_v<Number, Seeded>) {
+    return {static_cast<float>(x.value), static_cast<float>(x.tangent)};
+  } else {
+    return x;
+  }
 }
 
 template <class Number, class Real>
@@ -20,6 +34,14 @@ Triple<Number> narrow(const Vec3<Real>& v) {
 template <class Number, class Real>
 Rgba<Number> narrow(const Rgba<Real>& x) {
   return {narrow<Number>(x.r), narrow<Number>(x.g), narrow<Number>(x.b), narrow<Number>(x.a)};
+}
+
+/// The numbers, with derivatives by the one at `index`.
+template <std::size_t Size>
+std::array<Dual<double>, Size> seeded(const std::array<double, Size>& numbers, std::size_t index) {
+  std::array<Dual<double>, Size> duals{};
+  for (std::size_t i = 0; i < Size; ++i) duals[i] = {numbers[i], i == index ? 1.0 : 0.0};
+  return duals;
 }
 
 }  // namespace diffdvr

@@ -20,7 +20,7 @@ PlacedVolume preshade(const PlacedVolume& densities, const TransferFunction& fun
   Array<float> colors(count * 4);
   const auto shade = [&](const auto& voxels) {
     tbb::parallel_for(std::int64_t{0}, count, [&](std::int64_t index) {
-      const Rgba<float> color = transfer(static_cast<float>(voxels[index]));
+      const Rgba<float> color = apply(transfer, static_cast<float>(voxels[index]));
       std::memcpy(&colors[index * 4], &color, sizeof color);
     });
   };

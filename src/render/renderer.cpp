@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "kernels/march.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/ray.hpp"
 #include "render/skip_map.hpp"
-#include "render/transfer_table.hpp"
 
 namespace diffdvr {
 
@@ -20,20 +18,26 @@ Renderer::Renderer(Device& device, const LoadedScene& loaded, Skipping skipping)
   job_.grid = grid_.view;
   job_.grid.filter = loaded_.scene.volume.filter;
   job_.march = march_settings<float>(settings(), settings().step, frame_);
-  job_.width = settings().width;
-  job_.height = settings().height;
-  job_.needs_color = true;
-  if (const auto& color = settings().background)
-    job_.background = narrow<float>(Rgba<double>{color->x, color->y, color->z, 1});
-  store_transfer_function(skipping);
+  job_.background = background();
+  set_transfer_function(loaded_.transfer_function());
+  if (skipping == Skipping::on) store_skip_map();
 }
 
-void Renderer::store_transfer_function(Skipping skipping) {
-  const TransferFunction& function = loaded_.transfer_function();
-  const auto table = transfer_table(function, value_map(function, *loaded_.volume, grid_.fetched_per_stored));
-  job_.transfer = table.view(rows_.assign(table.rows<float>()), bins_.assign(table.bins()));
-  if (skipping == Skipping::off) return;
+Rgba<float> Renderer::background() const {
+  const auto& color = settings().background;
+  return color ? narrow<float>(Rgba<double>{color->x, color->y, color->z, 1}) : Rgba<float>{};
+}
 
+void Renderer::set_transfer_function(const TransferFunction& function) {
+  loaded_.scene.transfer_function = function;
+  values_ = value_map(function, *loaded_.volume, grid_.fetched_per_stored);
+  table_ = transfer_table(function, values_);
+  job_.transfer = table_.view(rows_.assign(table_.rows<float>()), bins_.assign(table_.bins()));
+  job_.skip_map = {};
+}
+
+void Renderer::store_skip_map() {
+  const TransferFunction& function = loaded_.transfer_function();
   const auto visible = visible_values(transfer_table(function, value_map(function, *loaded_.volume, 1)));
   const SkipMap map = make_skip_map(*loaded_.volume, visible, device_.traits().skip_block);
   if (map.cubes.empty()) return;
@@ -41,51 +45,51 @@ void Renderer::store_transfer_function(Skipping skipping) {
                    static_cast<float>(device_.traits().skip_burst)};
 }
 
-std::size_t Renderer::batch_size() const {
-  const std::int64_t pixels = std::int64_t{job_.width} * job_.height;
-  return std::clamp<std::int64_t>(device_.traits().batch_pixels / pixels, 1, most_views_a_job);
+RenderJob<float> Renderer::prepare(std::span<const View> batch) {
+  std::vector<ViewRays<float>> rays(batch.size());
+  std::ranges::transform(batch, rays.begin(), [&](const View& view) { return view_rays<float>(view, frame_); });
+  RenderJob<float> job = job_;
+  job.views = rays_.assign(rays);
+  job.view_count = static_cast<int>(batch.size());
+  job.width = batch.front().columns();
+  job.height = batch.front().rows();
+  job.pixels = pixels_.resize(batch.size() * batch.front().area());
+  return job;
 }
 
-void Renderer::render(std::span<const Camera> cameras) {
-  std::vector<ViewRays<float>> rays;
-  for (const Camera& camera : cameras) rays.push_back(view_rays<float>(camera, job_.height, frame_));
-  job_.views = rays_.assign(rays);
-  job_.view_count = static_cast<int>(rays.size());
-  job_.pixels = pixels_.resize(rays.size() * job_.width * job_.height);
-  device_.run(job_);
-}
-
-Image Renderer::image(std::size_t view) const {
-  Image image(job_.width, job_.height);
+Image Renderer::image(const RenderJob<float>& job, std::size_t view) const {
+  Image image(job.width, job.height);
   const std::size_t count = image.pixel_count();
-  device_.download(image.pixels.data(), pixels_.data() + view * count, count * sizeof(Rgba<float>));
+  device_.download(image.pixels.data(), job.pixels + view * count, count * sizeof(Rgba<float>));
   return image;
 }
 
+Image Renderer::image(const View& view) { return ImageStream(*this, {&view, 1}).next(); }
+
 Image ImageStream::next() {
-  const std::size_t batch = renderer_.batch_size();
-  if (next_ % batch == 0) renderer_.render(cameras_.subspan(next_, std::min(batch, cameras_.size() - next_)));
-  return renderer_.image(next_++ % batch);
+  if (next_view_ == job_.view_count) {
+    job_ = renderer_.prepare(batches_.at(next_batch_++));
+    renderer_.device().run(job_);
+    next_view_ = 0;
+  }
+  return renderer_.image(job_, next_view_++);
 }
 
 Image render_image(Device& device, const LoadedScene& loaded, Skipping skipping) {
-  Renderer renderer(device, loaded, skipping);
-  renderer.render({&loaded.scene.camera, 1});
-  return renderer.image(0);
+  return Renderer(device, loaded, skipping).image(camera_view(loaded.scene));
 }
 
-double count_samples(const Renderer& renderer, std::span<const Camera> cameras) {
-  const RenderSettings& settings = renderer.settings();
-  const auto march = march_settings<float>(settings, settings.step, renderer.grid_frame());
+double count_samples(const Renderer& renderer, std::span<const View> views) {
+  const auto march = march_settings<float>(renderer.settings(), renderer.settings().step, renderer.grid_frame());
   std::atomic<std::int64_t> total = 0;
-  for (const Camera& camera : cameras) {
-    const auto rays = view_rays<float>(camera, settings.height, renderer.grid_frame());
-    const RenderJob<float> job{.views = &rays, .width = settings.width, .height = settings.height};
+  for (const View& view : views) {
+    const auto rays = view_rays<float>(view, renderer.grid_frame());
+    const RenderJob<float> job{.march = march, .views = &rays, .width = view.columns(), .height = view.rows()};
     tbb::parallel_for(0, job.height, [&](int row) {
       std::int64_t samples = 0;
       for (int column = 0; column < job.width; ++column) {
-        const auto line = pixel_line<float>(job, 0, static_cast<float>(column), static_cast<float>(row));
-        samples += static_cast<std::int64_t>(std::ceil(enter_box(line, march.step, march).steps));
+        const Ray<float> ray = pixel_ray<float>(job, 0, static_cast<float>(column), static_cast<float>(row));
+        samples += static_cast<std::int64_t>(ray.sample_count());
       }
       total += samples;
     });

@@ -6,10 +6,10 @@
 #include "render/camera_rays.hpp"
 #include "render/device.hpp"
 #include "render/loaded_scene.hpp"
+#include "render/transfer_table.hpp"
+#include "render/wrt.hpp"
 
 namespace diffdvr {
-
-enum class Skipping : std::uint8_t { on, off };
 
 /// One scene on one device.
 class Renderer {
@@ -17,25 +17,35 @@ class Renderer {
   Renderer(Device& device, const LoadedScene& loaded, Skipping skipping = Skipping::on);
 
   Device& device() const { return device_; }
+  /// As marched, and with the transfer function last set.
+  const LoadedScene& loaded() const { return loaded_; }
   const RenderSettings& settings() const { return loaded_.scene.render; }
   const GridFrame& grid_frame() const { return frame_; }
+  const ValueMap& values() const { return values_; }
+  const TransferTable<double>& table() const { return table_; }
 
-  /// How many views one call of `render` should take.
-  std::size_t batch_size() const;
+  /// Ends skipping, as the map would be out of date.
+  void set_transfer_function(const TransferFunction& function);
 
-  /// Starts to render the views in one launch. Their pixels stay on the device until the next call.
-  void render(std::span<const Camera> cameras);
+  /// A job for one of `batches`. Its rays and pixels stay on the device until the next call.
+  RenderJob<float> prepare(std::span<const View> batch);
 
-  /// Fetches a view of the last launch.
-  Image image(std::size_t view) const;
+  /// Fetches a view that a job has rendered, over the scene's background.
+  Image image(const RenderJob<float>& job, std::size_t view) const;
+  Image image(const View& view);
+
+  /// Premultiplied; zero if there is none.
+  Rgba<float> background() const;
 
  private:
-  void store_transfer_function(Skipping skipping);
+  void store_skip_map();
 
   Device& device_;
   LoadedScene loaded_;
   GridFrame frame_;
   StoredGrid grid_;
+  ValueMap values_;
+  TransferTable<double> table_;
   Buffer<Rgba<float>> rows_{device_}, pixels_{device_};
   Buffer<int> bins_{device_};
   Buffer<std::uint8_t> cubes_{device_};
@@ -46,21 +56,24 @@ class Renderer {
 /// Renders the views of a list in batches, and hands them out one by one.
 class ImageStream {
  public:
-  ImageStream(Renderer& renderer, std::span<const Camera> cameras) : renderer_(renderer), cameras_(cameras) {}
+  ImageStream(Renderer& renderer, std::span<const View> views)
+      : renderer_(renderer), batches_(batches(views, renderer.device().traits().batch_pixels)) {}
 
-  bool done() const { return next_ == cameras_.size(); }
+  bool done() const { return next_view_ == job_.view_count && next_batch_ == batches_.size(); }
   Image next();
 
  private:
   Renderer& renderer_;
-  std::span<const Camera> cameras_;
-  std::size_t next_ = 0;
+  std::vector<std::span<const View>> batches_;
+  std::size_t next_batch_ = 0;
+  int next_view_ = 0;
+  RenderJob<float> job_{};
 };
 
 /// One image of the scene's own camera.
 Image render_image(Device& device, const LoadedScene& loaded, Skipping skipping = Skipping::on);
 
 /// How many samples the views have, before any is skipped and before any ray stops early.
-double count_samples(const Renderer& renderer, std::span<const Camera> cameras);
+double count_samples(const Renderer& renderer, std::span<const View> views);
 
 }  // namespace diffdvr

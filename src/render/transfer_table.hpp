@@ -44,6 +44,7 @@ class TransferTable {
     Knot first, last;
   };
 
+  TransferTable() = default;
   TransferTable(TransferFunction::Type type, std::span<const Real> parameters, const ValueMap& map) {
     using enum TransferFunction::Type;
     if (type == preshaded) return;
@@ -52,6 +53,8 @@ class TransferTable {
       lay_out_peaks(knots, parameters, map);
     } else if (type == linear) {
       lay_out_uneven(knots, map);
+    } else if (type == identity) {
+      lay_out_ramp(knots[0], knots[1], 1);
     } else {
       lay_out_even(knots);
     }
@@ -71,7 +74,7 @@ class TransferTable {
   /// Given where `rows()` and `bins()` now lie.
   template <class Number>
   TransferView<Number> view(const Rgba<Number>* stored_rows, const int* stored_bins) const {
-    using Plain = decltype(TransferView<Number>::scale);
+    using Plain = Unseeded<Number>;
     return {kind_, count_, stored_rows, static_cast<Plain>(scale_), static_cast<Plain>(offset_), stored_bins};
   }
 
@@ -80,8 +83,8 @@ class TransferTable {
 
   static std::vector<Knot> read_knots(TransferFunction::Type type, std::span<const Real> numbers, const ValueMap& map) {
     if (type == TransferFunction::Type::identity) {
-      return {{-1, map(Real(0)), zero_rgba<Real>()},
-              {0, map(Real(1)), {numbers[0], numbers[0], numbers[0], numbers[1]}}};
+      return {{0, map(Real(0)), zero_rgba<Real>()},
+              {1, map(Real(1)), {numbers[0], numbers[0], numbers[0], numbers[1]}}};
     }
     const int columns = parameters_per_entry(type), count = static_cast<int>(numbers.size()) / columns;
     std::vector<Knot> knots;
@@ -110,6 +113,14 @@ class TransferTable {
     span_knots(knots);
     for (std::size_t i = 0; i + 1 < knots.size(); ++i) add_segment(knots[i], knots[i + 1], zero_rgba<Real>());
     add_segment(knots.back(), knots.back(), zero_rgba<Real>());
+  }
+
+  /// The fraction along the slope rises to `top`.
+  void lay_out_ramp(const Knot& first, const Knot& last, double top) {
+    kind_ = TransferKind::ramp;
+    add_segment(first, first, zero_rgba<Real>());
+    add_segment(first, last, {first.value, Real(1) / (last.value - first.value), last.value, Real(top)});
+    add_segment(last, last, zero_rgba<Real>());
   }
 
   void lay_out_uneven(std::vector<Knot> knots, const ValueMap& map) {

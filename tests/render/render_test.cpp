@@ -189,11 +189,11 @@ TEST_P(Render, DataUnitsAndLongTablesGiveTheSamePicture) {
 TEST_P(Render, ViewsOfOneLaunchEqualSingleOnes) {
   LoadedScene loaded = random_scene(1);
   loaded.scene.views = Views{.count = 7};
-  const std::vector<Camera> cameras = view_cameras(loaded.scene);
+  const std::vector<View> views = scene_views(loaded.scene);
   Renderer renderer(device(), loaded);
-  ImageStream stream(renderer, cameras);
-  for (const Camera& camera : cameras) {
-    loaded.scene.camera = camera;
+  ImageStream stream(renderer, views);
+  for (const View& view : views) {
+    loaded.scene.camera = view.camera;
     EXPECT_EQ(largest_difference(stream.next(), render_image(device(), loaded)), 0);
   }
   EXPECT_TRUE(stream.done());

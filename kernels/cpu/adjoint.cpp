@@ -1,0 +1,112 @@
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/adjoint.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <vector>
+
+#include "kernels/cpu/launch.hpp"
+#include "kernels/cpu/tile_packets.hpp"
+#include "kernels/voxel_window.hpp"
+
+DVR_KERNELS_BEGIN
+
+DVR_INLINE Replay<Floats> replay_of(const AdjointJob& job, const PixelPacket& packet) {
+  return {job,
+          job.march.optics,
+          packet.view,
+          packet.columns(),
+          packet.rows(),
+          packet.load(job, job.pixels),
+          packet.load(job, job.by_pixels)};
+}
+
+/// All the rays of a tile, which take turns.
+struct TileReplay {
+  Replay<Floats> packets[PixelPacket::per_tile];
+  Sensitivity<float> most{};
+
+  TileReplay(const AdjointJob& job, const Tile& tile) {
+    for (int index = 0; index < PixelPacket::per_tile; ++index) {
+      packets[index] = replay_of(job, PixelPacket(tile, index));
+      const Sensitivity<Floats> lanes = packets[index].most();
+      most = {max(greatest(lanes.color), most.color), max(greatest(lanes.depth), most.depth)};
+    }
+  }
+
+  DVR_INLINE static float greatest(Floats x) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), x.raw)); }
+};
+
+void ray_adjoint_tile(const RayAdjointJob& job, const Tile& tile) {
+  with_medium(job, [&](const auto& medium) {
+    for (int index = 0; index < PixelPacket::per_tile; ++index) {
+      const PixelPacket packet(tile, index);
+      replay_of(job, packet).to_ray(medium, job.skip_map, [&](const auto&... numbers) DVR_INLINE_LAMBDA {
+        packet.store(job, job.by_rays, numbers...);
+      });
+    }
+  });
+}
+
+void transfer_adjoint_tile(const TransferAdjointJob& job, const Tile& tile) {
+  TileReplay rays(job, tile);
+  std::vector<int> counts(4 * job.transfer.slot_count());
+  const TableSums sums{counts.data(), 1, {job.sums, rays.most}, job.sums.counts};
+  const auto medium = density_medium(job);
+  const auto add_lane = [&](int slot, float weight, float r, float g, float b, float a)
+                            DVR_INLINE_LAMBDA { sums.add(0, slot, weight, {r, g, b, a}, medium.optics); };
+  const auto add = [&](Masks mask, Ints slot, Floats weight, const Rgba<Floats>& by)
+                       DVR_INLINE_LAMBDA { each_lane(mask, add_lane, slot, weight, by.r, by.g, by.b, by.a); };
+  for (bool busy = true; busy;) {
+    busy = false;
+    for (Replay<Floats>& stored : rays.packets) {
+      Replay<Floats> replay = stored;  // a copy can live in registers
+      replay.to_transfer(medium, replay.next + Floats(TransferAdjointJob::samples_a_round), add);
+      busy = busy || any(replay.has_samples_before(replay.ray.steps));
+      stored = replay;
+    }
+    for (int index = 0; index < std::ssize(counts); ++index) sums.flush(index);
+  }
+}
+
+template <class AnyMedium>
+void replay_slabs(const VoxelAdjointJob& job, const Tile& tile, const AnyMedium& medium) {
+  using Window = VoxelWindow<channels_of<AnyMedium>>;
+  TileReplay rays(job, tile);
+  if (rays.most.color + rays.most.depth == 0) return;
+  std::vector<int> counts(Window::capacity);
+  Window window(job, tile, rays.most, counts.data());
+  for (int slab = 0; slab < window.slab_count(); ++slab) {
+    window.move_to(slab);
+    bool busy = false;
+    for (Replay<Floats>& stored : rays.packets) {
+      Replay<Floats> replay = stored;
+      if (!replay_slab(replay, medium, window)) continue;
+      stored = replay;
+      busy = true;
+    }
+    for (int node = 0; busy && node < Window::nodes; ++node) window.flush(node);
+  }
+}
+
+void voxel_adjoint_tile(const VoxelAdjointJob& job, const Tile& tile) {
+  with_medium(job, [&](const auto& medium) { replay_slabs(job, tile, medium); });
+}
+
+DVR_KERNELS_END
+
+#if HWY_ONCE
+namespace diffdvr {
+
+HWY_EXPORT(ray_adjoint_tile);
+HWY_EXPORT(transfer_adjoint_tile);
+HWY_EXPORT(voxel_adjoint_tile);
+
+void cpu::run(const RayAdjointJob& job, const Tile& tile) { HWY_DYNAMIC_DISPATCH(ray_adjoint_tile)(job, tile); }
+void cpu::run(const TransferAdjointJob& job, const Tile& tile) {
+  HWY_DYNAMIC_DISPATCH(transfer_adjoint_tile)(job, tile);
+}
+void cpu::run(const VoxelAdjointJob& job, const Tile& tile) { HWY_DYNAMIC_DISPATCH(voxel_adjoint_tile)(job, tile); }
+
+}  // namespace diffdvr
+#endif

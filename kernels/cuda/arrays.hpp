@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "kernels/task.hpp"
+
+namespace diffdvr::cuda {
+
+/// Queues the task. `scratch(n)` gives n doubles on the GPU, for partial sums.
+void run_array_task(const ArrayTask& task, const std::function<double*(std::size_t)>& scratch);
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,168 @@
+// A tile's share of the derivative by the voxels.
+//
+// The tile's rays advance together, slab by slab along the axis nearest their direction. Within a slab they stay in a
+// small window of nodes, which gathers dozens of terms for each that it hands on to the whole grid.
+#if defined(DIFFDVR_KERNELS_VOXEL_WINDOW_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DIFFDVR_KERNELS_VOXEL_WINDOW_HPP
+#undef DIFFDVR_KERNELS_VOXEL_WINDOW_HPP
+#else
+#define DIFFDVR_KERNELS_VOXEL_WINDOW_HPP
+#endif
+
+#include "kernels/integer_sums.hpp"
+#include "kernels/replay.hpp"
+
+DVR_KERNELS_BEGIN
+
+template <int Channels>
+class VoxelWindow {
+ public:
+  /// In nodes. The sums take 36 KiB or so, and a side that is no multiple of 32 spreads them over a GPU's banks.
+  static constexpr int side = Channels == 1 ? 34 : 22, depth = Channels == 1 ? 8 : 5;
+  static constexpr int nodes = side * side * depth, capacity = nodes * Channels;
+
+  /// `counts` holds `capacity` zeros. `most` is over the tile's rays.
+  DVR_INLINE VoxelWindow(const VoxelAdjointJob& job, const Tile& tile, const Sensitivity<float>& most, int* counts)
+      : job_(job), scales_(job.sums, most), counts_(counts) {
+    constexpr float middle = (Tile::side - 1) / 2.0F;
+    const Line<float> line = pixel_line<float>(job, job.views[tile.view], tile.column + middle, tile.row + middle);
+    const Vec3<float> along = to_index_space(line.direction, job.march);
+    axis_ = abs(along.x) > max(abs(along.y), abs(along.z)) ? 0 : abs(along.y) > abs(along.z) ? 1 : 2;
+    rises_ = along[axis_] > 0;
+    slant_ = along / along[axis_];
+    center_ = line.anchor - slant_ * line.anchor[axis_];
+    row_ = axis_ == 0 ? depth : side;
+    slice_ = axis_ == 2 ? side * side : side * depth;
+    const Vec3<int> size = vec3<int>(job.march.size);
+    slab_count_ = (size[axis_] - 2) / (depth - 1) + 1;
+    term_limit_ = TileScale::ray_counts * min(1.0F, 2 / job.samples_a_node);
+  }
+
+  DVR_INLINE int slab_count() const { return slab_count_; }
+
+  /// Slabs count in the rays' direction. Flush first.
+  DVR_INLINE void move_to(int slab) {
+    const auto first = static_cast<float>((rises_ ? slab : slab_count_ - 1 - slab) * (depth - 1));
+    const Vec3<float> middle = center_ + slant_ * (first + (depth - 1) / 2.0F);
+    const auto start = [&](int axis) DVR_INLINE_LAMBDA {
+      return axis == axis_ ? first : floor(middle[axis] - (side - 2) / 2.0F);
+    };
+    origin_ = {start(0), start(1), start(2)};
+  }
+
+  /// The first sample beyond this slab. A ray that runs the other way is done in one go.
+  template <class Real>
+  DVR_INLINE Real end_of(const Ray<Real>& ray) const {
+    const Real sign(rises_ ? 1 : -1), face(origin_[axis_] + (rises_ ? depth - 1 : 0));
+    const Real start = ray.start[axis_], stride = ray.stride[axis_];
+    const Real nearest = floor((face - start) / stride + Real(0.5F)), there = mul_add(nearest, stride, start);
+    const Real end = select(rises_ ? there < face : there >= face, nearest + Real(1), nearest);
+    return select(stride * sign > Real(0), min(end, ray.sample_count()), ray.sample_count());
+  }
+
+  /// The greatest term of the samples from `first` up to `end` that the window may take: none unless it holds them all.
+  template <class Real>
+  DVR_INLINE Real limit_for(const Ray<Real>& ray, const Real& first, const Real& end) const {
+    const auto inside = both(holds(ray.position(first)), holds(ray.position(end - Real(1))));
+    return select(inside, Real(term_limit_), Real(0));
+  }
+
+  template <class Mask, class Real>
+  DVR_INLINE void add(const Mask& mask, const CellPosition<Real>& at, const Real& by_value, const Real& limit,
+                      int channel = 0) const {
+    const Real term = by_value * Real(scales_[channel].to_tile);
+    const auto add_lane = [&](float x, float y, float z, float u, float v, float w, float each, float most)
+                              DVR_INLINE_LAMBDA {
+                                if (abs(each) < most) return add_here({x, y, z}, {u, v, w}, each, channel);
+                                add_to_grid({x, y, z}, {u, v, w}, each, channel);
+                              };
+    each_lane(both(mask, abs(term) > Real(0)), add_lane, at.cell.x, at.cell.y, at.cell.z, at.fraction.x, at.fraction.y,
+              at.fraction.z, term, limit);
+  }
+
+  template <class Mask, class Real>
+  DVR_INLINE void add(const Mask& mask, const CellPosition<Real>& at, const Rgba<Real>& by_value,
+                      const Real& limit) const {
+    // The weights of a ray's colours add up to at most 1, so these cannot overflow however many there are.
+    const Real color_limit = select(limit > Real(0), Real(TileScale::ray_counts), Real(0));
+    add(mask, at, by_value.r, color_limit, 0);
+    add(mask, at, by_value.g, color_limit, 1);
+    add(mask, at, by_value.b, color_limit, 2);
+    add(mask, at, by_value.a, limit, 3);
+  }
+
+  /// Moves the sums of one of the `nodes` to the grid.
+  DVR_INLINE void flush(int node) const {
+    int any_count = 0;
+    for (int channel = 0; channel < Channels; ++channel) any_count |= counts_[channel * nodes + node];
+    if (any_count == 0) return;
+    const int z = axis_ == 2 ? node / (side * side) : node / (side * depth), in_slice = node - z * slice_;
+    const int y = axis_ == 0 ? in_slice / depth : in_slice / side, x = in_slice - y * row_;
+    for (int channel = 0; channel < Channels; ++channel) {
+      int& count = counts_[channel * nodes + node];
+      add_in_batch(in_grid(vec3<int>(origin_) + Vec3<int>{x, y, z}, channel),
+                   static_cast<float>(count) * scales_[channel].to_batch);
+      count = 0;
+    }
+  }
+
+ private:
+  template <class Real>
+  DVR_INLINE auto holds(const Vec3<Real>& position) const {
+    const auto along = [&](int axis) DVR_INLINE_LAMBDA {
+      const float cells = axis == axis_ ? depth - 1 : side - 1;
+      return both(position[axis] >= Real(origin_[axis]), position[axis] < Real(origin_[axis] + cells));
+    };
+    return both(both(along(0), along(1)), along(2));
+  }
+
+  DVR_INLINE std::int64_t* in_grid(const Vec3<int>& node, int channel) const {
+    const Triple<int>& size = job_.march.size;
+    return job_.sums.counts + (static_cast<std::int64_t>(node.z * size.y + node.y) * size.x + node.x) * Channels +
+           channel;
+  }
+
+  DVR_INLINE void add_here(const Vec3<float>& cell, const Vec3<float>& fraction, float term, int channel) const {
+    const Vec3<float> local = cell - origin_;
+    const float node =
+        mul_add(local.z, static_cast<float>(slice_), mul_add(local.y, static_cast<float>(row_), local.x));
+    int* first = counts_ + channel * nodes + whole_part(node).index;
+    spread_over_corners(fraction, term, [&](int x, int y, int z, float a, float b) DVR_INLINE_LAMBDA {
+      add_in_tile(first + z * slice_ + y * row_ + x, a, b);
+    });
+  }
+
+  DVR_INLINE void add_to_grid(const Vec3<float>& cell, const Vec3<float>& fraction, float term, int channel) const {
+    spread_over_corners(fraction, term * scales_[channel].to_batch,
+                        [&](int x, int y, int z, float a, float b) DVR_INLINE_LAMBDA {
+                          add_in_batch(in_grid(vec3<int>(cell) + Vec3<int>{x, y, z}, channel), a * b);
+                        });
+  }
+
+  const VoxelAdjointJob& job_;
+  TileScales<Channels> scales_;
+  int* counts_;  ///< [channel, z, y, x]
+  int axis_, row_, slice_, slab_count_;
+  bool rises_;
+  Vec3<float> center_, slant_;  ///< of the tile's middle ray: where the axis is 0, and its change along the axis
+  Vec3<float> origin_;
+  float term_limit_;
+};
+
+/// Adds a ray's samples in the window's slab, and tells whether there were any.
+template <class Real, class AnyMedium, int Channels>
+DVR_INLINE bool replay_slab(Replay<Real>& replay, const AnyMedium& medium, const VoxelWindow<Channels>& window) {
+  const Real end = window.end_of(replay.ray);
+  if (!any(replay.has_samples_before(end))) return false;
+  const Real limit = window.limit_for(replay.ray, replay.next, end);
+  replay.to_voxels(medium, end,
+                   [&](const auto& mask, const CellPosition<Real>& at, const auto& by_value)
+                       DVR_INLINE_LAMBDA { window.add(mask, at, by_value, limit); });
+  return true;
+}
+
+template <class AnyMedium>
+inline constexpr int channels_of = std::is_same_v<decltype(AnyMedium::grid), PlainGrid<Rgba<float>>> ? 4 : 1;
+
+DVR_KERNELS_END
+#endif

@@ -1,0 +1,55 @@
+#include "render/objective.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "kernels/arrays/ssim.hpp"
+#include "render/numbers.hpp"
+
+namespace diffdvr {
+namespace {
+
+std::vector<Rgba<float>> palette_of(const TransferFunction& function) {
+  const auto& entries = function.entries;
+  std::vector<Rgba<float>> palette{{}};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const bool rises_and_falls = i > 0 && i + 1 < entries.size() &&
+                                 entries[i].absorption > std::max(entries[i - 1].absorption, entries[i + 1].absorption);
+    if (!rises_and_falls && function.type != TransferFunction::Type::gaussian) continue;
+    const Vec3d& color = entries[i].color;
+    palette.push_back(narrow<float>(Rgba<double>{color.x, color.y, color.z, 0}));
+  }
+  if (palette.size() == 1) {
+    throw InputError(
+        "objective.color_entropy: the transfer function has no peak of absorption to take a colour from; "
+        "give it one, or use opacity_entropy");
+  }
+  return palette;
+}
+
+}  // namespace
+
+Objective objective_or_default(const Scene& scene, std::span<const View> views) {
+  const bool has_references = views.front().reference.values != nullptr;
+  return scene.objective.value_or(has_references ? Objective{.l2 = 1} : Objective{.opacity_entropy = 1});
+}
+
+CheckedObjective check_objective(const Objective& weights, const Scene& scene, std::span<const View> views) {
+  return within(scene.path.string(), [&] {
+    CheckedObjective objective{weights};
+    if (!objective.compares_images() && !objective.has_entropy()) {
+      throw InputError("objective: no term looks at the image; give l1, l2, dssim, ncc or an entropy a weight");
+    }
+    if (objective.compares_images() && views.front().reference.values == nullptr) {
+      throw InputError(R"(objective: l1, l2, dssim and ncc compare images; add a "reference")");
+    }
+    const auto is_small = [](const View& view) { return std::min(view.columns(), view.rows()) < ssim_side; };
+    if (weights.dssim != 0 && std::ranges::any_of(views, is_small)) {
+      throw InputError("objective.dssim: it needs images of at least {0} x {0} pixels", ssim_side);
+    }
+    if (weights.color_entropy != 0) objective.palette = palette_of(scene.transfer_function.value());
+    return objective;
+  });
+}
+
+}  // namespace diffdvr

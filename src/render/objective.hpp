@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "render/view.hpp"
+
+namespace diffdvr {
+
+/// The terms of a loss, checked against the scene and its views.
+struct CheckedObjective {
+  Objective weights;
+  std::vector<Rgba<float>> palette;  ///< of the colour entropy: black, and the transfer function's peaks
+
+  bool compares_images() const { return weights.l1 != 0 || weights.l2 != 0 || weights.dssim != 0 || weights.ncc != 0; }
+  bool has_entropy() const { return weights.opacity_entropy != 0 || weights.color_entropy != 0; }
+  bool has_prior() const { return weights.smoothness != 0 || weights.total_variation != 0; }
+};
+
+/// The scene's objective. Without one: `l2` for views with references, and `opacity_entropy` for others.
+Objective objective_or_default(const Scene& scene, std::span<const View> views);
+
+/// Throws if a term lacks what it needs. Errors name the scene and the key.
+CheckedObjective check_objective(const Objective& weights, const Scene& scene, std::span<const View> views);
+
+}  // namespace diffdvr

@@ -1,0 +1,22 @@
+// A scene's `reference`, brought to the device.
+#pragma once
+
+#include "render/device.hpp"
+#include "render/loaded_scene.hpp"
+#include "render/view.hpp"
+
+namespace diffdvr {
+
+struct ReferenceViews {
+  std::vector<View> views;
+  std::vector<std::filesystem::path> files;  ///< that were read
+  std::vector<std::string> warnings;
+};
+
+/// The scene's views, each with its reference if the scene has one. Errors name the scene and the key.
+ReferenceViews load_references(Device& device, const LoadedScene& loaded);
+
+/// The views with what `truth` looks like from them as their references.
+std::vector<View> photograph(Device& device, const LoadedScene& truth, std::vector<View> views);
+
+}  // namespace diffdvr
