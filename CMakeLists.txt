@@ -19,6 +19,7 @@ add_subdirectory(src/core)
 add_subdirectory(src/io)
 add_subdirectory(src/scene)
 add_subdirectory(src/render)
+add_subdirectory(src/optimize)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)
 

@@ -3,17 +3,22 @@ add_executable(diffdvr
   build_info.cpp
   command_line.cpp
   doctor.cpp
+  entropy_sweep.cpp
   failure.cpp
   gradient.cpp
   image_writer.cpp
   info.cpp
   log.cpp
   main.cpp
+  optimize_camera.cpp
+  optimize_tf.cpp
+  optimizing.cpp
   output_folder.cpp
+  pages.cpp
   render.cpp
   schema.cpp
   session.cpp)
-target_link_libraries(diffdvr PRIVATE diffdvr_render CLI11::CLI11 spdlog::spdlog TBB::tbb)
+target_link_libraries(diffdvr PRIVATE diffdvr_optimize diffdvr_report CLI11::CLI11 spdlog::spdlog TBB::tbb)
 # Nothing here is hot, and CLI11 and nlohmann_json take twice as long to compile at the higher levels.
 target_compile_options(diffdvr PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>")
 

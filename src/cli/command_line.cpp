@@ -26,6 +26,14 @@ class Parser {
     add_scene_flags(render, "Folder for the results, or an image's name, with %04d for several views");
     add_format_flag(render, "Image formats: png (default), exr, npy");
 
+    CLI::App* sweep = scene_command("entropy-sweep", run_entropy_sweep, "Map the entropy of the views over the sphere",
+                                    "entropy-sweep configs/viewpoint.json");
+    add_format_flag(sweep, "Keep every view, as a Cinema database: png, exr, npy");
+    scene_command("optimize-camera", run_optimize_camera, "Find the best view, or the pose that matches a reference",
+                  "optimize-camera configs/viewpoint.json");
+    scene_command("optimize-tf", run_optimize_tf, "Find the transfer function that matches a reference",
+                  "optimize-tf configs/transfer_function.json");
+
     CLI::App* gradient = scene_command("gradient", run_gradient, "Compute a scene's loss and its derivatives",
                                        "gradient configs/gradient.json --wrt camera,tf --check");
     add_derivative_flags(gradient)->required();

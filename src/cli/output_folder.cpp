@@ -19,18 +19,22 @@ bool is_same_folder(const fs::path& a, const fs::path& b) {
 }
 
 /// The numbered images that a metrics.json records.
-struct ImageRecord {
-  std::int64_t views = 0;
-  std::set<ImageFormat> formats;
-
-  explicit ImageRecord(const Json& metrics) {
-    if (!metrics.contains("formats") || !metrics.value("views", Json()).is_number_integer()) return;
-    views = std::min(metrics["views"].get<std::int64_t>(), std::int64_t{1'000'000});
-    for (const Json& name : metrics["formats"]) {
-      if (const auto format = image_format(name.is_string() ? name.get<std::string>() : "")) formats.insert(*format);
-    }
+std::set<std::string> numbered_images(const Json& metrics) {
+  const auto count = [&](const char* key) -> std::int64_t {
+    return metrics.value(key, Json()).is_number_integer()
+               ? std::min(metrics[key].get<std::uint64_t>(), std::uint64_t{10'000'000})
+               : 0;
+  };
+  std::set<std::string> names;
+  for (const Json& name : metrics.value("formats", Json())) {
+    const auto format = image_format(name.is_string() ? name.get<std::string>() : "");
+    for (std::int64_t view = 0; format && view < count("views"); ++view) names.insert(view_name(view, *format));
   }
-};
+  const std::int64_t every = count("snapshot_every");
+  for (std::int64_t done = every; every > 0 && done <= count("iterations"); done += every)
+    names.insert(snapshot_name(done));
+  return names;
+}
 
 }  // namespace
 
@@ -47,6 +51,8 @@ fs::path output_path(const Options& options, const fs::path& scene) {
 std::string view_name(std::int64_t view, ImageFormat format) {
   return fmt::format("view_{:04}.{}", view, extension(format));
 }
+
+std::string snapshot_name(std::int64_t updates) { return fmt::format("snapshot_{:04}.png", updates); }
 
 OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs) : folder_(std::move(folder)) {
   std::error_code ignored;
@@ -81,12 +87,10 @@ void OutputFolder::finish(const Json& metrics) const {
 void OutputFolder::remove_stale_images(const Json& metrics) const {
   const Json last = Json::parse(std::ifstream(folder_ / "metrics.json"), nullptr, false);
   if (!last.is_object() || last.value("command", Json()) != metrics["command"]) return;
-  const ImageRecord before(last), now(metrics);
-  for (const ImageFormat format : before.formats) {
-    for (std::int64_t view = now.formats.contains(format) ? now.views : 0; view < before.views; ++view) {
-      std::error_code ignored;
-      if (!inputs_.contains(view_name(view, format))) fs::remove(folder_ / view_name(view, format), ignored);
-    }
+  const std::set<std::string> written = numbered_images(metrics);
+  for (const std::string& name : numbered_images(last)) {
+    std::error_code ignored;
+    if (!written.contains(name) && !inputs_.contains(name)) fs::remove(folder_ / name, ignored);
   }
 }
 

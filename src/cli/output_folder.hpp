@@ -18,6 +18,9 @@ std::filesystem::path output_path(const Options& options, const std::filesystem:
 /// "view_0007.png"
 std::string view_name(std::int64_t view, ImageFormat format);
 
+/// "snapshot_0050.png"
+std::string snapshot_name(std::int64_t updates);
+
 /// Where a command writes. It never replaces or removes one of the command's inputs.
 class OutputFolder {
  public:
@@ -31,7 +34,7 @@ class OutputFolder {
   void write(const std::string& name, std::string_view bytes) const;
 
   /// Ends a run that has succeeded: writes metrics.json, and removes the numbered images that the last run of the same
-  /// command recorded there, by its "views" and "formats", and that this one did not write.
+  /// command recorded there, and that this one did not write.
   void finish(const Json& metrics) const;
 
  private:

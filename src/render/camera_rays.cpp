@@ -24,13 +24,6 @@ Lens lens_of(const View& view) {
   return {lens.middle, lens.per_x * view.bin, lens.per_y * view.bin, lens.is_parallel};
 }
 
-std::array<Vec3d, 3> orbit_axes(UpAxis up) {
-  const Vec3d x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
-  const std::array<std::array<Vec3d, 3>, 6> by_up{
-      {{y, z, x}, {z, y, -x}, {z, x, y}, {x, z, -y}, {x, y, z}, {y, x, -z}}};
-  return by_up[static_cast<int>(up)];
-}
-
 GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
     : size(nodes), world_to_index(index_to_world.inverse()), spacing(index_to_world.shortest_axis()) {
   const Vec3d last = vec3<double>(nodes) - Vec3d{1, 1, 1};

@@ -19,9 +19,6 @@ CameraParameters<double> camera_parameters(const Camera& camera);
 /// Whether a parameter is in degrees; the others are lengths.
 bool is_angle(const Camera& camera, std::size_t parameter);
 
-/// The right-handed axes of an orbit: towards yaw 0, towards yaw 90, and up.
-std::array<Vec3d, 3> orbit_axes(UpAxis up);
-
 template <class Real>
 struct CameraFrame {
   Vec3<Real> eye, right, top, front;
@@ -46,6 +43,10 @@ CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real
   const Vec3<Real> top = cross(right, front);
   const Real roll = parameters[6] * Real(radians_per_degree);
   return {eye, right * cos(roll) + top * sin(roll), top * cos(roll) - right * sin(roll), front};
+}
+
+inline CameraFrame<double> camera_frame(const Camera& camera) {
+  return camera_frame(camera, camera_parameters(camera));
 }
 
 /// Where a pixel lies along the camera's right and top: on the plane at distance 1, or for parallel rays on any.
@@ -88,7 +89,7 @@ ViewRays<Number> view_rays(const View& view, const CameraFrame<Real>& frame, con
 
 template <class Number>
 ViewRays<Number> view_rays(const View& view, const GridFrame& grid) {
-  return view_rays<Number>(view, camera_frame(view.camera, camera_parameters(view.camera)), grid);
+  return view_rays<Number>(view, camera_frame(view.camera), grid);
 }
 
 /// `step` is in units of the smallest spacing, as in a scene.

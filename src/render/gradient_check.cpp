@@ -90,17 +90,16 @@ class PreciseLoss {
   }
 
   double prior(const std::vector<double>& numbers) const {
-    const auto total = [](const Prior& terms, const std::vector<double>& values) {
-      double sum = 0;
-      for (std::int64_t i = 0; i < terms.count(); ++i) sum += terms.value(values.data(), i);
-      return sum;
-    };
-    if (weights_.smoothness == 0 && weights_.total_variation == 0) return 0;
-    if (unknown_ == Unknown::volume) return total(volume_prior(weights_, *renderer_.loaded().volume), numbers);
-    const TransferFunction& function = renderer_.loaded().transfer_function();
-    return unknown_ == Unknown::transfer
-               ? total(transfer_prior(weights_, function.entries.size()), entry_samples(function, numbers))
-               : 0;
+    if (!CheckedObjective{weights_}.has_prior()) return 0;
+    if (unknown_ == Unknown::transfer) {
+      std::vector<double> unused(numbers.size());
+      return add_transfer_prior(weights_, with_parameters(renderer_.loaded().transfer_function(), numbers), unused);
+    }
+    const Prior terms = volume_prior(weights_, *renderer_.loaded().volume);
+    double sum = 0;
+    for (std::int64_t i = 0; unknown_ == Unknown::volume && i < terms.count(); ++i)
+      sum += terms.value(numbers.data(), i);
+    return sum;
   }
 
   Renderer& renderer_;

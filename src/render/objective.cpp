@@ -34,6 +34,13 @@ Objective objective_or_default(const Scene& scene, std::span<const View> views) 
   return scene.objective.value_or(has_references ? Objective{.l2 = 1} : Objective{.opacity_entropy = 1});
 }
 
+Objective matching_objective(const Scene& scene, Objective image_terms) {
+  const Objective own = scene.objective.value_or(Objective());
+  image_terms.smoothness = own.smoothness;
+  image_terms.total_variation = own.total_variation;
+  return CheckedObjective{own}.compares_images() ? own : image_terms;
+}
+
 CheckedObjective check_objective(const Objective& weights, const Scene& scene, std::span<const View> views) {
   return within(scene.path.string(), [&] {
     CheckedObjective objective{weights};

@@ -20,6 +20,9 @@ struct CheckedObjective {
 /// The scene's objective. Without one: `l2` for views with references, and `opacity_entropy` for others.
 Objective objective_or_default(const Scene& scene, std::span<const View> views);
 
+/// The scene's objective if that compares images; otherwise its priors, with `image_terms`.
+Objective matching_objective(const Scene& scene, Objective image_terms = {.l2 = 1});
+
 /// Throws if a term lacks what it needs. Errors name the scene and the key.
 CheckedObjective check_objective(const Objective& weights, const Scene& scene, std::span<const View> views);
 

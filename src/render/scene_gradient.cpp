@@ -15,13 +15,8 @@ Derivative by_cameras(const Gradient& gradient) {
 
 Derivative by_transfer(std::vector<double> gradient, const TransferFunction& function, const Objective& weights,
                        double& loss) {
+  loss += add_transfer_prior(weights, function, gradient);
   const int columns = parameters_per_entry(function.type);
-  const Prior prior = transfer_prior(weights, function.entries.size());
-  const std::vector<double> samples = entry_samples(function, transfer_parameters(function));
-  for (std::int64_t i = 0; i < prior.count(); ++i) {
-    loss += prior.value(samples.data(), i);
-    gradient[i / 4 * columns + i % 4] += prior.derivative(samples.data(), i);
-  }
   return {{std::ssize(gradient) / columns, columns}, {gradient.begin(), gradient.end()}};
 }
 
@@ -64,11 +59,17 @@ Prior volume_prior(const Objective& weights, const PlacedVolume& volume) {
           static_cast<float>(weights.total_variation)};
 }
 
-std::vector<double> entry_samples(const TransferFunction& function, std::span<const double> parameters) {
-  std::vector<double> samples(4 * function.entries.size());
-  for (std::size_t i = 0; i < samples.size(); ++i)
-    samples[i] = parameters[i / 4 * parameters_per_entry(function.type) + i % 4];
-  return samples;
+double add_transfer_prior(const Objective& weights, const TransferFunction& function, std::span<double> gradient) {
+  const Prior prior = transfer_prior(weights, function.entries.size());
+  std::vector<double> samples;
+  for (const TransferEntry& entry : function.entries)
+    samples.insert(samples.end(), {entry.color.x, entry.color.y, entry.color.z, entry.absorption});
+  double loss = 0;
+  for (std::int64_t i = 0; i < prior.count(); ++i) {
+    loss += prior.value(samples.data(), i);
+    gradient[i / 4 * parameters_per_entry(function.type) + i % 4] += prior.derivative(samples.data(), i);
+  }
+  return loss;
 }
 
 SceneGradient scene_gradient(Renderer& renderer, const CheckedObjective& objective, std::span<const View> views,

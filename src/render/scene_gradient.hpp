@@ -26,8 +26,9 @@ LoadedScene differentiable_scene(const LoadedScene& loaded, const Wrt& wrt);
 Prior transfer_prior(const Objective& weights, std::size_t entries);
 Prior volume_prior(const Objective& weights, const PlacedVolume& volume);
 
-/// The colour and absorption of each entry, from `transfer_parameters`.
-std::vector<double> entry_samples(const TransferFunction& function, std::span<const double> parameters);
+/// Returns the priors of the entries' colours and absorptions, and adds their derivative to that by
+/// `transfer_parameters`.
+double add_transfer_prior(const Objective& weights, const TransferFunction& function, std::span<double> gradient);
 
 /// The renderer holds a `differentiable_scene`. The priors count for the transfer function and the volume where `wrt`
 /// names them.

@@ -48,6 +48,17 @@ std::vector<Range> merged(std::vector<Range> ranges) {
   return apart;
 }
 
+std::vector<double*> numbers_of(TransferFunction& function) {
+  if (function.type == TransferFunction::Type::identity) return {&function.color, &function.absorption};
+  std::vector<double*> numbers;
+  for (TransferEntry& entry : function.entries) {
+    const std::array row{&entry.color.x,    &entry.color.y, &entry.color.z,
+                         &entry.absorption, &entry.density, &entry.width};
+    numbers.insert(numbers.end(), row.begin(), row.begin() + parameters_per_entry(function.type));
+  }
+  return numbers;
+}
+
 }  // namespace
 
 int parameters_per_entry(TransferFunction::Type type) {
@@ -55,14 +66,16 @@ int parameters_per_entry(TransferFunction::Type type) {
   return counts[static_cast<int>(type)];
 }
 
-std::vector<double> transfer_parameters(const TransferFunction& function) {
-  if (function.type == TransferFunction::Type::identity) return {function.color, function.absorption};
+std::vector<double> transfer_parameters(TransferFunction function) {
   std::vector<double> parameters;
-  for (const TransferEntry& entry : function.entries) {
-    const std::array row{entry.color.x, entry.color.y, entry.color.z, entry.absorption, entry.density, entry.width};
-    parameters.insert(parameters.end(), row.begin(), row.begin() + parameters_per_entry(function.type));
-  }
+  for (const double* number : numbers_of(function)) parameters.push_back(*number);
   return parameters;
+}
+
+TransferFunction with_parameters(TransferFunction function, std::span<const double> parameters) {
+  const double* next = parameters.data();
+  for (double* number : numbers_of(function)) *number = *next++;
+  return function;
 }
 
 ValueMap value_map(const TransferFunction& function, const PlacedVolume& volume, double fetched_per_stored) {

@@ -18,7 +18,9 @@ namespace diffdvr {
 int parameters_per_entry(TransferFunction::Type type);
 
 /// [entry, parameter]
-std::vector<double> transfer_parameters(const TransferFunction& function);
+std::vector<double> transfer_parameters(TransferFunction function);
+
+TransferFunction with_parameters(TransferFunction function, std::span<const double> parameters);
 
 /// value as fetched = offset + scale * position in the transfer function
 struct ValueMap {

@@ -3,28 +3,36 @@
 #include <cmath>
 
 namespace diffdvr {
-namespace {
 
-/// The orbit through a `look_at` camera's eye, about the axis nearest its `up`.
+std::array<Vec3d, 3> orbit_axes(UpAxis up) {
+  const Vec3d x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
+  const std::array<std::array<Vec3d, 3>, 6> by_up{
+      {{y, z, x}, {z, y, -x}, {z, x, y}, {x, z, -y}, {x, y, z}, {y, x, -z}}};
+  return by_up[static_cast<int>(up)];
+}
+
+std::array<double, 2> orbit_angles(UpAxis up, const Vec3d& front) {
+  const auto [a, b, u] = orbit_axes(up);
+  return {std::atan2(-dot(front, b), -dot(front, a)) / radians_per_degree,
+          std::atan2(-dot(front, u), std::hypot(dot(front, a), dot(front, b))) / radians_per_degree};
+}
+
 Camera as_orbit(Camera camera) {
   if (camera.type == Camera::Type::orbit) return camera;
   int axis = 2;
   for (const int other : {1, 0}) {
     if (std::abs(camera.up[other]) > std::abs(camera.up[axis])) axis = other;
   }
-  const bool down = camera.up[axis] < 0;
-  const Vec3d offset = camera.position - camera.target.value_or(Vec3d{});
-  const double next = offset[(axis + 1) % 3], last = offset[(axis + 2) % 3];
+  const Vec3d front = camera.target.value_or(Vec3d{}) - camera.position;
   camera.type = Camera::Type::orbit;
-  camera.up_axis = static_cast<UpAxis>(2 * axis + (down ? 1 : 0));
+  camera.up_axis = static_cast<UpAxis>(2 * axis + (camera.up[axis] < 0 ? 1 : 0));
   camera.center = camera.target;
-  camera.distance = norm(offset);
-  camera.yaw = (down ? std::atan2(next, last) : std::atan2(last, next)) / radians_per_degree;
-  camera.pitch = std::atan2(down ? -offset[axis] : offset[axis], std::hypot(next, last)) / radians_per_degree;
+  camera.distance = norm(front);
+  const auto [yaw, pitch] = orbit_angles(camera.up_axis, front);
+  camera.yaw = yaw;
+  camera.pitch = pitch;
   return camera;
 }
-
-}  // namespace
 
 std::vector<Camera> view_cameras(const Scene& scene) {
   if (!scene.views) return {scene.camera};

@@ -88,17 +88,28 @@ struct RenderSettings {
   std::optional<Vec3d> background;
 };
 
-/// The weight of each term of the loss.
-struct Objective {
-  double l1 = 0, l2 = 0, dssim = 0, ncc = 0;
-  double opacity_entropy = 0, color_entropy = 0;
-  double smoothness = 0, total_variation = 0;
-};
-
 /// What the images should look like: exactly one of `image`, `views` and `scene`.
 struct Reference {
   std::optional<std::filesystem::path> image, views, scene;
   std::optional<std::filesystem::path> mask;
+};
+
+/// What an optimizer may change of a camera. The last three stand for several.
+enum class Freedom : std::uint8_t { yaw, pitch, roll, right, top, distance, rotation, center, translation };
+
+/// What is unset is each optimizer's own choice.
+struct OptimizeSettings {
+  enum class Start : std::uint8_t { nothing, scene };
+
+  std::optional<int> iterations;
+  std::optional<double> learning_rate;
+  Start start = Start::nothing;
+  std::uint32_t seed = 0;
+  int snapshot_every = 0;
+  std::optional<int> batch;
+
+  std::optional<std::vector<Freedom>> free;
+  std::optional<int> starts, texels;
 };
 
 struct Scene {
@@ -110,7 +121,15 @@ struct Scene {
   RenderSettings render;
   std::optional<Reference> reference;
   std::optional<Objective> objective;
+  std::optional<OptimizeSettings> optimize;
 };
+
+/// The right-handed axes of an orbit: towards yaw 0, towards yaw 90, and up.
+std::array<Vec3d, 3> orbit_axes(UpAxis up);
+/// The yaw and pitch from which an orbit looks along `front`.
+std::array<double, 2> orbit_angles(UpAxis up, const Vec3d& front);
+/// The orbit through a `look_at` camera's eye, about the axis nearest its `up`.
+Camera as_orbit(Camera camera);
 
 /// The camera of each view, in order: the scene's camera alone if it has no `views`. Resolve the scene first.
 std::vector<Camera> view_cameras(const Scene& scene);

@@ -205,6 +205,30 @@ Value objective_keys(Objective& o) {
   }}};
 }
 
+Value optimize_keys(OptimizeSettings& o) {
+  const auto freedom =
+      choice({"yaw", "pitch", "roll", "right", "top", "distance", "rotation", "center", "translation"});
+  return {Section{{
+      key("iterations", o.iterations, number({.least = 0, .most = 1e7}), "Updates in all."),
+      key("learning_rate", o.learning_rate, number(positive),
+          "At the first update; [optimizing.md](optimizing.md) has the units."),
+      key("start", o.start, choice({"nothing", "scene"}), "`scene` refines what the scene has, in its own form."),
+      key("seed", o.seed, number({.least = 0, .most = 4'294'967'295}), "For the order of the views."),
+      key("batch", o.batch, number({.least = 1, .most = most_views}),
+          "Views in an update, for a transfer function or a volume."),
+      key("snapshot_every", o.snapshot_every, number({.least = 0, .most = 1e7}),
+          "Writes an image after this many updates; 0 is never.")
+          .written_if(o.snapshot_every != 0),
+      key("free", o.free, list(freedom, 1, 9),
+          "What `optimize-camera` moves. `rotation` is yaw, pitch and roll; `center` is right and top; `translation` "
+          "adds distance to those."),
+      key("starts", o.starts, number({.least = 1, .most = 1024}),
+          "From how many places the best view is sought; 8 if absent."),
+      key("texels", o.texels, number({.least = 1, .most = most_entries}),
+          "Of a transfer function found from nothing; 128 if absent."),
+  }}};
+}
+
 /// Keys that any file may have, and that say nothing about its content.
 Key schema_key() {
   return {"$schema", "Where an editor finds the schema.", [] { return Value{static_cast<std::string*>(nullptr)}; },
@@ -262,6 +286,7 @@ Value scene_keys(Scene& s) {
           "What the images should look like. It needs one of `image`, `views` and `scene`."),
       key("objective", s.objective, objective_keys,
           "The weight of each term of the loss. If absent, the command's own."),
+      key("optimize", s.optimize, optimize_keys, "How the optimizers work. The defaults suit data of any scale."),
   }}};
 }
 

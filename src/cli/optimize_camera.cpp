@@ -1,0 +1,89 @@
+#include "cli/commands.hpp"
+#include "cli/optimizing.hpp"
+#include "optimize/pose.hpp"
+#include "optimize/viewpoint.hpp"
+#include "report/sphere_map.hpp"
+
+namespace diffdvr {
+namespace {
+
+SphereMap map_of(const ViewpointProblem& problem, const Camera& best) {
+  SphereMap map{.value_title = "entropy of small images", .markers = {{"best", best.yaw, best.pitch}}};
+  for (const auto& place : problem.survey()) map.samples.push_back({place.yaw, place.pitch, place.entropy});
+  for (const auto& path : problem.paths()) {
+    map.paths.emplace_back();
+    for (const auto& place : path) map.paths.back().push_back({place.yaw, place.pitch});
+  }
+  return map;
+}
+
+void find_viewpoint(Session& session) {
+  Optimization optimization(session);
+  ViewpointProblem problem(session.device, session.loaded);
+  const LoadedScene found = optimization.run(problem);
+  const Camera& best = found.scene.camera;
+  const double before = problem.entropy_of(session.loaded.scene.camera), entropy = problem.entropy_of(best);
+  log(Level::note, "Best view: yaw {:.2f}, pitch {:.2f}, entropy {:.5f}", best.yaw, best.pitch, entropy);
+
+  Page page = start_page(session, "Best viewpoint");
+  page.figures({{"Entropy", fmt::format("{:.5f}", entropy)},
+                {"Yaw", fmt::format("{:.1f}°", best.yaw)},
+                {"Pitch", fmt::format("{:.1f}°", best.pitch)},
+                optimization.updates_figure()});
+  page.pictures(
+      {{fmt::format("The scene's camera; entropy {:.5f}", before), render_image(session.device, session.loaded)},
+       {fmt::format("Result; entropy {:.5f}", entropy), render_image(session.device, found)}});
+  page.heading("Paths over the sphere");
+  page.plot("sphere.svg", to_svg(map_of(problem, best)));
+  show_loss_curve(page, optimization.history());
+  show_transfer_functions(page, {{"", found}});
+  optimization.finish(found.scene, page, {{"loss", -entropy}, {"entropy", entropy}, {"camera", camera_to_json(best)}});
+}
+
+void find_pose(Session& session) {
+  const LoadedScene& given = session.loaded;
+  const std::vector<View>& views = session.references.views;
+  const CheckedObjective objective = check_objective(matching_objective(given.scene), given.scene, views);
+  Optimization optimization(session);
+  PoseProblem problem(session.device, given, views, objective);
+  const LoadedScene found = optimization.run(problem);
+  const std::vector<View> moved = problem.moved_views();
+
+  Renderer renderer(session.device, given);
+  const Losses fit = LossPass(renderer, objective).measure(moved);
+  const Affine motion = problem.motion();
+  const double turn =
+      std::acos(std::clamp((motion.axes[0].x + motion.axes[1].y + motion.axes[2].z - 1) / 2, -1.0, 1.0));
+  const double shift = norm(motion.point(renderer.grid_frame().center) - renderer.grid_frame().center);
+  log(Level::note, "Turned by {:.3f} degrees and shifted by {:.4g}; PSNR {:.2f} dB", turn / radians_per_degree, shift,
+      fit.psnr());
+
+  Page page = start_page(session, "Pose");
+  page.figures({{"PSNR", fmt::format("{:.1f} dB", fit.psnr())},
+                {"Turned by", fmt::format("{:.2f}°", turn / radians_per_degree)},
+                {"Shifted by", fmt::format("{:.3g}", shift)},
+                optimization.updates_figure()});
+  for (std::size_t i = 0; i < std::min<std::size_t>(views.size(), 4); ++i) {
+    show_comparison(page, {{"Start", renderer.image(views[i])}}, renderer.image(moved[i]),
+                    shown_reference(session.device, given.scene, views[i]));
+  }
+  show_loss_curve(page, optimization.history());
+  show_transfer_functions(page, {{"", found}});
+  Json figures{{"loss", fit.mean()}, {"psnr", fit.psnr()}, {"camera", camera_to_json(found.scene.camera)}};
+  for (const View& view : moved) figures["cameras"].push_back(camera_to_json(view.camera));
+  optimization.finish(found.scene, page, figures);
+}
+
+}  // namespace
+
+ExitStatus run_optimize_camera(const Options& options) {
+  Session session(options);
+  if (session.loaded.scene.reference) {
+    find_pose(session);
+  } else {
+    find_viewpoint(session);
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,58 @@
+#include "cli/optimizing.hpp"
+
+#include "core/error.hpp"
+#include "render/renderer.hpp"
+
+namespace diffdvr {
+
+Optimization::Optimization(Session& session)
+    : session_(session), settings_(session.loaded.scene.optimize.value_or(OptimizeSettings())) {
+  for (const char* name : {"scene.json", "history.csv", "report.html"}) session.folder.claim(name);
+}
+
+LoadedScene Optimization::run(Problem& problem, const std::optional<View>& shown) {
+  history_ = plan(problem, settings_);
+  Progress progress("updates", history_.planned_updates());
+  const auto after_update = [&] {
+    const HistoryRow& row = history_.rows.back();
+    progress.advance(1, fmt::format("{}, loss {:.4g}", history_.stages[row.stage].name, row.loss));
+    const std::int64_t done = std::ssize(history_.rows);
+    if (settings_.snapshot_every == 0 || done % settings_.snapshot_every != 0) return;
+    const LoadedScene now = problem.result();
+    const Image image = Renderer(session_.device, now, Skipping::off).image(shown.value_or(camera_view(now.scene)));
+    session_.folder.write(snapshot_name(done), encode_image(image, ImageFormat::png));
+  };
+  within(session_.loaded.scene.path.string(), [&] { optimize(problem, history_, after_update); });
+  seconds_ = clock_.seconds();
+  session_.folder.write("history.csv", history_.csv());
+  return problem.result();
+}
+
+Figure Optimization::updates_figure() const {
+  return {"Updates", fmt::format("{} in {:.2f} s", history_.rows.size(), seconds_)};
+}
+
+void Optimization::finish(const Scene& found, const Page& page, Json figures) {
+  session_.folder.write("scene.json", json_text(scene_to_json(found, session_.folder.path())));
+  write_page(session_.folder, page);
+  figures.update({{"iterations", history_.rows.size()}, {"optimize_seconds", seconds_}});
+  if (settings_.snapshot_every != 0) figures["snapshot_every"] = settings_.snapshot_every;
+  session_.finish(figures);
+}
+
+void default_views(Scene& scene, int count) {
+  if (!scene.reference && !scene.views) scene.views = Views{.count = count};
+}
+
+Image shown_reference(Device& device, const Scene& scene, const View& view) {
+  Image image = reference_image(device, view);
+  for (std::size_t i = 0; scene.render.background && i < image.pixels.size(); i += 4) {
+    const float clear = 1 - image.pixels[i + 3];
+    for (int channel = 0; channel < 3; ++channel)
+      image.pixels[i + channel] += clear * static_cast<float>((*scene.render.background)[channel]);
+    image.pixels[i + 3] += clear;
+  }
+  return image;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,39 @@
+// What the optimize commands share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "cli/pages.hpp"
+
+namespace diffdvr {
+
+/// Runs a problem with a progress bar and snapshots, and writes history.csv.
+class Optimization {
+ public:
+  /// Checks that the outputs are free. Make it before the problem, whose set-up counts towards `optimize_seconds`.
+  explicit Optimization(Session& session);
+
+  /// Snapshots show `shown`, or else the result's own camera.
+  LoadedScene run(Problem& problem, const std::optional<View>& shown = std::nullopt);
+
+  const History& history() const { return history_; }
+  Figure updates_figure() const;
+
+  /// Writes scene.json, the page and metrics.json.
+  void finish(const Scene& found, const Page& page, Json figures);
+
+ private:
+  Session& session_;
+  OptimizeSettings settings_;
+  Stopwatch clock_;
+  double seconds_ = 0;
+  History history_;
+};
+
+/// For a scene without a reference: the paper's experiment, from `count` Fibonacci views unless it has its own.
+void default_views(Scene& scene, int count);
+
+/// The reference as the loss sees it: over the scene's background.
+Image shown_reference(Device& device, const Scene& scene, const View& view);
+
+}  // namespace diffdvr

@@ -1,0 +1,70 @@
+#include "cli/pages.hpp"
+
+#include "cli/build_info.hpp"
+#include "render/preshade.hpp"
+#include "report/line_plot.hpp"
+#include "report/pictures.hpp"
+#include "report/transfer_plot.hpp"
+#include "scene/histogram.hpp"
+
+namespace diffdvr {
+namespace {
+
+constexpr int picture_side = 512, curve_samples = 513;
+
+TransferCurve curve_of(const std::string& label, const LoadedScene& loaded) {
+  Array<float> ramp(curve_samples);
+  for (int i = 0; i < curve_samples; ++i) ramp[i] = static_cast<float>(i) / (curve_samples - 1);
+  const PlacedVolume densities{.size = {curve_samples, 1, 1}, .voxels = std::move(ramp), .range = loaded.volume->range};
+  const auto colors = std::get<Array<float>>(preshade(densities, loaded.transfer_function()).voxels);
+  TransferCurve curve{label};
+  for (std::size_t i = 0; i < colors.size(); i += 4)
+    curve.samples.push_back({colors[i], colors[i + 1], colors[i + 2], colors[i + 3]});
+  return curve;
+}
+
+}  // namespace
+
+Page start_page(const Session& session, const std::string& title) {
+  return {title, fmt::format("{}, by diffdvr {} on {}", session.loaded.scene.path.string(), version(),
+                             session.device.traits().name)};
+}
+
+void show_comparison(Page& page, std::vector<Picture> row, const Image& result, Image reference) {
+  for (std::size_t i = 0; i < reference.pixels.size(); ++i) {  // pixels that are left out differ by nothing
+    if (std::isnan(reference.pixels[i])) reference.pixels[i] = result.pixels[i];
+  }
+  DifferencePicture difference = difference_picture(result, reference, picture_side);
+  row.push_back({"Result", result});
+  row.push_back({"Reference", std::move(reference)});
+  row.push_back({fmt::format("Difference; white is {:.2g}", difference.scale), std::move(difference.image)});
+  page.pictures(row);
+}
+
+void show_loss_curve(Page& page, const History& history) {
+  LinePlot plot{.x_title = "update", .y_title = "loss", .log_y = true};
+  for (std::size_t i = 0; i < history.rows.size(); ++i) {
+    const HistoryRow& row = history.rows[i];
+    if (i == 0 || row.stage != history.rows[i - 1].stage) plot.series.push_back({history.stages[row.stage].name});
+    plot.series.back().points.push_back({static_cast<double>(i), row.loss});
+  }
+  page.heading("Loss");
+  page.plot("loss.svg", to_svg(plot));
+}
+
+void show_transfer_functions(Page& page, const std::vector<std::pair<std::string, LoadedScene>>& scenes) {
+  const PlacedVolume& volume = *scenes.front().second.volume;
+  if (volume.channels != 1) return;
+  TransferPlot plot{.histogram = histogram(volume, 256), .range = volume.range};
+  for (const auto& [label, loaded] : scenes) plot.curves.push_back(curve_of(label, loaded));
+  page.heading("Transfer function");
+  page.plot("transfer_function.svg", to_svg(plot));
+}
+
+void write_page(const OutputFolder& folder, const Page& page) {
+  for (const PlotFile& plot : page.plots()) folder.write(plot.file_name, plot.svg);
+  folder.write("report.html", page.html());
+  log(Level::note, "Wrote {}", (folder.path() / "report.html").string());
+}
+
+}  // namespace diffdvr
