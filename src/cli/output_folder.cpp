@@ -63,7 +63,8 @@ OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs)
   }
   for (const fs::path& input : inputs) {
     for (const fs::path& alias : {input, fs::weakly_canonical(input, ignored)}) {  // a link, and what it leads to
-      if (is_same_folder(folder_, alias.parent_path())) inputs_.insert(alias.filename().string());
+      if (fs::exists(alias, ignored) && is_same_folder(folder_, alias.parent_path()))
+        inputs_.insert(alias.filename().string());
     }
   }
 }

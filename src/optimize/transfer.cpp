@@ -10,7 +10,6 @@ namespace {
 
 using Type = TransferFunction::Type;
 enum Column : std::uint8_t { absorption_column = 3, density_column = 4, width_column = 5 };
-double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
 
 std::vector<int> texel_counts_up_to(int texels) {
   std::vector<int> counts{texels};
@@ -36,10 +35,10 @@ TransferProblem::TransferProblem(Device& device, const LoadedScene& loaded, std:
     return;
   }
   // Grey haze, thin enough that every density has a say. An update changes absorption by a factor, as it spans decades.
-  const double haze = std::log(knob("HAZE", 1) / renderer_.grid_frame().diameter);
-  const Variable channel{0.5, knob("CR", 0.2), 0, 1};
+  const double haze = std::log(1 / renderer_.grid_frame().diameter);
+  const Variable channel{0.5, 0.2, 0, 1};
   form_ = {.type = Type::texture, .entries = {{}}};
-  variables_ = {channel, channel, channel, {haze, 1, haze - knob("LOW", 12), haze + 16}};
+  variables_ = {channel, channel, channel, {haze, 1, haze - 12, haze + 16}};
 }
 
 void TransferProblem::start_from_scene() {
@@ -66,9 +65,8 @@ bool TransferProblem::is_logarithmic(std::size_t variable) const {
 std::vector<Stage> TransferProblem::stages() const {
   if (!from_nothing()) return {{"refine", 300, 0.04}};
   std::vector<Stage> all;
-  for (const int count : texel_counts_)
-    all.push_back({fmt::format("{} texels", count), int(knob("IT", 40)), knob("LR", 0.3), knob("LS", 0.3)});
-  all.back() = {all.back().name, int(knob("ITL", 200)), knob("LRL", 0.2)};
+  for (const int count : texel_counts_) all.push_back({fmt::format("{} texels", count), 25, 0.3, 0.3});
+  all.back() = {all.back().name, 175, 0.2};
   return all;
 }
 
@@ -130,7 +128,7 @@ double TransferProblem::update(const Tick& tick) {
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     double derivative = gradient.transfer[i] * (is_logarithmic(i) ? std::exp(values[i]) : 1);
     if (from_nothing())
-      derivative += knob("PULL", 0.01) * std::abs(loss) * pull.derivative(values.data(), static_cast<std::int64_t>(i));
+      derivative += 0.01 * std::abs(loss) * pull.derivative(values.data(), static_cast<std::int64_t>(i));
     variables_[i].descend(derivative, tick);
   }
   if (form_.type == Type::linear) keep_points_in_order();

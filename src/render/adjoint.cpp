@@ -89,9 +89,12 @@ void Adjoint::add_voxels(const AdjointJob& job, double weight, bool is_first) {
   const std::int64_t size = product(volume.size) * volume.channels;
   IntegerSums sums{voxels_.zeros(size), {batch_unit(job, 1), batch_unit(job, length)}, {1, length}};
   if (volume.channels == 1) {
-    const TransferBounds bounds = transfer_bounds(renderer_.table());
+    const float opaque = job.march.mode == Mode::composite ? 1 / job.march.step : std::numeric_limits<float>::max();
+    const TransferBounds bounds = transfer_bounds(renderer_.table(), opaque);
     const float weights = 3 * samples * std::min(1.0F, bounds.value.absorption * job.march.step);  // over three colours
-    sums.gain = {bounds.common_slope.color * weights, bounds.common_slope.absorption * length};
+    // A near-jump, which few samples meet, must not set a tile's scale and drown the rest. Its terms pass the tile by.
+    sums.gain = {std::min(bounds.slope.color, 8 * bounds.variation.color) * weights,
+                 std::min(bounds.slope.absorption, 8 * bounds.variation.absorption) * length};
     sums.unit.absorption =
         batch_unit(job, double{bounds.slope.color} * weights + double{bounds.slope.absorption} * length);
   }

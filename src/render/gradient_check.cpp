@@ -144,8 +144,9 @@ std::vector<DirectionCheck> check_derivative(Renderer& renderer, const CheckedOb
   PreciseLoss loss(renderer, objective, views, unknown);
   std::vector<double> start = loss.start(derivative.values.size());
   const double start_loss = loss.at(start);
-  // The step's derivative is a small sum of large terms, each rounded to a float.
-  const double floor = std::abs(start_loss) * (unknown == Unknown::step ? 1e-4 : 1e-7) + 1e-12;
+  // The step's derivative is a small sum of large terms, and a sample that a float puts across a cell's face shows in
+  // it.
+  const double floor = std::abs(start_loss) * (unknown == Unknown::step ? 1e-3 : 1e-7) + 1e-12;
   const double longest = unknown == Unknown::volume ? 1e-4 : 1e-6;
 
   std::mt19937 random(1);

@@ -60,21 +60,24 @@ void add_peaks(const TransferFunction& function, const TransferTable<double>& ta
 
 }  // namespace
 
-TransferBounds transfer_bounds(const TransferTable<double>& table) {
-  constexpr double narrow_width = 1.0 / 256, steepest_bell = 0.72;
+TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque) {
+  constexpr double steepest_bell = 0.72;
   TransferBounds bounds;
+  const auto vary = [&](const ByChannel& rise) {
+    add(bounds.variation, {rise.color, std::min(rise.absorption, opaque)});
+  };
   for (const auto& [first, last] : table.segments()) {
     const double width = std::abs(last.value - first.value);
     raise(bounds.value, magnitudes(first.sample));
     raise(bounds.value, magnitudes(last.sample));
     if (width > 0) raise(bounds.slope, magnitudes(last.sample - first.sample, 1 / width));
-    raise(bounds.common_slope, magnitudes(last.sample - first.sample, 1 / std::max(width, narrow_width)));
+    vary(magnitudes(last.sample - first.sample));
   }
   const auto rows = table.rows<double>();
   for (std::size_t row = 0; table.kind() == TransferKind::gaussians && row < rows.size(); row += 2) {
     add(bounds.value, magnitudes(rows[row]));
     add(bounds.slope, magnitudes(rows[row], steepest_bell * rows[row + 1].g));
-    add(bounds.common_slope, magnitudes(rows[row], std::min(steepest_bell * rows[row + 1].g, 1 / narrow_width)));
+    vary(magnitudes(rows[row], 2));
   }
   return bounds;
 }

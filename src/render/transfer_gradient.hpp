@@ -8,12 +8,11 @@ namespace diffdvr {
 
 struct TransferBounds {
   ByChannel value{}, slope{};  ///< the greatest magnitudes; slopes are by the fetched value
-  /// As `slope`, but with no rise taken as steeper than over 1/256 of the densities. A near-jump, which few samples
-  /// meet, must not set the scale for all.
-  ByChannel common_slope{};
+  ByChannel variation{};       ///< all the rises and falls, added up
 };
 
-TransferBounds transfer_bounds(const TransferTable<double>& table);
+/// In `variation`, no rise in absorption counts for more than `opaque`.
+TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque = 0);
 
 /// From the sums of the table's slots, [slot, channel], to the derivative by `transfer_parameters(function)`.
 std::vector<double> transfer_gradient(const TransferFunction& function, const TransferTable<double>& table,

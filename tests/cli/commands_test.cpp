@@ -106,7 +106,8 @@ TEST_F(Usage, MistakesAreNamed) {
 }
 
 TEST_F(Usage, HelpHasAnExample) {
-  for (const std::string command : {"", "render", "info", "bench", "doctor", "schema"}) {
+  for (const std::string command : {"", "render", "entropy-sweep", "optimize-camera", "optimize-tf", "gradient", "info",
+                                    "bench", "doctor", "schema"}) {
     EXPECT_THAT(succeed(command + " --help"), HasSubstr("Example:\n  diffdvr " + command));
   }
 }

@@ -1,0 +1,1 @@
+diffdvr_add_tests(optimize SOURCES optimize_test.cpp LIBRARIES diffdvr_optimize diffdvr_test_scenes)
