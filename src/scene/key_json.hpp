@@ -23,6 +23,9 @@ struct Source {
 /// "camera" and "yaw" give "camera.yaw".
 std::string place_of(std::string_view section, std::string_view key);
 
+/// The option of the same kind as `json`, or null.
+const Value* option_for(const Either& either, const Json& json);
+
 /// Checks `json` and stores it in the variables behind `value`. An error names the key.
 void read(const Value& value, const Json& json, const Source& source);
 

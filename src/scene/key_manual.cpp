@@ -46,7 +46,11 @@ Json keys_schema(const Section& section, std::string_view type) {
     Json& property = json["properties"][name] = schema(value);
     property["description"] = key.help;
     if (const auto fallback = default_of(key, value)) property["default"] = *fallback;
-    if (key.is_required) json["required"].push_back(name);
+    if (key.is_required && key.excused_by.empty()) json["required"].push_back(name);
+    if (!key.excused_by.empty()) {
+      json["anyOf"][0]["required"][0] = name;
+      json["anyOf"][1]["required"][0] = key.excused_by;
+    }
     if (!key.needed.empty()) json["dependencies"][name] = key.needed;
   }
   for (std::size_t i = 0; i < section.one_of.size(); ++i) json["oneOf"][i]["required"][0] = section.one_of[i];
@@ -66,6 +70,12 @@ struct Schema {
   Json operator()(const bool* /*flag*/) const { return of_type("boolean"); }
   Json operator()(const std::string* /*text*/) const { return of_type("string"); }
   Json operator()(const std::filesystem::path* /*path*/) const { return of_type("string"); }
+
+  Json operator()(const Either& either) const {
+    Json json;
+    for (const Value& option : either.options) json["anyOf"].push_back(schema(option));
+    return json;
+  }
 
   Json operator()(const List& list) const {
     Json json = of_type("array");
@@ -115,6 +125,7 @@ std::string table_rows(const Section& section, const std::string& place);
 /// The rows for what a value holds, unless that has a table of its own.
 std::string inner_rows(const Value& value, const std::string& place) {
   if (const auto* list = std::get_if<List>(&value.shape)) return inner_rows(first_item(*list), place + "[]");
+  if (const auto* either = std::get_if<Either>(&value.shape)) return inner_rows(either->options.back(), place);
   const auto* section = std::get_if<Section>(&value.shape);
   return section != nullptr && section->title.empty() ? table_rows(*section, place) : "";
 }

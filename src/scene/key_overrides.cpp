@@ -41,6 +41,8 @@ class Override {
       enter_section(*section, json, parts, place);
     } else if (const auto* list = std::get_if<List>(&value.shape)) {
       enter_list(*list, json, parts, place);
+    } else if (const auto* either = std::get_if<Either>(&value.shape)) {
+      enter_either(*either, json, parts, place);
     } else {
       throw InputError("--set {}: it is {}, which has no \"{}\"", place, expectation(value), parts.front());
     }
@@ -62,7 +64,10 @@ class Override {
     double number = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
     const bool is_number = error == std::errc() && end == digits.data() + digits.size() && std::isfinite(number);
-    const bool takes_number = std::holds_alternative<Number>(value.shape) || std::holds_alternative<List>(value.shape);
+    const auto* either = std::get_if<Either>(&value.shape);
+    const bool takes_number = std::holds_alternative<Number>(value.shape) ||
+                              std::holds_alternative<List>(value.shape) ||
+                              (either != nullptr && option_for(*either, number) != nullptr);
     return is_number && takes_number ? Json(number) : Json(text_);
   }
 
@@ -83,6 +88,16 @@ class Override {
       drop(name == "type" && section.type() ? lost_keys(section, type, type_in(json, section)) : key->replaced, section,
            json, place);
     }
+  }
+
+  /// Text in place of an object is short for the object's first key.
+  void enter_either(const Either& either, Json& json, std::span<const std::string> parts, const std::string& place) {
+    const Value* object = option_for(either, Json::object());
+    if (object != nullptr && json.is_string()) {
+      json = Json::object({{std::get<Section>(object->shape).keys.front().name, json}});
+    }
+    const Value* option = json.is_null() ? object : option_for(either, json);
+    enter(option != nullptr ? *option : either.options.front(), json, parts, place);
   }
 
   void enter_list(const List& list, Json& json, std::span<const std::string> parts, const std::string& place) {

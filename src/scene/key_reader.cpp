@@ -97,9 +97,18 @@ struct Reader {
     }
   }
 
+  void operator()(const Either& either) const {
+    const Value* option = option_for(either, json);
+    if (option == nullptr || (std::holds_alternative<Choice>(option->shape) && !advice_on_text(json).empty())) {
+      mismatch(advice_on_text(json));
+    }
+    Reader{*option, json, source, place}.run();
+  }
+
   void read_key(const Key& key) const {
     if (!has(key.name)) {
-      if (key.is_required) fail(place_of(place, key.name), "missing; expected " + expectation(key.open()));
+      const bool excused = !key.excused_by.empty() && has(key.excused_by);
+      if (key.is_required && !excused) fail(place_of(place, key.name), "missing; expected " + expectation(key.open()));
       return;
     }
     for (const std::string_view other : key.needed) {
@@ -164,6 +173,15 @@ bool Source::is_overridden(std::string_view place) const {
 
 std::string place_of(std::string_view section, std::string_view key) {
   return fmt::format("{}{}{}", section, section.empty() ? "" : ".", key);
+}
+
+const Value* option_for(const Either& either, const Json& json) {
+  const auto found = std::ranges::find_if(either.options, [&](const Value& option) {
+    if (std::holds_alternative<Number>(option.shape)) return json.is_number();
+    if (std::holds_alternative<List>(option.shape)) return json.is_array();
+    return std::holds_alternative<Section>(option.shape) ? json.is_object() : json.is_string();
+  });
+  return found == either.options.end() ? nullptr : &*found;
 }
 
 void read(const Value& value, const Json& json, const Source& source) { Reader{value, json, source, ""}.run(); }

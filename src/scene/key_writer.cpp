@@ -29,6 +29,8 @@ struct Writer {
   Json operator()(const std::string* variable) const { return utf8_text(*variable); }
   Json operator()(const std::filesystem::path* variable) const { return utf8_text(path_to_text(*variable, folder)); }
 
+  Json operator()(const Either& either) const { return write(either.options[either.index], folder); }
+
   Json operator()(const List& list) const {
     Json json = Json::array();
     for (std::size_t i = 0; i < list.size; ++i) json.push_back(write(list.item(i), folder));

@@ -33,6 +33,11 @@ struct Expectation {
     return fmt::format("{}{}", list.shape, list.one_for_all ? " or one number" : "");
   }
   std::string operator()(const Section& /*section*/) const { return "an object"; }
+  std::string operator()(const Either& either) const {
+    std::string words;
+    for (const Value& option : either.options) words += (words.empty() ? "" : ", or ") + expectation(option);
+    return words;
+  }
 };
 
 }  // namespace
@@ -45,6 +50,11 @@ Key&& Key::required() && {
   is_required = true;
   has_default = false;
   return std::move(*this);
+}
+
+Key&& Key::required_without(std::string_view other) && {
+  excused_by = other;
+  return std::move(*this).required();
 }
 
 Key&& Key::only(Names section_types) && {
@@ -95,6 +105,11 @@ std::string quoted_list(const Names& names) {
 }
 
 bool contains(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
+
+Value then(Value value, std::function<void()> finish) {
+  value.finish = std::move(finish);
+  return value;
+}
 
 Value row(std::string_view shape, std::vector<Value> items, bool one_for_all) {
   const std::size_t size = items.size();

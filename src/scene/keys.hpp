@@ -54,13 +54,21 @@ struct List {
   bool one_for_all = false;                 ///< one number may stand for every item
 };
 
+/// One of several shapes, told apart by their kind in JSON: a number, text, a list or an object.
+struct Either {
+  std::vector<Value> options;
+  std::size_t index = 0;  ///< of the one that is written
+};
+
 struct Key {
   std::string_view name, help;
   std::function<Value()> open;  ///< gives an optional variable a value first
   bool is_written = true, has_default = true, is_required = false;
   Names types, needed, replaced;
+  std::string_view excused_by;
 
   Key&& required() &&;
+  Key&& required_without(std::string_view other) &&;
   /// It belongs only to these values of the section's "type" key, which must be the section's first.
   Key&& only(Names section_types) &&;
   /// It makes no sense without these keys beside it.
@@ -87,7 +95,7 @@ struct Section {
 
 struct Value {
   /// Text bound to a null pointer is read and let go.
-  std::variant<Number, Choice, bool*, std::string*, std::filesystem::path*, List, Section> shape;
+  std::variant<Number, Choice, bool*, std::string*, std::filesystem::path*, List, Section, Either> shape;
   /// Runs once the value is read, to test or complete it as a whole.
   std::function<void()> finish;
 };
@@ -139,6 +147,9 @@ inline auto choice(Names names) {
   };
 }
 
+/// The same value, with `finish` run once it is read.
+Value then(Value value, std::function<void()> finish);
+
 /// A list of fixed size.
 Value row(std::string_view shape, std::vector<Value> items, bool one_for_all = false);
 
@@ -147,6 +158,11 @@ inline auto triple(std::string_view shape = "[x, y, z]", const Bounds& bounds = 
     const auto part = number(bounds);
     return row(shape, {part(variable.x), part(variable.y), part(variable.z)}, one_for_all);
   };
+}
+
+inline Value matrix(std::array<Vec3d, 3>& rows) {
+  const auto line = triple("a row of three numbers");
+  return row("three rows of three numbers", {line(rows[0]), line(rows[1]), line(rows[2])});
 }
 
 template <class ItemForm>

@@ -55,6 +55,12 @@ Box original_box(const Volume& volume, bool synthetic) {
   return box;
 }
 
+Affine index_to_file(const Volume& volume) {
+  Affine map{.origin = volume.origin};
+  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * volume.spacing[axis];
+  return map;
+}
+
 Affine index_to_world(const Volume& volume, const VolumeSettings& settings) {
   if (settings.box) return box_map(*settings.box, volume.size);
   if (settings.placement == Placement::original) {
@@ -80,6 +86,7 @@ Volume source_volume(const Scene& scene) {
   const VolumeSettings& settings = scene.volume;
   if (settings.file) return within("volume.file", [&] { return read_volume(*settings.file); });
   return within("volume.size", [&] {
+    if (!settings.size) throw InputError("missing; only a command that reads the projections can do without it");
     if (settings.synthetic) return make_synthetic(*settings.synthetic, settings.size.value());
     const bool colors = scene.transfer_function && scene.transfer_function->type == TransferFunction::Type::preshaded;
     Volume volume = empty_volume(settings.size.value(), colors ? 4 : 1);
@@ -98,6 +105,8 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   const bool colors = volume.channels != 1;
   const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume);
   if (settings.spacing) volume.spacing = *settings.spacing;
+  if (settings.origin) volume.origin = *settings.origin;
+  if (settings.directions) volume.directions = *settings.directions;
   if (settings.downsample != 1) {
     volume = within("volume.downsample", [&] { return downsample(volume, settings.downsample); });
   }
@@ -109,6 +118,7 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
                       .offset = (volume.intercept - range.low) / (range.high - range.low),
                       .range = range,
                       .index_to_world = map,
+                      .index_to_file = index_to_file(volume),
                       .warnings = std::move(volume.warnings)};
   if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) {
     if (const std::int64_t count = to_finite_densities(*floats, placed.scale, placed.offset); count > 0) {

@@ -17,6 +17,7 @@ struct PlacedVolume {
   double scale = 1, offset = 0;
   Range range;  ///< the physical values of densities 0 and 1
   Affine index_to_world;
+  Affine index_to_file;  ///< to the file's own coordinates, whatever the placement
   std::vector<std::string> warnings;
 };
 

@@ -41,6 +41,9 @@ void require_frame(const Camera& camera) {
 }
 
 void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
+  if (!scene.transfer_function && scene.render.mode != Mode::composite && volume.channels == 1) {
+    scene.transfer_function = TransferFunction{.type = TransferFunction::Type::attenuation};
+  }
   if (!scene.transfer_function) scene.transfer_function = default_transfer_function(volume);
   const bool preshaded = scene.transfer_function->type == TransferFunction::Type::preshaded;
   if (preshaded && volume.channels == 1) {
@@ -73,7 +76,12 @@ void resolve_original(Scene& scene, const PlacedVolume& volume) {
 void resolve_cameras(Scene& scene, const PlacedVolume& volume) {
   const double aspect = static_cast<double>(scene.render.width) / scene.render.height;
   scene.camera = within("camera", [&] { return resolve_camera(scene.camera, volume, aspect); });
+  if (scene.camera.type == Camera::Type::pinhole) {  // for orbits that start from it
+    scene.camera.fov =
+        2 * std::atan(scene.render.height / (2 * std::abs(scene.camera.intrinsics[1].y))) / radians_per_degree;
+  }
   if (!scene.views) return;
+  scene.views->scanner.clearance = 2 * radius_about({}, volume);
   std::vector<Camera>& cameras = scene.views->cameras;
   for (std::size_t i = 0; i < cameras.size(); ++i) {
     cameras[i] =
@@ -85,6 +93,12 @@ void resolve_cameras(Scene& scene, const PlacedVolume& volume) {
 
 Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect) {
   const Vec3d middle = volume.index_to_world.point(last_node(volume) / 2);
+  if (camera.type == Camera::Type::pinhole) {  // the target is only what an orbit would turn about
+    const Vec3d eye = pinhole_eye(camera), front = camera.rotation[2];
+    const double depth = dot(middle - eye, front);
+    camera.target = eye + front * (depth > 0 ? depth : radius_about(eye, volume));
+    return camera;
+  }
   if (camera.type == Camera::Type::look_at) {
     if (!camera.target) camera.target = middle;
     require_frame(camera);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "scene/scanner.hpp"
+
 namespace diffdvr {
 
 std::array<Vec3d, 3> orbit_axes(UpAxis up) {
@@ -17,8 +19,15 @@ std::array<double, 2> orbit_angles(UpAxis up, const Vec3d& front) {
           std::atan2(-dot(front, u), std::hypot(dot(front, a), dot(front, b))) / radians_per_degree};
 }
 
+Vec3d pinhole_eye(const Camera& camera) { return -Affine{camera.rotation}.vector(camera.translation); }
+
 Camera as_orbit(Camera camera) {
   if (camera.type == Camera::Type::orbit) return camera;
+  if (camera.type == Camera::Type::pinhole) {
+    camera.position = pinhole_eye(camera);
+    camera.up = -camera.rotation[1];
+  }
+  camera.is_scanner = false;
   int axis = 2;
   for (const int other : {1, 0}) {
     if (std::abs(camera.up[other]) > std::abs(camera.up[axis])) axis = other;
@@ -37,6 +46,7 @@ Camera as_orbit(Camera camera) {
 std::vector<Camera> view_cameras(const Scene& scene) {
   if (!scene.views) return {scene.camera};
   if (scene.views->type == Views::Type::list) return scene.views->cameras;
+  if (scene.views->is_scanner()) return scanner_cameras(scene);
   const int count = scene.views->count;
   const double golden_angle = 180 * (3 - std::sqrt(5.0));
   std::vector<Camera> cameras(count, as_orbit(scene.camera));
@@ -56,7 +66,8 @@ std::vector<std::filesystem::path> input_files(const Scene& scene) {
   if (!scene.path.empty()) files.push_back(scene.path);
   if (scene.volume.file) files.push_back(scene.volume.file->path);
   if (const auto& reference = scene.reference) {
-    for (const auto& file : {reference->image, reference->views, reference->scene, reference->mask}) {
+    for (const auto& file :
+         {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {
       if (file) files.push_back(*file);
     }
   }

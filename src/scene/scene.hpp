@@ -1,6 +1,7 @@
 // A scene as typed, checked values. docs/scene.md describes each key; angles are in degrees.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -26,6 +27,8 @@ struct VolumeSettings {
   int downsample = 1;
   std::optional<Range> range;
   std::optional<Vec3d> spacing;
+  std::optional<Vec3d> origin;
+  std::optional<std::array<Vec3d, 3>> directions;
   Placement placement = Placement::unit;
   std::optional<Box> box;
   Filter filter = Filter::trilinear;
@@ -39,19 +42,20 @@ struct TransferEntry {
 };
 
 struct TransferFunction {
-  enum class Type : std::uint8_t { identity, texture, linear, gaussian, preshaded };
+  enum class Type : std::uint8_t { identity, texture, linear, gaussian, preshaded, attenuation };
   enum class Units : std::uint8_t { density, data };
 
   Type type = Type::identity;
   Units units = Units::density;        ///< of the entries' densities and widths
   double color = 1, absorption = 1;    ///< of `identity`
+  double scale = 1, zero = 0;          ///< of `attenuation`, in the file's values
   std::vector<TransferEntry> entries;  ///< points never fall in density
 };
 
 enum class UpAxis : std::uint8_t { plus_x, minus_x, plus_y, minus_y, plus_z, minus_z };
 
 struct Camera {
-  enum class Type : std::uint8_t { orbit, look_at };
+  enum class Type : std::uint8_t { orbit, look_at, pinhole };
 
   Type type = Type::orbit;
 
@@ -64,18 +68,45 @@ struct Camera {
   std::optional<Vec3d> target;  ///< unset: the middle of the volume
   Vec3d up{0, 0, 1};
 
+  /// Of a pinhole, as in OpenCV: the rows of K, whose last is (0, 0, 1), the rows of R, and t.
+  std::array<Vec3d, 3> intrinsics{}, rotation{};
+  Vec3d translation;
+  bool is_scanner = false;  ///< it was made from a scanner's view; no file holds this
+
   double fov = 45;
   std::optional<double> orthographic_height;
   double roll = 0;
   bool flip_vertical = false;
 };
 
+struct AngleSteps {
+  double first = 0, step = 0;
+  int count = 1;
+};
+
+/// A source and a detector that turn about the world's z axis; docs/scanners.md has the formulas.
+struct Scanner {
+  std::vector<double> angles;
+  std::optional<AngleSteps> angle_steps;  ///< what `angles` came from, if the file gave no list
+  double pixel_size = 1;
+  double source_distance = 1, detector_distance = 0;  ///< from the axis, of a cone beam
+  std::array<double, 2> detector_offset{};
+  double detector_tilt = 0;
+  double axis_offset = 0;
+  bool axis_offset_is_auto = false;  ///< until `complete_from_projections` has found it
+  double clearance = 0;              ///< parallel rays start this far before the axis; `resolve_scene` sets it
+};
+
 struct Views {
-  enum class Type : std::uint8_t { fibonacci, orbit, list };
+  enum class Type : std::uint8_t { fibonacci, orbit, list, cone_beam, parallel_beam };
 
   Type type = Type::fibonacci;
   int count = 1;
-  std::vector<Camera> cameras;  ///< of `list`
+  std::vector<Camera> cameras;         ///< of `list`
+  Scanner scanner;                     ///< of the two beams
+  bool axis_offset_was_found = false;  ///< `scanner.axis_offset` came from the projections
+
+  bool is_scanner() const { return type == Type::cone_beam || type == Type::parallel_beam; }
 };
 
 struct RenderSettings {
@@ -85,13 +116,26 @@ struct RenderSettings {
   std::optional<double> original_step;
   Blending blending = Blending::beer_lambert;
   LastStep last_step = LastStep::partial;
+  Mode mode = Mode::composite;
   std::optional<Vec3d> background;
 };
 
-/// What the images should look like: exactly one of `image`, `views` and `scene`.
+/// How a scanner's images become line integrals.
+struct ProjectionSettings {
+  enum class Values : std::uint8_t { transmission, line_integrals };
+
+  std::optional<Values> values;
+  std::vector<std::filesystem::path> flat, dark;
+  int bin = 1;
+  std::optional<std::array<int, 4>> crop;  ///< first column, first row, columns and rows, before binning
+};
+
+/// What the images should look like: exactly one of `image`, `views`, `scene` and `projections`.
 struct Reference {
-  std::optional<std::filesystem::path> image, views, scene;
+  std::optional<std::filesystem::path> image, views, scene, projections;
+  ProjectionSettings detector;
   std::optional<std::filesystem::path> mask;
+  std::optional<int> hold_out;
 };
 
 /// What an optimizer may change of a camera. The last three stand for several.
@@ -100,6 +144,7 @@ enum class Freedom : std::uint8_t { yaw, pitch, roll, right, top, distance, rota
 /// What is unset is each optimizer's own choice.
 struct OptimizeSettings {
   enum class Start : std::uint8_t { nothing, scene };
+  enum class Form : std::uint8_t { absorption, color, density };
 
   std::optional<int> iterations;
   std::optional<double> learning_rate;
@@ -110,6 +155,8 @@ struct OptimizeSettings {
 
   std::optional<std::vector<Freedom>> free;
   std::optional<int> starts, texels;
+  std::optional<Form> form;
+  double prior = 1;  ///< times the strength that the data suggests
 };
 
 struct Scene {
@@ -128,8 +175,11 @@ struct Scene {
 std::array<Vec3d, 3> orbit_axes(UpAxis up);
 /// The yaw and pitch from which an orbit looks along `front`.
 std::array<double, 2> orbit_angles(UpAxis up, const Vec3d& front);
-/// The orbit through a `look_at` camera's eye, about the axis nearest its `up`.
+/// The orbit through a `look_at` or a resolved `pinhole` camera's eye, about the axis nearest its `up`.
 Camera as_orbit(Camera camera);
+
+/// The eye of a pinhole camera.
+Vec3d pinhole_eye(const Camera& camera);
 
 /// The camera of each view, in order: the scene's camera alone if it has no `views`. Resolve the scene first.
 std::vector<Camera> view_cameras(const Scene& scene);

@@ -62,6 +62,27 @@ Json read_scene_json(const fs::path& path) {
   return parse_json(read_file(path), path.string());
 }
 
+/// Defaults and rules that reach across sections.
+void finish_scene(Scene& scene, const Json& json) {
+  const auto given = [&](const char* section, const char* key) {
+    return json.contains(section) && json[section].contains(key);
+  };
+  const bool scanner = scene.views && scene.views->is_scanner();
+  if (scanner) scene.views->count = static_cast<int>(scene.views->scanner.angles.size());
+  if (scanner && !given("volume", "placement") && !scene.volume.box) scene.volume.placement = Placement::centered;
+  if (!given("reference", "projections")) {
+    if (!scene.volume.file && !scene.volume.size) throw InputError(R"(volume: it needs "file", "synthetic" or "size")");
+    return;
+  }
+  if (!given("render", "mode")) scene.render.mode = Mode::xray;
+  const Json& projections = json["reference"]["projections"];
+  for (const auto& item : json["reference"].items()) {
+    if (projections.contains(item.key())) {
+      throw InputError("reference.{0} and reference.projections.{0} are the same key; keep one", item.key());
+    }
+  }
+}
+
 }  // namespace
 
 Scene read_scene(const fs::path& path, std::span<const std::string> overrides) {
@@ -76,6 +97,7 @@ Scene read_scene(const fs::path& path, std::span<const std::string> overrides) {
     }
     Scene scene{.path = path};
     keys::read(keys::scene_keys(scene), json, source);
+    finish_scene(scene, json);
     return scene;
   });
 }

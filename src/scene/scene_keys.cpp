@@ -1,14 +1,15 @@
-// Every key of a scene. The parser, its messages, the writer, the schema and docs/scene.md all follow from this table.
+// Every key of a scene. The parser, its messages, the writer, the schema and docs/scene.md all follow from this table,
+// and from its parts in view_keys.cpp and reference_keys.cpp.
 #include "scene/scene_keys.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 
 namespace diffdvr::keys {
 namespace {
 
-constexpr Bounds image_side{.least = 1, .most = 32'768};
 constexpr Bounds volume_side{.least = 2, .most = 1e9};
 constexpr Bounds intensity{.least = 0, .most = 16, .advice = "1 is full intensity, so divide 8-bit values by 255"};
 
@@ -44,10 +45,22 @@ Value raw_endian(VolumeFile& file) {
                  }}};
 }
 
+void normalize_directions(std::array<Vec3d, 3>& rows) {
+  constexpr double least_volume = 1e-6;
+  if (std::abs(Affine{rows}.determinant()) <= least_volume * norm(rows[0]) * norm(rows[1]) * norm(rows[2])) {
+    throw InputError("the three rows lie in one plane; give the direction of each index axis, x first");
+  }
+  constexpr double rounding = 1e-14;  // unit rows stay as they are, so that a saved scene gives the same bits
+  for (Vec3d& row : rows) {
+    if (std::abs(norm(row) - 1) > rounding) row = row / norm(row);
+  }
+}
+
+Value directions(std::array<Vec3d, 3>& rows) { return checked(matrix, normalize_directions)(rows); }
+
 void finish_volume(VolumeSettings& volume) {
   if (volume.file && volume.synthetic) throw InputError(R"(it has both "file" and "synthetic"; keep one)");
   if (volume.synthetic && !volume.size) volume.size = Size3{128, 128, 128};
-  if (!volume.file && !volume.size) throw InputError(R"(it needs "file", "synthetic" or "size")");
   if (!volume.file || !volume.size) return;
   if (!volume.file->raw) {
     throw InputError(R"("size" beside "file" is for a headerless file, which also needs "type"; add that, or )"
@@ -79,9 +92,12 @@ Value volume_keys(VolumeSettings& v) {
           "The physical values of densities 0 and 1. If absent: the whole range of a `.cvol`'s type, [0, 1] for a "
           "synthetic volume, otherwise the least and greatest finite value."),
       key("spacing", v.spacing, triple("[x, y, z]", positive, true), "Between nodes, in place of the file's."),
+      key("origin", v.origin, triple(), "The first node, in place of the file's. Only placement `world` keeps it."),
+      key("directions", v.directions, directions,
+          "A row for each index axis, x first: where it points in the world, in place of the file's."),
       key("placement", v.placement, choice({"unit", "centered", "world", "original"}),
           "`unit` centres the volume and scales its longest edge to 1; `centered` only centres it; `world` keeps the "
-          "file's origin; `original` is the box of the original DiffDVR.")
+          "file's origin; `original` is the box of the original DiffDVR. With scanner views the default is `centered`.")
           .replaces({"box"})
           .written_if(!v.box || v.placement != Placement::unit),
       key("box", v.box, box_keys, "Puts the index axes along the world's, whatever the file and `placement` say.")
@@ -122,12 +138,15 @@ void require_rising(const std::vector<TransferEntry>& points) {
 
 Value transfer_function_keys(TransferFunction& f) {
   return {Section{{
-      key("type", f.type, choice({"identity", "texture", "linear", "gaussian", "preshaded"}),
-          "`preshaded` is for a volume that holds colour and absorption itself.")
+      key("type", f.type, choice({"identity", "texture", "linear", "gaussian", "preshaded", "attenuation"}),
+          "`preshaded` is for a volume that holds colour and absorption itself; `attenuation` is for X-rays.")
           .required(),
       key("color", f.color, number(intensity), "The grey at density 1; it falls to 0 at density 0.").only({"identity"}),
       key("absorption", f.absorption, number(not_negative), "The same for absorption, per unit of world length.")
           .only({"identity"}),
+      key("scale", f.scale, number(not_negative), "Absorption is scale x max(0, value - zero), in the file's values.")
+          .only({"attenuation"}),
+      key("zero", f.zero, number(), "The value of empty space: -1000 in Hounsfield units.").only({"attenuation"}),
       key("units", f.units, choice({"density", "data"}),
           "`data` gives densities and widths in the file's values, such as Hounsfield units.")
           .only({"linear", "gaussian"})
@@ -145,21 +164,6 @@ Value transfer_function_keys(TransferFunction& f) {
   }}};
 }
 
-Value views_keys(Views& views) {
-  return {Section{{
-      key("type", views.type, choice({"fibonacci", "orbit", "list"}),
-          "`fibonacci` spreads the camera's yaw and pitch over the sphere; `orbit` turns its yaw once around. Both "
-          "take a `look_at` camera as an orbit about the axis nearest its `up`."),
-      key("count", views.count, number({.least = 1, .most = most_views}), "How many views.")
-          .only({"fibonacci", "orbit"})
-          .required(),
-      key("cameras", views.cameras, list(camera_keys, 1, most_views),
-          "Each has the keys of `camera`, and takes nothing from it.")
-          .only({"list"})
-          .required(),
-  }}};
-}
-
 Value render_keys(RenderSettings& r) {
   return {Section{{
       key("width", r.width, number(image_side), "In pixels."),
@@ -169,23 +173,15 @@ Value render_keys(RenderSettings& r) {
           .written_if(!r.original_step || r.step != RenderSettings{}.step),
       key("original_step", r.original_step, number(positive),
           "In place of `step`, the original DiffDVR's step size: samples lie this / nx apart in the world."),
+      key("mode", r.mode, choice({"composite", "xray", "transmission"}),
+          "`xray` gives the integral v of absorption along each ray, and `transmission` exp(-v). With "
+          "`reference.projections` the default is `xray`."),
       key("blending", r.blending, choice({"beer_lambert", "alpha"}),
           "A sample's opacity: 1 - exp(-absorption x length), or min(1, absorption x length)."),
       key("last_step", r.last_step, choice({"partial", "full"}),
           "Whether the last sample counts only as far as the box's face, or for a whole step."),
       key("background", r.background, color, "Lays the image over this colour, which makes it opaque."),
   }}};
-}
-
-Value reference_keys(Reference& r) {
-  return {Section{
-      .keys = {key("image", r.image, path, "One image, for the scene's camera.").replaces({"views", "scene"}),
-               key("views", r.views, path, "A `views.json`, which brings its own cameras and image sizes.")
-                   .replaces({"image", "scene"}),
-               key("scene", r.scene, path, "Another scene, seen from this scene's views at this scene's image size.")
-                   .replaces({"image", "views"}),
-               key("mask", r.mask, path, "An image that leaves pixels out.")},
-      .one_of = {"image", "views", "scene"}}};
 }
 
 Key term(std::string_view name, double& weight, std::string_view help) {
@@ -226,6 +222,10 @@ Value optimize_keys(OptimizeSettings& o) {
           "From how many places the best view is sought; 8 if absent."),
       key("texels", o.texels, number({.least = 1, .most = most_entries}),
           "Of a transfer function found from nothing; 128 if absent."),
+      key("form", o.form, choice({"absorption", "color", "density"}), "What `optimize-volume` solves for."),
+      key("prior", o.prior, number(not_negative),
+          "A factor on the strength of the prior that `optimize-volume` chooses; 0 turns it off.")
+          .written_if(o.prior != 1),
   }}};
 }
 
@@ -246,44 +246,22 @@ Value image_view_keys(ImageView& view) {
 
 }  // namespace
 
-Value camera_keys(Camera& c) {
-  return {Section{
-      .keys =
-          {key("type", c.type, choice({"orbit", "look_at"}), "How the eye is placed."),
-           key("yaw", c.yaw, number(), "The turn about `up`.").only({"orbit"}),
-           key("pitch", c.pitch, number(), "The rise toward `up`.").only({"orbit"}),
-           key("distance", c.distance, number(positive), "From the centre. If absent, it frames the volume.")
-               .only({"orbit"}),
-           key("center", c.center, triple(), "What it looks at; the middle of the volume if absent.").only({"orbit"}),
-           key("up", c.up_axis, choice({"+x", "-x", "+y", "-y", "+z", "-z"}), "The orbit's axis.").only({"orbit"}),
-           key("position", c.position, triple(), "The eye.").only({"look_at"}).required(),
-           key("target", c.target, triple(), "What it looks at; the middle of the volume if absent.").only({"look_at"}),
-           key("up", c.up, triple(), "Points to the top of the image.").only({"look_at"}),
-           key("fov", c.fov, number(field_of_view), "The vertical field of view.")
-               .replaces({"orthographic_height"})
-               .written_if(!c.orthographic_height || c.fov != Camera{}.fov),
-           key("orthographic_height", c.orthographic_height, number(positive),
-               "In place of `fov`: parallel rays, and the image's height in the world.")
-               .replaces({"fov"}),
-           key("roll", c.roll, number(), "The turn about the line of sight.").written_if(c.roll != 0),
-           key("flip_vertical", c.flip_vertical, flag, "Mirrors the image top to bottom.").written_if(c.flip_vertical)},
-      .title = "camera"}};
-}
-
 Value scene_keys(Scene& s) {
   return {Section{{
       schema_key(),
       version_key(),
       key("volume", s.volume, checked(volume_keys, finish_volume),
-          "The values on a grid, and their place in the world. It needs `file`, `synthetic` or `size`.")
-          .required(),
+          "The values on a grid, and their place in the world. It needs `file`, `synthetic` or `size`, unless the "
+          "reference is `projections`.")
+          .required_without("reference"),
       key("transfer_function", s.transfer_function, transfer_function_keys,
-          "From density to colour and absorption. If absent, one is made from the volume's histogram."),
+          "From density to colour and absorption. If absent, one is made from the volume's histogram; in the X-ray "
+          "modes it is `attenuation`."),
       key("camera", s.camera, camera_keys, "Where the volume is seen from."),
       key("views", s.views, views_keys, "Several cameras. If absent, the camera alone."),
       key("render", s.render, render_keys, "The image, and how rays are sampled."),
       key("reference", s.reference, reference_keys,
-          "What the images should look like. It needs one of `image`, `views` and `scene`."),
+          "What the images should look like. It needs one of `image`, `views`, `scene` and `projections`."),
       key("objective", s.objective, objective_keys,
           "The weight of each term of the loss. If absent, the command's own."),
       key("optimize", s.optimize, optimize_keys, "How the optimizers work. The defaults suit data of any scale."),
