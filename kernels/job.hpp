@@ -37,6 +37,7 @@ enum class VoxelLayout : std::uint8_t {
   rgba,
   face_texture,     ///< CUDA: a texel holds the four corners of a cell's face, at four times the memory
   layered_texture,  ///< CUDA: a layer a slice, whose four corners one gather fetches
+  rgba_texture,     ///< CUDA: colours in tiled order
 };
 
 struct GridView {

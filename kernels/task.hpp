@@ -5,8 +5,9 @@
 
 #include "kernels/adjoint_job.hpp"
 #include "kernels/arrays/chain.hpp"
+#include "kernels/arrays/density_choice.hpp"
 #include "kernels/arrays/image_loss.hpp"
-#include "kernels/arrays/prior.hpp"
+#include "kernels/arrays/volume_step.hpp"
 
 namespace diffdvr {
 
@@ -19,10 +20,11 @@ using RayTask = std::variant<RenderJob<float>, RenderJob<Seeded>, HeldRenderJob,
 /// A `Summing` task instead has `groups()`, each of `count()` items. The device calls `task.add(group, item, sums)`,
 /// which adds to `width` doubles, and leaves their totals in `task.sums[group, width]`. It adds in an order that
 /// depends on the sizes alone.
-using ArrayTask = std::variant<PixelSums<float>, PixelSums<double>, PaletteTotals<float>, PaletteTotals<double>,
-                               PaletteShares<float>, PaletteShares<double>, SsimRows<float>, SsimRows<double>,
-                               SsimWindows<float>, SsimWindows<double>, SsimSpread, ViewLosses, PixelGradients,
-                               ViewGradients, TangentSums, CollectSums, PriorSum, PriorGradient>;
+using ArrayTask =
+    std::variant<PixelSums<float>, PixelSums<double>, PaletteTotals<float>, PaletteTotals<double>, PaletteShares<float>,
+                 PaletteShares<double>, SsimRows<float>, SsimRows<double>, SsimWindows<float>, SsimWindows<double>,
+                 SsimSpread, ViewLosses, PixelGradients, ViewGradients, TangentSums, CollectSums, PriorSum,
+                 PriorGradient, BinPixels, VolumeStep, ChooseDensities, SpreadDensities>;
 
 template <class Task>
 concept Summing = requires { Task::width; };

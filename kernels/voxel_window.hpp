@@ -162,7 +162,7 @@ DVR_INLINE bool replay_slab(Replay<Real>& replay, const AnyMedium& medium, const
 }
 
 template <class AnyMedium>
-inline constexpr int channels_of = std::is_same_v<decltype(AnyMedium::grid), PlainGrid<Rgba<float>>> ? 4 : 1;
+inline constexpr int channels_of = std::is_same_v<decltype(AnyMedium::transfer), Preshaded<float>> ? 4 : 1;
 
 DVR_KERNELS_END
 #endif

@@ -14,6 +14,29 @@ struct ReferenceView {
   int channels;  ///< 4, or 1 for grey
 };
 
+/// The means of squares of pixels, over those that are not left out.
+struct BinPixels {
+  ReferenceView fine;
+  int fine_columns, factor, columns, rows;
+  float* means;
+
+  DVR_INLINE std::int64_t count() const { return static_cast<std::int64_t>(columns) * rows * fine.channels; }
+
+  DVR_INLINE void operator()(std::int64_t index) const {
+    const std::int64_t pixel = index / fine.channels,
+                       first = (pixel / columns * fine_columns + pixel % columns) * factor;
+    float sum = 0, kept = 0;
+    for (std::int64_t row = 0; row < factor; ++row) {
+      for (int column = 0; column < factor; ++column) {
+        const float value = fine.values[(first + row * fine_columns + column) * fine.channels + index % fine.channels];
+        sum += std::isnan(value) ? 0 : value;
+        kept += std::isnan(value) ? 0 : 1;
+      }
+    }
+    means[index] = sum / kept;
+  }
+};
+
 template <class Real>
 struct ImagePairs {
   const Rgba<Real>* pixels;         ///< [view, row, column], without the background

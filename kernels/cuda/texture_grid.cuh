@@ -38,6 +38,32 @@ struct LayeredGrid {
   }
 };
 
+struct ColorGrid {
+  static constexpr VoxelLayout layout = VoxelLayout::rgba_texture;
+  const GridView& view;
+
+  __device__ __forceinline__ Corners<Rgba<float>> corners(const Vec3<float>& cell) const {
+    Corners<Rgba<float>> corners;
+    DVR_UNROLL
+    for (int i = 0; i < 8; ++i) {
+      const float4 color = tex3D<float4>(view.texture, cell.x + i % 2, cell.y + i / 2 % 2, cell.z + i / 4);
+      corners.at[i] = {color.x, color.y, color.z, color.w};
+    }
+    return corners;
+  }
+};
+
+/// Colours in whichever layout the view names.
+struct AnyColorGrid {
+  const GridView& view;
+
+  template <class P>
+  __device__ __forceinline__ Corners<Rgba<float>> corners(const Vec3<P>& cell) const {
+    if (view.layout == ColorGrid::layout) return ColorGrid{view}.corners(vec3<float>(cell));
+    return PlainGrid<Rgba<float>>{view}.corners(vec3<float>(cell));
+  }
+};
+
 /// Densities in whichever layout the view names.
 struct AnyGrid {
   const GridView& view;

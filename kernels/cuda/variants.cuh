@@ -46,24 +46,28 @@ struct General {
 };
 
 using GeneralDensities = General<AnyGrid, AnyTransfer>;
-using GeneralColors = General<PlainGrid<Rgba<float>>, Preshaded>;
+using GeneralColors = General<AnyColorGrid, Preshaded>;
 
 /// Calls `launch` with a value of the variant's type.
 template <class Number, class Launch>
 void with_general_variant(const RenderJob<Number>& job, Launch launch) {
-  if (job.grid.layout == VoxelLayout::rgba) return launch(GeneralColors());
+  if (job.transfer.kind == TransferKind::preshaded) return launch(GeneralColors());
   launch(GeneralDensities());
 }
 
 template <class Grid, Optics Kept, class Launch>
 void with_transfer_kind(TransferKind kind, Launch launch) {
-  if (kind == TransferKind::even_table) return launch(Hot<Grid, EvenTable<float>, Kept>());
-  if (kind == TransferKind::uneven_table) return launch(Hot<Grid, UnevenTable<float>, Kept>());
-  if (kind == TransferKind::ramp) return launch(Hot<Grid, Ramp<float>, Kept>());
-  launch(Hot<Grid, Gaussians<float>, Kept>());
+  if constexpr (std::is_same_v<Grid, ColorGrid>) {
+    launch(Hot<Grid, Preshaded<float>, Kept>());
+  } else {
+    if (kind == TransferKind::even_table) return launch(Hot<Grid, EvenTable<float>, Kept>());
+    if (kind == TransferKind::uneven_table) return launch(Hot<Grid, UnevenTable<float>, Kept>());
+    if (kind == TransferKind::ramp) return launch(Hot<Grid, Ramp<float>, Kept>());
+    launch(Hot<Grid, Gaussians<float>, Kept>());
+  }
 }
 
-/// The same for a job of densities on one of `Grids`. Returns false if no hot variant serves it.
+/// The same for a job on one of `Grids`. Returns false if no hot variant serves it.
 template <class... Grids, class Launch>
 bool with_hot_variant(const RenderJob<float>& job, Launch launch) {
   constexpr int most_shared_rows = 1500;  // 23 KiB: more would crowd out other blocks, and the texture cache
@@ -83,7 +87,7 @@ bool with_hot_variant(const RenderJob<float>& job, Launch launch) {
 
 template <class Launch>
 void with_variant(const RenderJob<float>& job, Launch launch) {
-  if (!with_hot_variant<FaceGrid, LayeredGrid>(job, launch)) with_general_variant(job, launch);
+  if (!with_hot_variant<FaceGrid, LayeredGrid, ColorGrid>(job, launch)) with_general_variant(job, launch);
 }
 
 }  // namespace diffdvr::cuda

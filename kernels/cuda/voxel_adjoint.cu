@@ -6,7 +6,7 @@ namespace diffdvr::cuda {
 namespace {
 
 template <class Variant>
-using WindowOf = VoxelWindow<std::is_same_v<Variant, GeneralColors> ? 4 : 1>;
+using WindowOf = VoxelWindow<channels_of<decltype(Variant::medium(std::declval<RenderJob<float>>()))>>;
 
 template <class Variant>
 __global__ void __launch_bounds__(tile_threads) voxel_kernel(const __grid_constant__ VoxelAdjointJob job) {
@@ -32,7 +32,7 @@ void run(const VoxelAdjointJob& job) {
     launch_tiles(voxel_kernel<Variant>, Variant::shared_bytes(job.transfer) + WindowOf<Variant>::capacity * sizeof(int),
                  job);
   };
-  if (!with_hot_variant<LayeredGrid>(job, launch)) with_general_variant(job, launch);
+  if (!with_hot_variant<LayeredGrid, ColorGrid>(job, launch)) with_general_variant(job, launch);
 }
 
 }  // namespace diffdvr::cuda

@@ -10,8 +10,10 @@ add_executable(diffdvr
   info.cpp
   log.cpp
   main.cpp
+  matching.cpp
   optimize_camera.cpp
   optimize_tf.cpp
+  optimize_volume.cpp
   optimizing.cpp
   output_folder.cpp
   pages.cpp

@@ -33,6 +33,8 @@ class Parser {
                   "optimize-camera configs/viewpoint.json");
     scene_command("optimize-tf", run_optimize_tf, "Find the transfer function that matches a reference",
                   "optimize-tf configs/transfer_function.json");
+    scene_command("optimize-volume", run_optimize_volume, "Reconstruct a volume from images",
+                  "optimize-volume configs/tomography.json");
 
     CLI::App* gradient = scene_command("gradient", run_gradient, "Compute a scene's loss and its derivatives",
                                        "gradient configs/gradient.json --wrt camera,tf --check");

@@ -9,6 +9,7 @@ ExitStatus run_render(const Options& options);
 ExitStatus run_entropy_sweep(const Options& options);
 ExitStatus run_optimize_camera(const Options& options);
 ExitStatus run_optimize_tf(const Options& options);
+ExitStatus run_optimize_volume(const Options& options);
 ExitStatus run_gradient(const Options& options);
 ExitStatus run_info(const Options& options);
 ExitStatus run_bench(const Options& options);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "cli/optimizing.hpp"
 #include "optimize/pose.hpp"
@@ -40,10 +42,30 @@ void find_viewpoint(Session& session) {
   optimization.finish(found.scene, page, {{"loss", -entropy}, {"entropy", entropy}, {"camera", camera_to_json(best)}});
 }
 
+/// Moving the cameras by `motion` gives the images of moving the scan by this, in its file's own coordinates.
+Json scan_transform(const Affine& motion, const PlacedVolume& volume) {
+  const auto move = [&](const Vec3d& point) {
+    const Vec3d in_world = volume.index_to_world.point(volume.index_to_file.inverse().point(point));
+    return volume.index_to_file.point(volume.index_to_world.inverse().point(motion.inverse().point(in_world)));
+  };
+  const Vec3d shift = move({}), x = move({1, 0, 0}) - shift, y = move({0, 1, 0}) - shift, z = move({0, 0, 1}) - shift;
+  return {{x.x, y.x, z.x, shift.x}, {x.y, y.y, z.y, shift.y}, {x.z, y.z, z.z, shift.z}, {0, 0, 0, 1}};
+}
+
+std::string matrix_text(const Json& rows) {
+  std::string text;
+  for (const Json& row : rows) text += fmt::format("{}\n", fmt::join(row.get<std::vector<double>>(), " "));
+  return text;
+}
+
 void find_pose(Session& session) {
   const LoadedScene& given = session.loaded;
   const std::vector<View>& views = session.references.views;
-  const CheckedObjective objective = check_objective(matching_objective(given.scene), given.scene, views);
+  const CheckedObjective objective =
+      check_objective(matching_objective(given.scene, given.scene.render.mode == Mode::composite ? Objective{.l2 = 1}
+                                                                                                 : Objective{.ncc = 1}),
+                      given.scene, views);
+  session.folder.claim("transform.txt");
   Optimization optimization(session);
   PoseProblem problem(session.device, given, views, objective);
   const LoadedScene found = optimization.run(problem);
@@ -70,6 +92,8 @@ void find_pose(Session& session) {
   show_loss_curve(page, optimization.history());
   show_transfer_functions(page, {{"", found}});
   Json figures{{"loss", fit.mean()}, {"psnr", fit.psnr()}, {"camera", camera_to_json(found.scene.camera)}};
+  figures["transform"] = scan_transform(motion, *given.volume);
+  session.folder.write("transform.txt", matrix_text(figures["transform"]));
   for (const View& view : moved) figures["cameras"].push_back(camera_to_json(view.camera));
   optimization.finish(found.scene, page, figures);
 }

@@ -40,19 +40,4 @@ void Optimization::finish(const Scene& found, const Page& page, Json figures) {
   session_.finish(figures);
 }
 
-void default_views(Scene& scene, int count) {
-  if (!scene.reference && !scene.views) scene.views = Views{.count = count};
-}
-
-Image shown_reference(Device& device, const Scene& scene, const View& view) {
-  Image image = reference_image(device, view);
-  for (std::size_t i = 0; scene.render.background && i < image.pixels.size(); i += 4) {
-    const float clear = 1 - image.pixels[i + 3];
-    for (int channel = 0; channel < 3; ++channel)
-      image.pixels[i + channel] += clear * static_cast<float>((*scene.render.background)[channel]);
-    image.pixels[i + 3] += clear;
-  }
-  return image;
-}
-
 }  // namespace diffdvr

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/pages.hpp"
+#include "cli/matching.hpp"
 
 namespace diffdvr {
 
@@ -29,11 +29,5 @@ class Optimization {
   double seconds_ = 0;
   History history_;
 };
-
-/// For a scene without a reference: the paper's experiment, from `count` Fibonacci views unless it has its own.
-void default_views(Scene& scene, int count);
-
-/// The reference as the loss sees it: over the scene's background.
-Image shown_reference(Device& device, const Scene& scene, const View& view);
 
 }  // namespace diffdvr

@@ -13,13 +13,9 @@ namespace {
 constexpr int picture_side = 512, curve_samples = 513;
 
 TransferCurve curve_of(const std::string& label, const LoadedScene& loaded) {
-  Array<float> ramp(curve_samples);
-  for (int i = 0; i < curve_samples; ++i) ramp[i] = static_cast<float>(i) / (curve_samples - 1);
-  const PlacedVolume densities{.size = {curve_samples, 1, 1}, .voxels = std::move(ramp), .range = loaded.volume->range};
-  const auto colors = std::get<Array<float>>(preshade(densities, loaded.transfer_function()).voxels);
   TransferCurve curve{label};
-  for (std::size_t i = 0; i < colors.size(); i += 4)
-    curve.samples.push_back({colors[i], colors[i + 1], colors[i + 2], colors[i + 3]});
+  for (const auto& [r, g, b, a] : sample_evenly(loaded.transfer_function(), loaded.volume->range, curve_samples))
+    curve.samples.push_back({r, g, b, a});
   return curve;
 }
 

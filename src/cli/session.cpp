@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/build_info.hpp"
+#include "scene/projections.hpp"
 
 namespace diffdvr {
 
@@ -38,6 +39,10 @@ namespace {
 Scene prepared_scene(const Options& options, const std::function<void(Scene&)>& prepare) {
   Scene scene = read_scene(options.inputs[0], options.overrides);
   if (prepare) prepare(scene);
+  scene = complete_from_projections(std::move(scene));
+  if (scene.views && scene.views->axis_offset_was_found)
+    log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}",
+        scene.views->scanner.axis_offset.value());
   return scene;
 }
 
@@ -60,6 +65,8 @@ Session::Session(const Options& given, const std::function<void(Scene&)>& prepar
 
 void Session::finish(const Json& figures) {
   Json metrics = common_metrics(options, device, clock);
+  if (const auto& views = loaded.scene.views; views && views->axis_offset_was_found)
+    metrics["axis_offset"] = views->scanner.axis_offset.value();
   metrics.update(figures);
   folder.finish(metrics);
   print_metrics(options, metrics);

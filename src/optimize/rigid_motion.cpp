@@ -27,7 +27,7 @@ RigidMotion::RigidMotion(const Camera& camera, const Vec3d& volume_center, bool 
   const CameraFrame<double> frame = camera_frame(camera), level = unrolled_frame(camera);
   turn_axes_ = {level.top, -level.right, -frame.front};
   shifts_.axes = {frame.right, frame.top, -frame.front};
-  if (any_way) return;
+  if (any_way || has_rigid_parameters(camera)) return;
   if (camera.type == Camera::Type::orbit) turn_axes_[0] = orbit_axes(camera.up_axis)[2];
   if (camera.type == Camera::Type::look_at) turn_axes_[0] = unit(camera.up);
   pivot_ = (camera.type == Camera::Type::orbit ? camera.center : camera.target).value_or(volume_center);
@@ -35,10 +35,15 @@ RigidMotion::RigidMotion(const Camera& camera, const Vec3d& volume_center, bool 
 
 Camera RigidMotion::move(const Numbers<double>& numbers, const Camera& camera) const {
   const CameraFrame<double> frame = move(numbers, camera_frame(camera));
+  Camera moved = camera;
+  if (camera.type == Camera::Type::pinhole) {
+    moved.rotation = {frame.right, -frame.top, frame.front};
+    moved.translation = {-dot(frame.right, frame.eye), dot(frame.top, frame.eye), -dot(frame.front, frame.eye)};
+    return moved;
+  }
   const bool orbits = camera.type == Camera::Type::orbit;
   const double before = orbits ? *camera.distance : norm(*camera.target - camera.position);
   const double distance = std::max(before + numbers[5], before / 10);
-  Camera moved = camera;
   if (orbits) {
     const auto [yaw, pitch] = orbit_angles(camera.up_axis, frame.front);
     moved.yaw = settled_angle(yaw, camera.yaw);

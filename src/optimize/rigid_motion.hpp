@@ -17,11 +17,7 @@ class RigidMotion {
 
   template <class Real>
   Vec3<Real> turn(const Numbers<Real>& numbers, Vec3<Real> v) const {
-    using std::cos, std::sin;
-    for (int i = 2; i >= 0; --i) {
-      const Vec3<Real> axis = vec3<Real>(turn_axes_[i]), along = axis * dot(axis, v);
-      v = along + (v - along) * cos(numbers[i]) + cross(axis, v) * sin(numbers[i]);
-    }
+    for (int i = 2; i >= 0; --i) v = turned(v, turn_axes_[i], numbers[i]);
     return v;
   }
 

@@ -45,6 +45,11 @@ void TransferProblem::start_from_scene() {
   const std::vector<double> numbers = transfer_parameters(form_);
   const std::size_t columns = parameters_per_entry(form_.type);
   const Range& range = loaded_.volume->range;
+  if (form_.type == Type::attenuation) {
+    const double width = range.high - range.low, thin = 1 / (width * renderer_.grid_frame().diameter);
+    variables_ = {{form_.scale, std::max(form_.scale, thin), 0, 1e30}, {form_.zero, width / 8}};
+    return;
+  }
   const double span = form_.units == TransferFunction::Units::data ? range.high - range.low : 1;
   double absorption = std::max(form_.entries.empty() ? form_.absorption : 0, 1 / renderer_.grid_frame().diameter);
   for (const TransferEntry& entry : form_.entries) absorption = std::max(absorption, entry.absorption);

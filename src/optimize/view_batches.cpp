@@ -38,7 +38,7 @@ void require_something_in_sight(Renderer& renderer, std::span<const View> views)
   for (const View& view : spread) {
     RenderJob<float> job = renderer.prepare({&view, 1});
     job.background = {};
-    job.march.mode = Mode::composite;
+    job.march.mode = Mode::composite;  // in which an empty image is zero
     renderer.device().run(job);
     if (std::ranges::any_of(renderer.image(job, 0).pixels, [](float value) { return value != 0; })) return;
   }

@@ -40,7 +40,7 @@ ViewpointProblem::ViewpointProblem(Device& device, const LoadedScene& loaded)
   around.views = Views{.count = survey_views};
   std::vector<View> views = scene_views(around);
   require_something_in_sight(renderer_, views);
-  for (View& view : views) view.bin = coarse_bin_;
+  for (View& view : views) view = binned(device, view, coarse_bin_);
   const std::vector<double> found = entropies(adjoint_.pass(), views);
   for (std::size_t i = 0; i < views.size(); ++i)
     survey_.push_back({views[i].camera.yaw, views[i].camera.pitch, found[i]});
@@ -99,7 +99,7 @@ Camera ViewpointProblem::camera_of(const Climber& climber) const {
 }
 
 View ViewpointProblem::view_at(const Camera& camera, int bin) const {
-  return {camera, loaded_.scene.render.width, loaded_.scene.render.height, bin};
+  return binned(renderer_.device(), {camera, loaded_.scene.render.width, loaded_.scene.render.height}, bin);
 }
 
 double ViewpointProblem::entropy_of(const Camera& camera) {

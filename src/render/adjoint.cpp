@@ -71,13 +71,30 @@ void Adjoint::add_rays(const AdjointJob& job, double weight, Gradient& gradient)
   }
 }
 
+/// The greatest weight that a sample has in a slot: 1, but for a ramp that goes on rising.
+float Adjoint::greatest_share() {
+  const LoadedScene& loaded = renderer_.loaded();
+  if (loaded.transfer_function().type != TransferFunction::Type::attenuation) return 1;
+  const PlacedVolume& volume = *loaded.volume;
+  const auto greatest = [&](const auto& voxels) {
+    const auto [low, high] = std::ranges::minmax(voxels);
+    return volume.offset + std::max(volume.scale * low, volume.scale * high);
+  };
+  if (!greatest_density_) greatest_density_ = std::visit(greatest, volume.voxels);
+  const double zero = (loaded.transfer_function().zero - volume.range.low) / (volume.range.high - volume.range.low);
+  return static_cast<float>(std::max(1.0, *greatest_density_ - zero));
+}
+
 void Adjoint::add_transfer(const AdjointJob& job, double weight, bool is_first) {
   const float ray_length = static_cast<float>(renderer_.grid_frame().diameter) + job.march.step;
   const float round_length = std::min(ray_length, TransferAdjointJob::samples_a_round * job.march.step);
-  const float opacity = std::min(1.0F, transfer_bounds(renderer_.table()).value.absorption * round_length);
+  const float opacity =
+      std::min(1.0F, transfer_bounds(renderer_.table()).value.absorption * greatest_share() * round_length);
   const std::int64_t size = 4 * job.transfer.slot_count();
-  const IntegerSums sums{
-      slots_.zeros(size), {batch_unit(job, 1), batch_unit(job, ray_length)}, {opacity, round_length}};
+  const float share = greatest_share();
+  const IntegerSums sums{slots_.zeros(size),
+                         {batch_unit(job, share), batch_unit(job, ray_length * share)},
+                         {opacity * share, round_length * share}};
   device_.run(TransferAdjointJob{job, sums});
   device_.run(CollectSums{sums, job.largest, size, 4, weight, !is_first, slots_.totals.data()});
 }

@@ -43,6 +43,7 @@ class Adjoint {
   };
 
   void add_rays(const AdjointJob& job, double weight, Gradient& gradient);
+  float greatest_share();
   void add_transfer(const AdjointJob& job, double weight, bool is_first);
   void add_voxels(const AdjointJob& job, double weight, bool is_first);
 
@@ -51,6 +52,7 @@ class Adjoint {
   Device& device_ = renderer_.device();
   Buffer<ByRay> by_rays_{device_};
   Buffer<double> view_sums_{device_};
+  std::optional<double> greatest_density_;
   Accumulator slots_{device_}, voxels_{device_};
 };
 

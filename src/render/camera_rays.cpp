@@ -4,7 +4,29 @@
 
 namespace diffdvr {
 
+namespace {
+
+/// Of the whole image.
+Lens whole_lens(const View& view) {
+  const Camera& camera = view.camera;
+  if (camera.type == Camera::Type::pinhole) {
+    const auto& k = camera.intrinsics;  // the camera's y points down
+    const Affine to_pixels{{{{k[0].x, k[1].x, 0}, {-k[0].y, -k[1].y, 0}, {0, 0, 1}}}, {k[0].z, k[1].z, 0}};
+    const Affine from_pixels = to_pixels.inverse();
+    return {from_pixels.point(Vec3d{(view.width - 1) / 2.0, (view.height - 1) / 2.0, 0}), from_pixels.axes[0],
+            from_pixels.axes[1], false};
+  }
+  const double pixel =
+      camera.orthographic_height.value_or(2 * std::tan(camera.fov / 2 * radians_per_degree)) / view.height;
+  return {{}, {pixel, 0, 0}, {0, camera.flip_vertical ? pixel : -pixel, 0}, camera.orthographic_height.has_value()};
+}
+
+}  // namespace
+
+bool has_rigid_parameters(const Camera& camera) { return camera.type == Camera::Type::pinhole || camera.is_scanner; }
+
 CameraParameters<double> camera_parameters(const Camera& camera) {
+  if (has_rigid_parameters(camera)) return {};
   const bool orbits = camera.type == Camera::Type::orbit;
   const Vec3d eye = orbits ? Vec3d{camera.yaw, camera.pitch, camera.distance.value()} : camera.position;
   const Vec3d target = (orbits ? camera.center : camera.target).value();
@@ -12,16 +34,26 @@ CameraParameters<double> camera_parameters(const Camera& camera) {
 }
 
 bool is_angle(const Camera& camera, std::size_t parameter) {
+  if (has_rigid_parameters(camera)) return parameter < 3;
   return parameter == 6 || (camera.type == Camera::Type::orbit && parameter < 2);
 }
 
+CameraFrame<double> camera_frame(const Camera& camera) {
+  if (camera.type == Camera::Type::pinhole) {
+    const auto& rows = camera.rotation;
+    return {-Affine{rows}.vector(camera.translation), rows[0], -rows[1], rows[2]};
+  }
+  Camera own = camera;
+  own.is_scanner = false;
+  return aimed_frame(own, camera_parameters(own));
+}
+
 Lens lens_of(const View& view) {
-  const Camera& camera = view.camera;
-  const double pixel =
-      camera.orthographic_height.value_or(2 * std::tan(camera.fov / 2 * radians_per_degree)) / view.height;
-  Lens lens{{}, {pixel, 0, 0}, {0, camera.flip_vertical ? pixel : -pixel, 0}, camera.orthographic_height.has_value()};
-  lens.middle = lens.middle - (lens.per_x * (view.width % view.bin) + lens.per_y * (view.height % view.bin)) / 2;
-  return {lens.middle, lens.per_x * view.bin, lens.per_y * view.bin, lens.is_parallel};
+  const auto [middle, per_x, per_y, is_parallel] = whole_lens(view);
+  const Crop& crop = view.crop;
+  const double x = crop.first_column + (crop.columns * crop.bin - view.width) / 2.0;
+  const double y = crop.first_row + (crop.rows * crop.bin - view.height) / 2.0;
+  return {middle + per_x * x + per_y * y, per_x * crop.bin, per_y * crop.bin, is_parallel};
 }
 
 GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)

@@ -9,9 +9,12 @@
 
 namespace diffdvr {
 
-/// Of an orbit: yaw, pitch, distance, center, roll. Of a look-at camera: position, target, roll.
+/// Of an orbit: yaw, pitch, distance, center, roll. Of a look-at camera: position, target, roll. Of the
+/// others: right-handed turns about the eye, then shifts, each by right, top and front; they are all zero.
 template <class Real>
 using CameraParameters = std::array<Real, 7>;
+
+bool has_rigid_parameters(const Camera& camera);
 
 /// The camera must be resolved.
 CameraParameters<double> camera_parameters(const Camera& camera);
@@ -24,8 +27,17 @@ struct CameraFrame {
   Vec3<Real> eye, right, top, front;
 };
 
+/// About a unit axis.
 template <class Real>
-CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real>& parameters) {
+Vec3<Real> turned(const Vec3<Real>& v, const Vec3d& about, const Real& radians) {
+  using std::cos, std::sin;
+  const Vec3<Real> axis = vec3<Real>(about), along = axis * dot(axis, v);
+  return along + (v - along) * cos(radians) + cross(axis, v) * sin(radians);
+}
+
+/// Of an orbit or a look-at camera.
+template <class Real>
+CameraFrame<Real> aimed_frame(const Camera& camera, const CameraParameters<Real>& parameters) {
   using std::cos, std::sin;
   const Vec3<Real> target{parameters[3], parameters[4], parameters[5]};
   Vec3<Real> eye{parameters[0], parameters[1], parameters[2]}, right, front;
@@ -45,8 +57,20 @@ CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real
   return {eye, right * cos(roll) + top * sin(roll), top * cos(roll) - right * sin(roll), front};
 }
 
-inline CameraFrame<double> camera_frame(const Camera& camera) {
-  return camera_frame(camera, camera_parameters(camera));
+CameraFrame<double> camera_frame(const Camera& camera);
+
+template <class Real>
+CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real>& parameters) {
+  if (!has_rigid_parameters(camera)) return aimed_frame(camera, parameters);
+  const CameraFrame<double> frame = camera_frame(camera);
+  const Affine local{{frame.right, frame.top, frame.front}, frame.eye};
+  const auto turn = [&](const Vec3d& direction) {
+    Vec3<Real> v = vec3<Real>(direction);
+    for (int i = 0; i < 3; ++i) v = turned(v, local.axes[i], parameters[i] * Real(radians_per_degree));
+    return v;
+  };
+  return {local.point(Vec3<Real>{parameters[3], parameters[4], parameters[5]}), turn(frame.right), turn(frame.top),
+          turn(frame.front)};
 }
 
 /// Where a pixel lies along the camera's right and top: on the plane at distance 1, or for parallel rays on any.
@@ -102,7 +126,10 @@ MarchSettings<Number> march_settings(const RenderSettings& settings, const Real&
           .size = {size.x, size.y, size.z},
           .most_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
           .last_step = settings.last_step,
-          .optics = settings.blending == Blending::alpha ? Optics::alpha : Optics::beer_lambert};
+          .optics = settings.mode != Mode::composite       ? Optics::depth_only
+                    : settings.blending == Blending::alpha ? Optics::alpha
+                                                           : Optics::beer_lambert,
+          .mode = settings.mode};
 }
 
 }  // namespace diffdvr

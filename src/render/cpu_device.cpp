@@ -81,6 +81,8 @@ class CpuDevice final : public Device {
     return {::operator new(bytes, cache_line), [](void* memory) { ::operator delete(memory, cache_line); }};
   }
 
+  double free_bytes() override { return available_memory(); }
+
   void upload(void* on_device, const void* on_host, std::size_t bytes) override { download(on_device, on_host, bytes); }
 
   void download(void* on_host, const void* on_device, std::size_t bytes) override {
@@ -94,6 +96,8 @@ class CpuDevice final : public Device {
   StoredGrid store(std::shared_ptr<const PlacedVolume> volume) override {
     return {.view = plain_grid(*volume, voxel_bytes(*volume).data()), .owner = volume};
   }
+
+  void refill(StoredGrid& grid, const float* values) override { grid.view.voxels = values; }
 
   void run(const ArrayTask& task) override {
     std::visit([](const auto& each) { run_items(each); }, task);

@@ -38,6 +38,11 @@ class CudaDevice final : public Device {
     return cuda::allocate(bytes);
   }
 
+  double free_bytes() override {
+    enter();
+    return static_cast<double>(cuda::free_bytes());
+  }
+
   void upload(void* on_device, const void* on_host, std::size_t bytes) override {
     enter();
     // From pageable memory this returns once the bytes are staged, without waiting for the kernels before it.
@@ -57,6 +62,11 @@ class CudaDevice final : public Device {
   StoredGrid store(std::shared_ptr<const PlacedVolume> volume) override {
     enter();
     return cuda::store(*volume, properties_);
+  }
+
+  void refill(StoredGrid& grid, const float* values) override {
+    enter();
+    cuda::refill(grid, values);
   }
 
   void run(const ArrayTask& task) override {

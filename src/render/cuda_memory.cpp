@@ -7,12 +7,6 @@
 namespace diffdvr::cuda {
 namespace {
 
-std::size_t free_bytes() {
-  std::size_t free = 0, total = 0;
-  check(cudaMemGetInfo(&free, &total));
-  return free;
-}
-
 void check_allocation(cudaError_t status, std::size_t bytes) {
   if (status != cudaErrorMemoryAllocation) return check(status);
   cudaGetLastError();
@@ -27,12 +21,13 @@ class Texture {
  public:
   Texture(const Triple<int>& size, int voxel_bytes, int channels, unsigned flags)
       : extent_{static_cast<std::size_t>(size.x), static_cast<std::size_t>(size.y), static_cast<std::size_t>(size.z)},
+        texel_bytes_(voxel_bytes * channels),
         is_float_(voxel_bytes == sizeof(float)) {
     const int bits = 8 * voxel_bytes, other_bits = channels == 4 ? bits : 0;
     const cudaChannelFormatDesc format{bits, other_bits, other_bits, other_bits,
                                        is_float_ ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
     check_allocation(cudaMalloc3DArray(&resource_.res.array.array, &format, extent_, flags),
-                     extent_.width * extent_.height * extent_.depth * voxel_bytes * channels);
+                     extent_.width * extent_.height * extent_.depth * texel_bytes_);
   }
   Texture(const Texture&) = delete;
   Texture& operator=(const Texture&) = delete;
@@ -41,12 +36,13 @@ class Texture {
     cudaFreeArray(resource_.res.array.array);
   }
 
-  void copy_from(const void* on_host, std::size_t row_bytes) const {
+  /// From the host or from the GPU.
+  void copy_from(const void* voxels) const {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): CUDA has one type for source and destination
-    const cudaPitchedPtr source{const_cast<void*>(on_host), row_bytes, extent_.width, extent_.height};
+    const cudaPitchedPtr source{const_cast<void*>(voxels), extent_.width * texel_bytes_, extent_.width, extent_.height};
     const cudaMemcpy3DParms copy{
-        .srcPtr = source, .dstArray = resource_.res.array.array, .extent = extent_, .kind = cudaMemcpyHostToDevice};
-    check(cudaMemcpy3D(&copy));
+        .srcPtr = source, .dstArray = resource_.res.array.array, .extent = extent_, .kind = cudaMemcpyDefault};
+    check(cudaMemcpy3DAsync(&copy));
   }
 
   void pack_from(const GridView& voxels) const {
@@ -68,6 +64,7 @@ class Texture {
 
  private:
   cudaExtent extent_;
+  int texel_bytes_;
   bool is_float_;
   cudaResourceDesc resource_{.resType = cudaResourceTypeArray};
   cudaTextureObject_t texture_ = 0;
@@ -86,17 +83,19 @@ StoredGrid store_plain(const PlacedVolume& volume) {
 
 StoredGrid store_texture(const PlacedVolume& volume, VoxelLayout layout) {
   const auto bytes = voxel_bytes(volume);
-  const int voxel_size = static_cast<int>(bytes.size() / product(volume.size));
+  const int voxel_size = static_cast<int>(bytes.size() / product(volume.size) / volume.channels);
   GridView view = plain_grid(volume, nullptr);
   const bool faces = layout == VoxelLayout::face_texture;
-  const auto texture = std::make_shared<Texture>(view.size, voxel_size, faces ? 4 : 1,
-                                                 faces ? cudaArraySurfaceLoadStore : cudaArrayLayered);
+  const unsigned flags = faces                                    ? cudaArraySurfaceLoadStore
+                         : layout == VoxelLayout::layered_texture ? cudaArrayLayered
+                                                                  : cudaArrayDefault;
+  const auto texture = std::make_shared<Texture>(view.size, voxel_size, faces ? 4 : volume.channels, flags);
   if (faces) {
     texture->pack_from(store_plain(volume).view);
   } else {
-    texture->copy_from(bytes.data(), volume.size.x * voxel_size);
+    texture->copy_from(bytes.data());
   }
-  const double fetched_per_stored = view.layout == VoxelLayout::f32 ? 1.0 : 1.0 / ((1 << 8 * voxel_size) - 1);
+  const double fetched_per_stored = voxel_size == sizeof(float) ? 1.0 : 1.0 / ((1 << 8 * voxel_size) - 1);
   view.layout = layout;
   view.texture = texture->open();
   return {view, fetched_per_stored, texture};
@@ -108,6 +107,12 @@ void check(cudaError_t status) {
   if (status != cudaSuccess) throw MachineError("CUDA failed: {}", cudaGetErrorString(status));
 }
 
+std::size_t free_bytes() {
+  std::size_t free = 0, total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
 std::shared_ptr<void> allocate(std::size_t bytes) {
   void* memory = nullptr;
   check_allocation(cudaMalloc(&memory, bytes), bytes);
@@ -115,13 +120,20 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
 }
 
 StoredGrid store(const PlacedVolume& volume, const cudaDeviceProp& gpu) {
-  if (volume.channels != 1) return store_plain(volume);
+  if (volume.channels != 1) {
+    return fits(volume.size, gpu.maxTexture3D) ? store_texture(volume, VoxelLayout::rgba_texture) : store_plain(volume);
+  }
   // Both textures give the same bits, so the pixels do not depend on how much memory happens to be free.
   const bool is_integer = !std::holds_alternative<Array<float>>(volume.voxels);
   const bool has_room = 16 * voxel_bytes(volume).size() < free_bytes();
   if (!fits(volume.size, gpu.maxTexture2DLayered)) return store_plain(volume);
   const bool faces = is_integer && has_room && fits(volume.size, gpu.maxSurface3D);
   return store_texture(volume, faces ? VoxelLayout::face_texture : VoxelLayout::layered_texture);
+}
+
+void refill(StoredGrid& grid, const float* values) {
+  if (grid.view.texture != 0) return static_cast<const Texture*>(grid.owner.get())->copy_from(values);
+  grid.view.voxels = values;
 }
 
 }  // namespace diffdvr::cuda

@@ -12,9 +12,12 @@ namespace diffdvr::cuda {
 /// Throws a MachineError unless `status` is success.
 void check(cudaError_t status);
 
+std::size_t free_bytes();
 std::shared_ptr<void> allocate(std::size_t bytes);
 
 /// In the fastest layout that the GPU's free memory and the limits of its textures allow.
 StoredGrid store(const PlacedVolume& volume, const cudaDeviceProp& gpu);
+
+void refill(StoredGrid& grid, const float* values);
 
 }  // namespace diffdvr::cuda

@@ -12,6 +12,12 @@ GridView plain_grid(const PlacedVolume& volume, const void* voxels) {
           .voxels = voxels};
 }
 
+std::vector<std::int64_t> array_shape(const PlacedVolume& volume) {
+  std::vector shape{volume.size.z, volume.size.y, volume.size.x};
+  if (volume.channels > 1) shape.push_back(volume.channels);
+  return shape;
+}
+
 std::span<const std::byte> voxel_bytes(const PlacedVolume& volume) {
   return std::visit([](const auto& voxels) { return std::as_bytes(std::span(voxels)); }, volume.voxels);
 }

@@ -40,10 +40,13 @@ class Device {
 
   /// Throws a MachineError if the memory is not there.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  virtual double free_bytes() = 0;
   virtual void upload(void* on_device, const void* on_host, std::size_t bytes) = 0;
   virtual void download(void* on_host, const void* on_device, std::size_t bytes) = 0;
   virtual void clear(void* on_device, std::size_t bytes) = 0;
   virtual StoredGrid store(std::shared_ptr<const PlacedVolume> volume) = 0;
+  /// Makes a grid of floats show `values`, which lie on the device, and must stay as they are while it is in use.
+  virtual void refill(StoredGrid& grid, const float* values) = 0;
 
   virtual void run(const RayTask& task) = 0;
   virtual void run(const ArrayTask& task) = 0;
@@ -54,6 +57,9 @@ class Device {
 
 /// The view of voxels that lie at `voxels` as they do in `volume`.
 GridView plain_grid(const PlacedVolume& volume, const void* voxels);
+
+/// [z, y, x], and 4 for colours.
+std::vector<std::int64_t> array_shape(const PlacedVolume& volume);
 
 std::span<const std::byte> voxel_bytes(const PlacedVolume& volume);
 

@@ -55,7 +55,8 @@ LoadedScene with_float_voxels(LoadedScene loaded) {
   loaded.volume = std::make_shared<const PlacedVolume>(PlacedVolume{.size = stored.size,
                                                                     .voxels = std::move(densities),
                                                                     .range = stored.range,
-                                                                    .index_to_world = stored.index_to_world});
+                                                                    .index_to_world = stored.index_to_world,
+                                                                    .index_to_file = stored.index_to_file});
   return loaded;
 }
 

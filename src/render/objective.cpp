@@ -54,6 +54,9 @@ CheckedObjective check_objective(const Objective& weights, const Scene& scene, s
     if (weights.dssim != 0 && std::ranges::any_of(views, is_small)) {
       throw InputError("objective.dssim: it needs images of at least {0} x {0} pixels", ssim_side);
     }
+    if (objective.has_entropy() && scene.render.mode != Mode::composite) {
+      throw InputError(R"(objective: the entropies need render.mode "composite", as other images are opaque and grey)");
+    }
     if (weights.color_entropy != 0) objective.palette = palette_of(scene.transfer_function.value());
     return objective;
   });

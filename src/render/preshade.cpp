@@ -25,8 +25,20 @@ PlacedVolume preshade(const PlacedVolume& densities, const TransferFunction& fun
     });
   };
   std::visit(shade, densities.voxels);
-  return {
-      .size = densities.size, .channels = 4, .voxels = std::move(colors), .index_to_world = densities.index_to_world};
+  return {.size = densities.size,
+          .channels = 4,
+          .voxels = std::move(colors),
+          .index_to_world = densities.index_to_world,
+          .index_to_file = densities.index_to_file};
+}
+
+std::vector<Rgba<float>> sample_evenly(const TransferFunction& function, const Range& range, int count) {
+  Array<float> ramp(count);
+  for (int i = 0; i < count; ++i) ramp[i] = static_cast<float>(i) / static_cast<float>(count - 1);
+  const PlacedVolume colors = preshade({.size = {count, 1, 1}, .voxels = std::move(ramp), .range = range}, function);
+  std::vector<Rgba<float>> samples(count);
+  std::memcpy(samples.data(), std::get<Array<float>>(colors.voxels).data(), count * sizeof(Rgba<float>));
+  return samples;
 }
 
 }  // namespace diffdvr

@@ -36,6 +36,12 @@ void Renderer::set_transfer_function(const TransferFunction& function) {
   job_.skip_map = {};
 }
 
+void Renderer::set_voxels(const float* values) {
+  device_.refill(grid_, values);
+  job_.grid.voxels = grid_.view.voxels;
+  job_.skip_map = {};
+}
+
 void Renderer::store_skip_map() {
   const TransferFunction& function = loaded_.transfer_function();
   const auto visible = visible_values(transfer_table(function, value_map(function, *loaded_.volume, 1)));

@@ -27,6 +27,9 @@ class Renderer {
   /// Ends skipping, as the map would be out of date.
   void set_transfer_function(const TransferFunction& function);
 
+  /// The same for voxels of floats, which lie on the device. `loaded()` does not show them.
+  void set_voxels(const float* values);
+
   /// A job for one of `batches`. Its rays and pixels stay on the device until the next call.
   RenderJob<float> prepare(std::span<const View> batch);
 

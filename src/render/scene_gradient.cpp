@@ -6,10 +6,11 @@
 namespace diffdvr {
 namespace {
 
-Derivative by_cameras(const Gradient& gradient) {
-  Derivative derivative{{std::ssize(gradient.cameras), std::ssize(gradient.cameras.front())}};
+Derivative by_cameras(const Gradient& gradient, std::span<const View> views) {
+  const int columns = std::ranges::all_of(views, has_rigid_parameters, &View::camera) ? 6 : 7;
+  Derivative derivative{{std::ssize(views), columns}};
   for (const auto& camera : gradient.cameras)
-    derivative.values.insert(derivative.values.end(), camera.begin(), camera.end());
+    derivative.values.insert(derivative.values.end(), camera.begin(), camera.begin() + columns);
   return derivative;
 }
 
@@ -31,9 +32,7 @@ Derivative by_volume(Buffer<float>& gradient, const Renderer& renderer, const Ch
     renderer.device().run(PriorGradient{prior, voxels.data(), gradient.data()});
     loss += sum.download()[0];
   }
-  Derivative derivative{{volume.size.z, volume.size.y, volume.size.x}, gradient.download()};
-  if (volume.channels > 1) derivative.shape.push_back(volume.channels);
-  return derivative;
+  return {array_shape(volume), gradient.download()};
 }
 
 }  // namespace
@@ -78,7 +77,7 @@ SceneGradient scene_gradient(Renderer& renderer, const CheckedObjective& objecti
   const Gradient gradient =
       mode == Differentiation::adjoint ? adjoint.run(views, wrt) : forward_gradient(adjoint.pass(), views, wrt);
   SceneGradient result{gradient.losses.mean()};
-  if (wrt.camera) result.by[Unknown::camera] = by_cameras(gradient);
+  if (wrt.camera) result.by[Unknown::camera] = by_cameras(gradient, views);
   if (wrt.step) result.by[Unknown::step] = {{1}, {static_cast<float>(gradient.step)}};
   if (wrt.transfer) {
     result.by[Unknown::transfer] =

@@ -91,6 +91,9 @@ std::vector<double> transfer_gradient(const TransferFunction& function, const Tr
     const Rgba<double>& top = entries[1].sample;
     return {top.r + top.g + top.b, top.a};
   }
+  if (function.type == Type::attenuation) {
+    return {entries[1].sample.a * map.span, (entries[0].position + entries[1].position) * map.scale};
+  }
   std::vector<double> gradient;
   for (const auto& [sample, position, width] : entries) {
     const std::array row{sample.r, sample.g, sample.b, sample.a, position * map.scale, width};

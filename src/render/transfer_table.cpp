@@ -50,6 +50,7 @@ std::vector<Range> merged(std::vector<Range> ranges) {
 
 std::vector<double*> numbers_of(TransferFunction& function) {
   if (function.type == TransferFunction::Type::identity) return {&function.color, &function.absorption};
+  if (function.type == TransferFunction::Type::attenuation) return {&function.scale, &function.zero};
   std::vector<double*> numbers;
   for (TransferEntry& entry : function.entries) {
     const std::array row{&entry.color.x,    &entry.color.y, &entry.color.z,
@@ -62,7 +63,7 @@ std::vector<double*> numbers_of(TransferFunction& function) {
 }  // namespace
 
 int parameters_per_entry(TransferFunction::Type type) {
-  constexpr std::array counts{2, 4, 5, 6, 0};
+  constexpr std::array counts{2, 4, 5, 6, 0, 2};
   return counts[static_cast<int>(type)];
 }
 
@@ -83,9 +84,10 @@ ValueMap value_map(const TransferFunction& function, const PlacedVolume& volume,
   const ValueMap of_density{per_density, -volume.offset * per_density};
   const bool has_positions =
       function.type == TransferFunction::Type::linear || function.type == TransferFunction::Type::gaussian;
-  if (!has_positions || function.units == TransferFunction::Units::density) return of_density;
+  const bool in_data = has_positions && function.units == TransferFunction::Units::data;
+  if (!in_data && function.type != TransferFunction::Type::attenuation) return of_density;
   const double width = volume.range.high - volume.range.low;
-  return {per_density / width, of_density(-volume.range.low / width)};
+  return {per_density / width, of_density(-volume.range.low / width), width};
 }
 
 TransferTable<double> transfer_table(const TransferFunction& function, const ValueMap& map) {

@@ -14,7 +14,7 @@
 namespace diffdvr {
 
 /// How many numbers an entry has. They are r, g, b, absorption, density and width, as far as the type has them;
-/// `identity` is one entry of color and absorption.
+/// `identity` is one entry of color and absorption, and `attenuation` one of scale and zero.
 int parameters_per_entry(TransferFunction::Type type);
 
 /// [entry, parameter]
@@ -25,6 +25,7 @@ TransferFunction with_parameters(TransferFunction function, std::span<const doub
 /// value as fetched = offset + scale * position in the transfer function
 struct ValueMap {
   double scale = 1, offset = 0;
+  double span = 1;  ///< of densities 0 to 1, in positions
 
   template <class Real>
   Real operator()(const Real& position) const {
@@ -55,8 +56,8 @@ class TransferTable {
       lay_out_peaks(knots, parameters, map);
     } else if (type == linear) {
       lay_out_uneven(knots, map);
-    } else if (type == identity) {
-      lay_out_ramp(knots[0], knots[1], 1);
+    } else if (type == identity || type == attenuation) {
+      lay_out_ramp(knots[0], knots[1], type == identity ? 1 : infinity);
     } else {
       lay_out_even(knots);
     }
@@ -87,6 +88,11 @@ class TransferTable {
     if (type == TransferFunction::Type::identity) {
       return {{0, map(Real(0)), zero_rgba<Real>()},
               {1, map(Real(1)), {numbers[0], numbers[0], numbers[0], numbers[1]}}};
+    }
+    if (type == TransferFunction::Type::attenuation) {
+      const Real white(1), span(map.span);
+      return {{0, map(numbers[1]), {white, white, white, Real(0)}},
+              {1, map(numbers[1] + span), {white, white, white, numbers[0] * span}}};
     }
     const int columns = parameters_per_entry(type), count = static_cast<int>(numbers.size()) / columns;
     std::vector<Knot> knots;

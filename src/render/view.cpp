@@ -74,24 +74,14 @@ Image reference_image(Device& device, const View& view) {
 
 View binned(Device& device, const View& view, int factor) {
   View coarse = view;
-  coarse.bin *= factor;
+  coarse.crop = {view.crop.first_column, view.crop.first_row, view.columns() / factor, view.rows() / factor,
+                 view.crop.bin * factor};
   if (factor == 1 || view.reference.values == nullptr) return coarse;
-  const Image fine = reference_image(device, view);
-  Image means(coarse.columns(), coarse.rows());
-  for (int row = 0; row < means.height; ++row) {
-    for (int column = 0; column < means.width; ++column) {
-      Rgba<double> sum{};
-      double count = 0;
-      for (int i = 0; i < factor * factor; ++i) {
-        const float* pixel = fine.at(column * factor + i % factor, row * factor + i / factor);
-        if (is_left_out(pixel)) continue;
-        sum = sum + Rgba<double>{pixel[0], pixel[1], pixel[2], pixel[3]};
-        ++count;
-      }
-      std::ranges::copy(std::array{sum.r / count, sum.g / count, sum.b / count, sum.a / count}, means.at(column, row));
-    }
-  }
-  set_reference(device, coarse, means);
+  const auto means = std::make_shared<Buffer<float>>(device);
+  device.run(BinPixels{view.reference, view.columns(), factor, coarse.columns(), coarse.rows(),
+                       means->resize(coarse.area() * view.reference.channels)});
+  coarse.reference.values = means->data();
+  coarse.reference_owner = means;
   return coarse;
 }
 

@@ -12,16 +12,27 @@ namespace diffdvr {
 
 class Device;
 
+/// The pixels of an image that count: a rectangle of squares of `bin` pixels a side.
+struct Crop {
+  int first_column = 0, first_row = 0;  ///< in the whole image
+  int columns = 0, rows = 0;            ///< of squares
+  int bin = 1;
+};
+
 /// A camera with its image: the size, and what it should look like.
 struct View {
+  View() = default;
+  View(const Camera& seen_from, int whole_width, int whole_height)
+      : camera(seen_from), width(whole_width), height(whole_height), crop{.columns = width, .rows = height} {}
+
   Camera camera;
   int width = 0, height = 0;  ///< of the whole image
-  int bin = 1;                ///< pixels a side that count as one; those left over at the right and the bottom drop out
-  ReferenceView reference{};  ///< on the device, binned
+  Crop crop;
+  ReferenceView reference{};  ///< on the device, cropped and binned
   std::shared_ptr<const void> reference_owner;
 
-  int columns() const { return width / bin; }
-  int rows() const { return height / bin; }
+  int columns() const { return crop.columns; }
+  int rows() const { return crop.rows; }
   std::int64_t area() const { return std::int64_t{columns()} * rows(); }
 };
 
@@ -37,7 +48,7 @@ std::vector<std::span<const View>> batches(std::span<const View> views, std::int
 void set_reference(Device& device, View& view, const Image& image);
 Image reference_image(Device& device, const View& view);
 
-/// The view with `factor` times fewer pixels a side, and their mean as its reference.
+/// The view with `factor` times fewer pixels a side, and their mean as its reference. Pixels left over drop out.
 View binned(Device& device, const View& view, int factor);
 
 }  // namespace diffdvr

@@ -283,6 +283,8 @@ class Watched final : public Device {
     allocated += bytes;
     return inner_.allocate(bytes);
   }
+  double free_bytes() override { return inner_.free_bytes(); }
+  void refill(StoredGrid& grid, const float* values) override { inner_.refill(grid, values); }
   void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
   void clear(void* memory, std::size_t bytes) override { inner_.clear(memory, bytes); }

@@ -1,0 +1,64 @@
+#include "cli/matching.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "render/loss_pass.hpp"
+
+namespace diffdvr {
+
+Matching::Matching(const Session& session)
+    : views(session.references.views), held_out(session.references.held_out), session_(session) {
+  const Scene& scene = session.loaded.scene;
+  if (!scene.reference) {
+    views.push_back(camera_view(scene));
+    views = photograph(session.device, session.loaded, views);
+    held_out = {views.back()};
+    views.pop_back();
+  }
+  objective = check_objective(matching_objective(scene), scene, views);
+}
+
+std::vector<View> Matching::shown() const {
+  const std::vector<View>& from = held_out.empty() ? views : held_out;
+  std::vector<View> some(std::min<std::size_t>(from.size(), 3));
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = from[i * from.size() / some.size()];
+  return some;
+}
+
+Json Matching::judge(Page& page, const LoadedScene& start, const LoadedScene& found, std::vector<Figure> more) const {
+  Renderer before(session_.device, start), after(session_.device, found);
+  LossPass pass(after, objective);
+  const Losses fit = pass.measure(views);
+  const double psnr = held_out.empty() ? fit.psnr() : pass.measure(held_out).psnr();
+  const std::string where = !session_.loaded.scene.reference ? "from the scene's camera"
+                            : held_out.empty()               ? "over the reference views"
+                                                             : fmt::format("over {} held-out views", held_out.size());
+  log(Level::note, "PSNR: {:.2f} dB {}", psnr, where);
+
+  more.insert(more.begin(),
+              {{"PSNR " + where, fmt::format("{:.1f} dB", psnr)}, {"Loss", fmt::format("{:.3g}", fit.mean())}});
+  page.figures(more);
+  page.heading(held_out.empty() ? "Reference views" : "Held out");
+  for (const View& view : shown()) {
+    show_comparison(page, {{"Start", before.image(view)}}, after.image(view),
+                    shown_reference(session_.device, found.scene, view));
+  }
+  return {{"loss", fit.mean()}, {"psnr", psnr}, {"reference_psnr", fit.psnr()}, {"held_out", held_out.size()}};
+}
+
+void default_views(Scene& scene, int count) {
+  if (!scene.reference && !scene.views) scene.views = Views{.count = count};
+}
+
+Image shown_reference(Device& device, const Scene& scene, const View& view) {
+  Image image = reference_image(device, view);
+  for (std::size_t i = 0; scene.render.background && i < image.pixels.size(); i += 4) {
+    const float clear = 1 - image.pixels[i + 3];
+    for (int channel = 0; channel < 3; ++channel)
+      image.pixels[i + channel] += clear * static_cast<float>((*scene.render.background)[channel]);
+    image.pixels[i + 3] += clear;
+  }
+  return image;
+}
+
+}  // namespace diffdvr
