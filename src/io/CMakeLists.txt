@@ -5,6 +5,7 @@ add_library(diffdvr_io STATIC
   exr.cpp
   file.cpp
   image_file.cpp
+  image_stack.cpp
   nifti.cpp
   nifti_geometry.cpp
   nifti_header.cpp
@@ -14,12 +15,13 @@ add_library(diffdvr_io STATIC
   raw.cpp
   stb.cpp
   synthetic.cpp
+  tiff.cpp
   volume.cpp
   volume_file.cpp
   voxels.cpp)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
-  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 TBB::tbb ZLIB::ZLIB)
+  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff TBB::tbb ZLIB::ZLIB)
 # Only stb's headers: its PNG writer is compiled here, with another compressor.
 target_include_directories(diffdvr_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 # Lets g++ vectorize loops that compare floats or take roots. Neither flag changes a result.

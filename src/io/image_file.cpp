@@ -8,6 +8,7 @@
 #include "io/file.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
+#include "io/tiff.hpp"
 
 namespace diffdvr {
 namespace {
@@ -33,6 +34,16 @@ const Codec& codec(const std::filesystem::path& path) {
   return codec(*format);
 }
 
+ImageFile read_tiff(const std::filesystem::path& path) { return TiffFile(path).picture(); }
+
+/// Null if there is none for the ending.
+decltype(Codec::read) reader(const std::filesystem::path& path) {
+  const std::string ending = lower(path.extension().string());
+  if (ending == ".tif" || ending == ".tiff") return read_tiff;
+  if (ending == ".jpg" || ending == ".jpeg") return read_jpeg;
+  return image_format(ending) ? codec(path).read : nullptr;
+}
+
 }  // namespace
 
 std::string_view extension(ImageFormat format) { return codec(format).extension; }
@@ -51,9 +62,15 @@ void write_image(const std::filesystem::path& path, const Image& image) {
   write_file(path, within(path.string(), [&] { return codec(path).encode(image); }));
 }
 
+bool is_image_name(const std::filesystem::path& path) { return reader(path) != nullptr; }
+
 ImageFile read_image(const std::filesystem::path& path) {
   require_file(path);
-  return within(path.string(), [&] { return codec(path).read(path); });
+  return within(path.string(), [&] {
+    if (!is_image_name(path))
+      throw InputError("unknown image format; the name should end in .png, .exr or .npy, or in .tif or .jpg");
+    return reader(path)(path);
+  });
 }
 
 }  // namespace diffdvr

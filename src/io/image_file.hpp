@@ -29,6 +29,9 @@ struct ImageFile {
   bool has_alpha = false;
 };
 
+/// Whether `read_image` knows the ending: one of `ImageFormat`, TIFF or JPEG.
+bool is_image_name(const std::filesystem::path& path);
+
 ImageFile read_image(const std::filesystem::path& path);
 
 }  // namespace diffdvr

@@ -6,6 +6,7 @@
 #include <functional>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "core/error.hpp"
 #include "io/blank_image.hpp"
@@ -57,11 +58,32 @@ class NpyFile {
             header_.fortran_order};
   }
 
+  void skip(const VoxelLayout& values) {
+    file_.skip(static_cast<std::uint64_t>(values.bytes()) / (header_.half ? 2 : 1));
+  }
+
  private:
   FileSource file_;
   NpyHeader header_;
   HalfSource halves_;
 };
+
+/// How many images the file holds, and their shape.
+std::pair<std::int64_t, ImageShape> stack_shape(NpyFile& npy) {
+  const std::vector<std::int64_t>& shape = npy.header().shape;
+  if ((shape.size() != 2 && shape.size() != 3) || shape[0] == 0) {
+    throw InputError("its shape is {}; a stack is [image, row, column], and an image is [row, column]",
+                     python_tuple(shape));
+  }
+  const std::int64_t last = shape.size() == 3 ? shape[2] : 1;
+  const bool is_stack = last != 1 && last != 3 && last != 4;
+  const std::int64_t count = is_stack ? shape[0] : 1;
+  const ImageShape image = is_stack ? checked_shape(shape[2], shape[1], 1, npy.header().type)
+                                    : checked_shape(shape[1], shape[0], last, npy.header().type);
+  npy.values().require(npy.layout({image.width, image.height, count}, image.channels).bytes(),
+                       "a shape of " + python_tuple(shape));
+  return {count, image};
+}
 
 std::string_view as_text(std::span<const float> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
@@ -105,6 +127,32 @@ ImageFile read_npy_image(const std::filesystem::path& path) {
     to[3] = file.has_alpha ? from[3] : 1;
   }
   return file;
+}
+
+std::vector<ImageShape> npy_pages(const std::filesystem::path& path) {
+  NpyFile npy(path);
+  const auto [count, shape] = stack_shape(npy);
+  std::vector<ImageShape> pages(count, shape);
+  return pages;
+}
+
+Samples read_npy_page(const std::filesystem::path& path, std::size_t page) {
+  NpyFile npy(path);
+  const auto [count, shape] = stack_shape(npy);
+  if (!npy.header().fortran_order || count == 1) {
+    npy.skip(npy.layout({shape.width, shape.height, static_cast<std::int64_t>(page)}, shape.channels));
+    return {shape, read_floats(npy.values(), npy.layout({shape.width, shape.height, 1}, shape.channels))};
+  }
+  // In Fortran order an image is spread over the whole file, which is read a column of the detector at a time.
+  Samples samples{shape, Array<float>(shape.pixel_count())};
+  VoxelLayout slab = npy.layout({count, shape.height, 1}, 1);
+  slab.column_major = false;
+  for (std::size_t column = 0; std::cmp_less(column, shape.width); ++column) {
+    const Array<float> values = read_floats(npy.values(), slab);
+    for (std::size_t row = 0; std::cmp_less(row, shape.height); ++row)
+      samples.values[row * shape.width + column] = values[row * count + page];
+  }
+  return samples;
 }
 
 std::string encode_npy(const Image& image) {

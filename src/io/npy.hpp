@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/image_file.hpp"
+#include "io/samples.hpp"
 #include "io/volume_file.hpp"
 
 namespace diffdvr {
@@ -16,6 +17,10 @@ Volume read_npy_volume(const VolumeFile& file);
 
 /// Reads [row, column], with or without a last axis of 1, 3 or 4. u8 and u16 are scaled to 0..1.
 ImageFile read_npy_image(const std::filesystem::path& path);
+
+/// The images of [image, row, column], or the one image of any shape that `read_npy_image` takes.
+std::vector<ImageShape> npy_pages(const std::filesystem::path& path);
+Samples read_npy_page(const std::filesystem::path& path, std::size_t page);
 
 /// [row, column, 4] in float32.
 std::string encode_npy(const Image& image);

@@ -72,30 +72,76 @@ std::string encode_png(const Image& image) {
   return stb::encode_png(bytes.data(), image.width, image.height);
 }
 
-ImageFile read_png(const std::filesystem::path& path) {
+namespace {
+
+std::string read_bytes(const std::filesystem::path& path) {
   FileSource source(path);
-  if (static_cast<double>(source.left()) > stb::most_bytes)
-    throw InputError("a PNG of more than 2 GB cannot be read; use exr or npy");
-  const std::string bytes = source.read_text(source.left());
-  check_chunks(bytes);
-  const std::optional<stb::Png> size = stb::png_size(bytes);
+  if (static_cast<double>(source.left()) > stb::most_bytes) {
+    throw InputError("a PNG or JPEG of more than 2 GB cannot be read; use exr or npy");
+  }
+  return source.read_text(source.left());
+}
+
+/// stb would fill in what is missing.
+void check_markers(std::string_view bytes) {
+  if (!bytes.starts_with("\xff\xd8")) throw InputError("not a JPEG image: it starts with {:?}", bytes.substr(0, 2));
+  constexpr std::string_view start_of_scan = "\xff\xda", end_of_image = "\xff\xd9";
+  std::size_t at = 2;  // past the segments before the scan, which may hold a thumbnail with an end of its own
+  while (at + 4 <= bytes.size() && bytes.substr(at, 2) != start_of_scan) {
+    at += bytes[at + 1] == '\xff' ? 1 : 2 + (big_endian_at(bytes, at) & 0xffffU);
+  }
+  if (bytes.find(end_of_image, at) == std::string_view::npos) {
+    throw InputError("truncated: the file ends after {} bytes, where more should follow", bytes.size());
+  }
+}
+
+ImageShape shape_of(std::string_view bytes) {
+  const std::optional<stb::Picture> size = stb::picture_size(bytes);
   // stb counts the decoded bytes, 8 a pixel, in an int.
   constexpr double most_pixels = stb::most_bytes / 8;
   if (!size || static_cast<double>(size->width) * size->height > most_pixels) {
-    throw InputError("its header is damaged, or gives more than {:.0f} million pixels, the most for reading a PNG",
-                     most_pixels / 1e6);
+    throw InputError(
+        "its header is damaged, or gives more than {:.0f} million pixels, the most for reading a PNG or JPEG",
+        most_pixels / 1e6);
   }
-  Image image = blank_image(size->width, size->height);
-  const std::optional<stb::Png> png = stb::decode_png(bytes);
-  if (!png) throw InputError("damaged: its {} x {} pixels do not decode", image.width, image.height);
+  constexpr std::size_t bit_depth = 24;
+  const bool is_deep = bytes.starts_with(signature) && bytes[bit_depth] == 16;
+  return checked_shape(size->width, size->height, 4, is_deep ? ScalarType::u16 : ScalarType::u8);
+}
 
-  const std::uint16_t* straight = png->rgba.get();
+ImageFile decode(std::string_view bytes) {
+  const ImageShape shape = shape_of(bytes);
+  Image image = blank_image(shape.width, shape.height);
+  const std::optional<stb::Picture> picture = stb::decode(bytes);
+  if (!picture) throw InputError("damaged: its {} x {} pixels do not decode", image.width, image.height);
+
+  const std::uint16_t* straight = picture->rgba.get();
   const auto value = [&](std::size_t i) { return static_cast<float>(straight[i]) / 65535; };
   for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
     for (int colour = 0; colour < 3; ++colour) image.pixels[i + colour] = value(i + colour) * value(i + 3);
     image.pixels[i + 3] = value(i + 3);
   }
-  return {std::move(image), png->channels == 2 || png->channels == 4};
+  return {std::move(image), picture->channels == 2 || picture->channels == 4};
+}
+
+}  // namespace
+
+ImageFile read_png(const std::filesystem::path& path) {
+  const std::string bytes = read_bytes(path);
+  check_chunks(bytes);
+  return decode(bytes);
+}
+
+ImageFile read_jpeg(const std::filesystem::path& path) {
+  const std::string bytes = read_bytes(path);
+  check_markers(bytes);
+  return decode(bytes);
+}
+
+ImageShape png_or_jpeg_shape(const std::filesystem::path& path) {
+  const std::string bytes = read_bytes(path);
+  (bytes.starts_with('\xff') ? check_markers : check_chunks)(bytes);
+  return shape_of(bytes);
 }
 
 }  // namespace diffdvr

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "io/image_file.hpp"
+#include "io/samples.hpp"
 
 namespace diffdvr {
 
@@ -12,5 +13,9 @@ std::string encode_png(const Image& image);
 
 /// Any depth and colour type. No gamma is applied.
 ImageFile read_png(const std::filesystem::path& path);
+
+ImageFile read_jpeg(const std::filesystem::path& path);
+
+ImageShape png_or_jpeg_shape(const std::filesystem::path& path);
 
 }  // namespace diffdvr

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "io/file.hpp"
 #include "io/image_file.hpp"
 #include "render/renderer.hpp"
+#include "scene/projections.hpp"
 #include "scene/scene_file.hpp"
 #include "scene/views_file.hpp"
 
@@ -21,10 +24,12 @@ class Loader {
   Loader(Device& device, const LoadedScene& loaded) : device_(device), loaded_(loaded) {}
 
   ReferenceViews load(const Reference& reference) {
-    if (reference.mask) within("reference.mask", [&] { mask_ = read(*reference.mask); });
+    if (reference.projections) load_projections();
+    if (reference.mask && !reference.projections) within("reference.mask", [&] { mask_ = read(*reference.mask); });
     if (reference.image) within("reference.image", [&] { load_image(*reference.image); });
     if (reference.views) within("reference.views", [&] { load_views(*reference.views); });
     if (reference.scene) within("reference.scene", [&] { load_other_scene(*reference.scene); });
+    if (reference.hold_out) hold_out(*reference.hold_out);
     if (not_finite_ > 0)
       result_.warnings.push_back(fmt::format("{} reference pixels are not finite, and are left out", not_finite_));
     return std::move(result_);
@@ -39,7 +44,9 @@ class Loader {
 
   void load_image(const fs::path& path) {
     const Image image = read(path);
-    const View view = camera_view(loaded_.scene);
+    const std::optional<Views>& views = loaded_.scene.views;
+    const bool is_radiograph = views && views->is_scanner() && views->count == 1;
+    const View view = is_radiograph ? scene_views(loaded_.scene).front() : camera_view(loaded_.scene);
     if (image.width != view.width || image.height != view.height) {
       throw InputError(
           "{} has {} x {} pixels, and the scene renders {} x {}; set render.width and render.height to match",
@@ -50,15 +57,61 @@ class Loader {
 
   void load_views(const fs::path& path) {
     result_.files.push_back(path);
-    const std::vector<ImageView> listed = read_views(path);
+    const ImageViews listed = read_views(path);
+    for (const std::string& warning : listed.warnings) result_.warnings.push_back(path.string() + ": " + warning);
     within(path.string(), [&] {
-      for (const ImageView& each : listed) require_file(each.image);
-      for (const ImageView& each : listed) {
-        const Image image = read(each.image);
+      for (const ImageView& each : listed.views) require_file(each.image);
+      for (const ImageView& each : listed.views) {
+        Image image = read(each.image);
         const double aspect = static_cast<double>(image.width) / image.height;
-        add({resolve_camera(each.camera, *loaded_.volume, aspect), image.width, image.height}, image);
+        const View view(resolve_camera(each.camera, *loaded_.volume, aspect), image.width, image.height);
+        add(view, std::move(image), each.mask);
+        if (result_.views.size() > 1) continue;
+        const auto rest = static_cast<double>(listed.views.size() - 1);
+        require_room(rest * static_cast<double>(view.area()) * result_.views[0].reference.channels,
+                     "use fewer or smaller images");
       }
     });
+  }
+
+  void load_projections() {
+    Projections projections(loaded_.scene);
+    const DetectorWindow& window = projections.window();
+    result_.views = scene_views(loaded_.scene);
+    within("reference.projections", [&] {
+      require_room(static_cast<double>(projections.size()) * window.columns * window.rows,
+                   "raise reference.bin, or set reference.crop");
+    });
+    for (std::size_t i = 0; i < projections.size(); ++i) {
+      Array<float> values = projections.line_integrals(i);
+      if (loaded_.scene.render.mode == Mode::transmission) {
+        for (float& value : values) value = std::exp(-value);
+      }
+      View& view = result_.views[i];
+      view.width = projections.detector().width;
+      view.height = projections.detector().height;
+      view.crop = {window.first_column, window.first_row, window.columns, window.rows, window.bin};
+      const auto stored = std::make_shared<Buffer<float>>(device_);
+      view.reference = {stored->assign(values), 1};
+      view.reference_owner = stored;
+    }
+    result_.files = projections.files();
+    result_.warnings = projections.warnings();
+  }
+
+  void require_room(double floats, std::string_view cure) {
+    const double needed = floats * sizeof(float), free = device_.free_bytes();
+    if (needed <= free) return;
+    throw MachineError("the images need {} of memory, but only {} is free on {}; {}", format_bytes(needed),
+                       format_bytes(free), device_.traits().name, cure);
+  }
+
+  void hold_out(std::size_t every) {
+    std::vector<View> all = std::exchange(result_.views, {});
+    if (all.size() < 2)
+      throw InputError("reference.hold_out: there is only one view, so none would be left; leave it out");
+    for (std::size_t i = 0; i < all.size(); ++i)
+      (i % every == 0 ? result_.held_out : result_.views).push_back(std::move(all[i]));
   }
 
   void load_other_scene(const fs::path& path) {
@@ -71,19 +124,30 @@ class Loader {
     for (const View& view : views) add(view, images.next());
   }
 
-  void add(View view, Image image) {
-    if (mask_ && (mask_->width != image.width || mask_->height != image.height)) {
-      throw InputError("an image has {} x {} pixels, and reference.mask has {} x {}", image.width, image.height,
-                       mask_->width, mask_->height);
+  static void apply_mask(Image& image, const Image& mask, std::string_view name) {
+    if (mask.width != image.width || mask.height != image.height) {
+      throw InputError("an image has {} x {} pixels, and {} has {} x {}", image.width, image.height, name, mask.width,
+                       mask.height);
     }
-    std::size_t kept = 0;
     for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
-      float* pixel = &image.pixels[i];
-      not_finite_ += std::isfinite(pixel[0] + pixel[1] + pixel[2] + pixel[3]) ? 0 : 1;
-      if (mask_ && is_black(&mask_->pixels[i])) pixel[0] = std::numeric_limits<float>::quiet_NaN();
-      kept += std::isfinite(pixel[0]) ? 1 : 0;
+      if (is_black(&mask.pixels[i])) image.pixels[i] = std::numeric_limits<float>::quiet_NaN();
     }
-    if (kept == 0)
+  }
+
+  static std::int64_t finite_pixels(const Image& image) {
+    std::int64_t count = 0;
+    for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
+      const float* pixel = &image.pixels[i];
+      count += std::isfinite(pixel[0] + pixel[1] + pixel[2] + pixel[3]) ? 1 : 0;
+    }
+    return count;
+  }
+
+  void add(View view, Image image, const std::optional<fs::path>& own_mask = {}) {
+    not_finite_ += view.area() - finite_pixels(image);
+    if (mask_) apply_mask(image, *mask_, "reference.mask");
+    if (own_mask) apply_mask(image, read(*own_mask), own_mask->string());
+    if (finite_pixels(image) == 0)
       throw InputError("no pixel of view {} is left; a mask keeps the pixels that are not black", result_.views.size());
     set_reference(device_, view, image);
     result_.views.push_back(std::move(view));

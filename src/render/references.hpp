@@ -9,7 +9,7 @@ namespace diffdvr {
 
 struct ReferenceViews {
   std::vector<View> views;
-  std::vector<View> held_out;  ///< for judging a result, and not among `views`
+  std::vector<View> held_out;                ///< for judging a result, and not among `views`
   std::vector<std::filesystem::path> files;  ///< that were read
   std::vector<std::string> warnings;
 };

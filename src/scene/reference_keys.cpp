@@ -6,10 +6,12 @@
 namespace diffdvr::keys {
 namespace {
 
-Value paths(std::vector<std::filesystem::path>& files) {
-  const auto one = std::make_shared<std::filesystem::path>(files.size() == 1 ? files.front() : "");
-  return {Either{{then(path(*one), [&files, one] { files = {*one}; }), list(path, 1, most_views)(files)},
-                 files.size() == 1 ? 0U : 1U}};
+Value calibration(Calibration& c) {
+  const auto one = std::make_shared<std::filesystem::path>(c.paths.size() == 1 ? c.paths.front() : "");
+  const Value level{Number{c.level.value_or(0), false, not_negative, [&c](double value) { c.level = value; }}};
+  const std::size_t written = c.level ? 2 : c.paths.size() == 1 ? 0 : 1;
+  return {
+      Either{{then(path(*one), [&c, one] { c.paths = {*one}; }), list(path, 1, most_views)(c.paths), level}, written}};
 }
 
 Value crop(std::array<int, 4>& sides) {
@@ -23,9 +25,10 @@ std::vector<Key> detector_keys(ProjectionSettings& d) {
   return {
       key("values", d.values, choice({"transmission", "line_integrals"}),
           "What the projections hold. With a `flat`, `transmission` if absent."),
-      key("flat", d.flat, paths, "Images of the beam without the object, which are averaged.")
-          .written_if(!d.flat.empty()),
-      key("dark", d.dark, paths, "Images without the beam, which are averaged.").written_if(!d.dark.empty()),
+      key("flat", d.flat, calibration, "Images of the beam without the object, which are averaged; or one level.")
+          .written_if(d.flat.is_given()),
+      key("dark", d.dark, calibration, "Images without the beam, which are averaged; or one level.")
+          .written_if(d.dark.is_given()),
       key("bin", d.bin, number(image_side), "Averages squares of this many pixels a side.").written_if(d.bin != 1),
       key("crop", d.crop, crop, "The part of the detector to use, in pixels before binning."),
   };

@@ -120,12 +120,20 @@ struct RenderSettings {
   std::optional<Vec3d> background;
 };
 
+/// A flat or a dark: images to average, or one level for every pixel.
+struct Calibration {
+  std::vector<std::filesystem::path> paths;
+  std::optional<double> level;
+
+  bool is_given() const { return level || !paths.empty(); }
+};
+
 /// How a scanner's images become line integrals.
 struct ProjectionSettings {
   enum class Values : std::uint8_t { transmission, line_integrals };
 
   std::optional<Values> values;
-  std::vector<std::filesystem::path> flat, dark;
+  Calibration flat, dark;
   int bin = 1;
   std::optional<std::array<int, 4>> crop;  ///< first column, first row, columns and rows, before binning
 };

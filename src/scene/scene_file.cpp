@@ -6,6 +6,7 @@
 #include "io/file.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
+#include "scene/nerf.hpp"
 #include "scene/original.hpp"
 #include "scene/scene_keys.hpp"
 #include "scene/views_file.hpp"
@@ -126,11 +127,14 @@ std::string scene_reference() {
   return std::string(introduction) + keys::manual(keys::scene_keys(scratch));
 }
 
-std::vector<ImageView> read_views(const fs::path& path) {
+ImageViews read_views(const fs::path& path) {
   const Json json = parse_json(read_file(path), path.string());
-  std::vector<ImageView> views;
-  within(path.string(), [&] { keys::read(keys::views_file_keys(views), json, {.folder = path.parent_path()}); });
-  return views;
+  return within(path.string(), [&] {
+    if (json.contains("frames")) return nerf_views(json, path.parent_path());
+    ImageViews listed;
+    keys::read(keys::views_file_keys(listed.views), json, {.folder = path.parent_path()});
+    return listed;
+  });
 }
 
 void write_views(const fs::path& path, std::span<const ImageView> views) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "scene/scene.hpp"
@@ -12,9 +13,16 @@ namespace diffdvr {
 struct ImageView {
   Camera camera;
   std::filesystem::path image;  ///< ready to open from the working folder; the file holds it relative to itself
+  std::optional<std::filesystem::path> mask;  ///< of this view alone, which only a transforms.json can give
 };
 
-std::vector<ImageView> read_views(const std::filesystem::path& path);
+struct ImageViews {
+  std::vector<ImageView> views;
+  std::vector<std::string> warnings;
+};
+
+/// Also takes a NeRF transforms.json.
+ImageViews read_views(const std::filesystem::path& path);
 void write_views(const std::filesystem::path& path, std::span<const ImageView> views);
 
 }  // namespace diffdvr

@@ -67,7 +67,7 @@ TEST_F(Images, ExrAndNpyLoseNothing) {
 
 TEST_F(Images, PngHoldsStraightAlphaAndClamps) {
   const Floats pixels{0.2, 0.08, 0, 0.2, /**/ 0, 0, 0, 0, /**/ 7, -1, NAN, 2, /**/ 0.4, 0.6, 0.8, 1};
-  const auto decoded = stb::decode_png(encode_image(image_of(2, 2, pixels), ImageFormat::png));
+  const auto decoded = stb::decode(encode_image(image_of(2, 2, pixels), ImageFormat::png));
   ASSERT_TRUE(decoded);
   std::vector<int> bytes(16);
   std::ranges::transform(std::span(decoded->rgba.get(), 16), bytes.begin(), [](int wide) { return wide / 257; });

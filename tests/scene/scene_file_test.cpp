@@ -47,7 +47,7 @@ constexpr std::string_view full_scene = R"({
              "orthographic_height": 2, "roll": 10, "flip_vertical": true},
   "views": {"type": "list", "cameras": [
     {"type": "orbit", "yaw": 1, "pitch": 2, "distance": 3, "center": [4, 5, 6], "up": "-y", "fov": 7}]},
-  "render": {"width": 3, "height": 4, "step": 0.1, "blending": "alpha", "last_step": "full", "background": [0, 0, 1]},
+  "render": {"width": 3, "height": 4, "step": 0.1, "mode": "xray", "blending": "alpha", "last_step": "full", "background": [0, 0, 1]},
   "reference": {"views": "photos/views.json", "mask": "mask.png"},
   "objective": {"l1": 1, "dssim": 0.5}})";
 
@@ -200,7 +200,7 @@ TEST_F(SceneFile, ViewsNameTheirImagesFromTheirOwnFolder) {
   const std::vector<ImageView> views{{{.yaw = 0.1 + 0.2, .distance = 2}, scratch / "out/view_0000.exr"}};
   write_views(scratch / "out/views.json", views);
   EXPECT_EQ(Json::parse(read_file(scratch / "out/views.json"))["views"][0]["image"], "view_0000.exr");
-  const std::vector<ImageView> again = read_views(scratch / "out/views.json");
+  const std::vector<ImageView> again = read_views(scratch / "out/views.json").views;
   ASSERT_EQ(again.size(), 1);
   EXPECT_EQ(again[0].image, views[0].image);
   EXPECT_EQ(camera_to_json(again[0].camera), camera_to_json(views[0].camera));

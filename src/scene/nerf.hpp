@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scene/scene_file.hpp"
+#include "scene/views_file.hpp"
+
+namespace diffdvr {
+
+/// The frames of a NeRF transforms.json that lies in `folder`, as pinhole cameras for the images at hand.
+ImageViews nerf_views(const Json& json, const std::filesystem::path& folder);
+
+}  // namespace diffdvr

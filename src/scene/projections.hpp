@@ -1,0 +1,58 @@
+// A scanner's images, and what a scene leaves to them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/image_stack.hpp"
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+/// With `reference.projections`, fills in the image size, what the images hold, the volume's size and spacing, and an
+/// `axis_offset` of "auto". Call it between `read_scene` and `load_volume`. Errors name the scene and the key.
+Scene complete_from_projections(Scene scene);
+
+/// The part of the detector in use: a rectangle of squares of `bin` pixels a side.
+struct DetectorWindow {
+  int first_column = 0, first_row = 0;
+  int columns = 0, rows = 0;  ///< of squares
+  int bin = 1;
+};
+
+/// Where the window's middle lies on the detector, as the lengths (u, v).
+std::array<double, 2> window_middle(const Scanner& scanner, const ImageShape& detector, const DetectorWindow& window);
+
+/// `reference.projections` as line integrals, read one at a time. Errors name the key.
+class Projections {
+ public:
+  /// Checks all that the files' headers can tell, and reads the flat, the dark and the mask.
+  explicit Projections(const Scene& scene);
+
+  std::size_t size() const { return stack_.size(); }
+  const ImageShape& detector() const { return stack_.shape(); }
+  const DetectorWindow& window() const { return window_; }
+  ProjectionSettings::Values values() const { return values_; }
+  const std::vector<std::filesystem::path>& files() const { return files_; }
+
+  /// The window's squares, as [row, column]. One without a live, unmasked pixel is NaN.
+  Array<float> line_integrals(std::size_t view);
+  /// About the images read so far.
+  std::vector<std::string> warnings() const;
+
+ private:
+  Array<float> mean_image(const Calibration& calibration, double fallback);
+  void read_calibration(const ProjectionSettings& settings);
+  void read_mask(const std::filesystem::path& path);
+
+  ImageStack stack_;
+  DetectorWindow window_;
+  ProjectionSettings::Values values_;
+  std::vector<std::filesystem::path> files_;
+  Array<float> dark_, beam_;  ///< beam = flat - dark
+  std::vector<bool> masked_;
+  bool flat_is_assumed_ = false;
+  std::int64_t dead_ = 0, used_ = 0;
+};
+
+}  // namespace diffdvr
