@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(diffdvr VERSION 0.1.0 LANGUAGES CXX)
+project(diffdvr VERSION 0.1.0 LANGUAGES C CXX)
 
 option(DIFFDVR_TESTS "Build the tests" ON)
 
@@ -15,10 +15,12 @@ include(cmake/Dependencies.cmake)
 
 # Each folder depends only on those above it.
 add_subdirectory(kernels)
+add_subdirectory(src/modules)
 add_subdirectory(src/core)
 add_subdirectory(src/io)
 add_subdirectory(src/scene)
 add_subdirectory(src/render)
+add_subdirectory(src/cluster)
 add_subdirectory(src/optimize)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)

@@ -114,6 +114,13 @@ struct MarchSettings {
   Mode mode;
 };
 
+/// The tiles that this process marches: every `count`-th, from `index`.
+struct TileShare {
+  int index = 0, count = 1;
+
+  DVR_INLINE bool has(unsigned tile) const { return count == 1 || tile % count == static_cast<unsigned>(index); }
+};
+
 /// Renders a batch of views.
 template <class Number>
 struct RenderJob {
@@ -127,6 +134,7 @@ struct RenderJob {
   Rgba<float> background;  ///< premultiplied: all zero for none
   /// In forward mode, their derivatives.
   Rgba<Unseeded<Number>>* pixels;  ///< [view, row, column]
+  TileShare share;
 };
 
 /// Renders in double precision, for finite differences. What would make the image jump is taken from the held rays and

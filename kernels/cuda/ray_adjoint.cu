@@ -6,6 +6,7 @@ namespace {
 
 template <class Variant>
 __global__ void __launch_bounds__(tile_threads) ray_kernel(const __grid_constant__ RayAdjointJob job) {
+  if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job);
   const ThreadPixel at;
   if (!at.is_inside(job)) return;

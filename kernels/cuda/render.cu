@@ -16,6 +16,7 @@ __device__ Rgba<float> stored(const Rgba<Dual<float>>& pixel) {
 
 template <class Variant, class Real, class Job>
 __global__ void __launch_bounds__(tile_threads) render_kernel(const __grid_constant__ Job job) {
+  if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job);
   const ThreadPixel at;
   if (at.is_inside(job))

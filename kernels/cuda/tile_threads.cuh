@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "kernels/job.hpp"
 #include "kernels/tile.hpp"
 
 namespace diffdvr::cuda {
@@ -29,6 +30,11 @@ __device__ __forceinline__ T* shared_memory(int offset_bytes) {
 __device__ __forceinline__ Tile this_tile() {
   return {static_cast<int>(blockIdx.z), static_cast<int>(blockIdx.x) * Tile::side,
           static_cast<int>(blockIdx.y) * Tile::side};
+}
+
+/// Whether this block's tile is in the share.
+__device__ __forceinline__ bool is_mine(const TileShare& share) {
+  return share.has((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x);
 }
 
 /// This thread's pixel. In Morton order, so that the four threads which share a texture request are 2 x 2 pixels, and

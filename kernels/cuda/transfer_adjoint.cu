@@ -7,6 +7,7 @@ namespace {
 
 template <class Variant, int Copies>
 __global__ void __launch_bounds__(tile_threads) transfer_kernel(const __grid_constant__ TransferAdjointJob job) {
+  if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job);
   Replay<float> replay = replay_of(job, medium.optics, ThreadPixel());
   int* counts = shared_memory<int>(Variant::shared_bytes(job.transfer));

@@ -11,6 +11,7 @@ using WindowOf = VoxelWindow<channels_of<decltype(Variant::medium(std::declval<R
 template <class Variant>
 __global__ void __launch_bounds__(tile_threads) voxel_kernel(const __grid_constant__ VoxelAdjointJob job) {
   using Window = WindowOf<Variant>;
+  if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job);
   Replay<float> replay = replay_of(job, medium.optics, ThreadPixel());
   int* counts = shared_memory<int>(Variant::shared_bytes(job.transfer));

@@ -1,13 +1,17 @@
 add_executable(diffdvr
   bench.cpp
   build_info.cpp
+  checkpoints.cpp
   command_line.cpp
+  compare.cpp
+  comparison.cpp
   doctor.cpp
   entropy_sweep.cpp
   failure.cpp
   gradient.cpp
   image_writer.cpp
   info.cpp
+  journal.cpp
   log.cpp
   main.cpp
   matching.cpp
@@ -19,8 +23,13 @@ add_executable(diffdvr
   pages.cpp
   render.cpp
   schema.cpp
+  series.cpp
   session.cpp)
-target_link_libraries(diffdvr PRIVATE diffdvr_optimize diffdvr_report CLI11::CLI11 spdlog::spdlog TBB::tbb)
+target_link_libraries(diffdvr PRIVATE diffdvr_cluster diffdvr_optimize diffdvr_report CLI11::CLI11 spdlog::spdlog TBB::tbb)
+get_property(modules GLOBAL PROPERTY DIFFDVR_MODULES)
+if(modules)
+  add_dependencies(diffdvr ${modules})
+endif()
 # Nothing here is hot, and CLI11 and nlohmann_json take twice as long to compile at the higher levels.
 target_compile_options(diffdvr PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>")
 

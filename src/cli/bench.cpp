@@ -10,13 +10,13 @@ namespace diffdvr {
 namespace {
 
 /// In rising order.
-std::vector<double> time_passes(Device& device, int repeats, const std::function<void()>& pass) {
+std::vector<double> time_passes(Device& device, const Options& options, const std::function<void()>& pass) {
   constexpr double warm_up_ms = 200;  // a GPU takes that long to raise its clock
   const Stopwatch clock;
   do device.milliseconds(pass);
-  while (clock.seconds() * 1000 < warm_up_ms);
+  while (options.team.sum(clock.seconds() * 1000 < warm_up_ms ? 1 : 0) > 0);
 
-  std::vector<double> times(repeats);
+  std::vector<double> times(options.repeats);
   for (double& time : times) time = device.milliseconds(pass);
   std::ranges::sort(times);
   return times;
@@ -44,7 +44,7 @@ std::function<void()> pass_of(const Session& session, Renderer& renderer) {
 ExitStatus run_bench(const Options& options) {
   Session session(options);
   Renderer renderer(session.device, differentiable_scene(session.loaded, options.wrt), options.wrt.skipping());
-  const std::vector<double> times = time_passes(session.device, options.repeats, pass_of(session, renderer));
+  const std::vector<double> times = time_passes(session.device, options, pass_of(session, renderer));
   const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   const double samples = count_samples(renderer, session.references.views), rate = samples / median * 1000;
 
@@ -55,7 +55,7 @@ ExitStatus run_bench(const Options& options) {
                   {"views", session.references.views.size()},
                   {"samples", samples},
                   {"samples_per_second", rate}});
-  if (!options.json) {
+  if (!options.json && options.team.leads()) {
     fmt::print("{:.4g} ms a pass (median of {}; {:.4g} to {:.4g}), {:.4g} G samples a second\n", median, times.size(),
                times.front(), times.back(), rate / 1e9);
   }

@@ -24,10 +24,12 @@ class Parser {
                                "render configs/head.json --set camera.yaw=90 -o side.png");
     render->add_option("scenes", options().inputs, "Scene files")->required()->type_name("FILE");
     add_scene_flags(render, "Folder for the results, or an image's name, with %04d for several views");
+    add_shard_flag(render);
     add_format_flag(render, "Image formats: png (default), exr, npy");
 
     CLI::App* sweep = scene_command("entropy-sweep", run_entropy_sweep, "Map the entropy of the views over the sphere",
                                     "entropy-sweep configs/viewpoint.json");
+    add_shard_flag(sweep);
     add_format_flag(sweep, "Keep every view, as a Cinema database: png, exr, npy");
     scene_command("optimize-camera", run_optimize_camera, "Find the best view, or the pose that matches a reference",
                   "optimize-camera configs/viewpoint.json");
@@ -40,6 +42,8 @@ class Parser {
                                        "gradient configs/gradient.json --wrt camera,tf --check");
     add_derivative_flags(gradient)->required();
     gradient->add_flag("--check", options().check, "Test them against finite differences; exit with 1 if they differ");
+
+    add_compare();
 
     CLI::App* info = command("info", run_info, "Describe a volume, or a scene as resolved", "info volumes/head.nii.gz");
     add_input(info, "file", "A volume or a scene");
@@ -115,6 +119,40 @@ class Parser {
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
+    if (to->get_name() != "info") {
+      to->add_flag("--resume", options().resume,
+                   "Go on from what the output folder holds, or start if it holds nothing");
+      to->add_flag("--mpi", options().mpi, "Share the work among the ranks of mpirun or srun");
+    }
+    add_common_flags(to);
+  }
+
+  void add_shard_flag(CLI::App* to) {
+    const auto set = [this](const std::string& text) { options().shard = parse_shard(text); };
+    to->add_option_function<std::string>("--shard", set, "Do only the I-th of N parts, from 0")->type_name("I/N");
+  }
+
+  void add_compare() {
+    CLI::App* to = command("compare", run_compare, "Compare two images, or two folders of them",
+                           "compare out baseline --junit report.xml -o differences");
+    CompareOptions& compare = options().compare;
+    add_input(to, "new", "An image or a folder");
+    add_input(to, "baseline", "What it should be like");
+    to->add_option("--tolerance", compare.tolerance, "A pixel differs if a channel is off by more")
+        ->check(CLI::NonNegativeNumber)
+        ->capture_default_str();
+    to->add_option("--allowed-percent", compare.allowed_percent, "Of the pixels that may differ")
+        ->check(CLI::Range(0.0, 100.0))
+        ->capture_default_str();
+    to->add_option_function<double>(
+        "--min-psnr", [&](double value) { compare.min_psnr = value; }, "Fail below this many dB");
+    to->add_option_function<double>(
+          "--min-ssim", [&](double value) { compare.min_ssim = value; }, "Fail below this SSIM")
+        ->check(CLI::Range(-1.0, 1.0));
+    to->add_option("--junit", compare.junit, "Write a JUnit report for CI")->type_name("FILE");
+    to->add_flag("--update", compare.update, "Copy failing and new images to the baseline");
+    to->add_option("-o,--output", options().output, "Folder for difference images, report.html and metrics.json")
+        ->type_name("PATH");
     add_common_flags(to);
   }
 

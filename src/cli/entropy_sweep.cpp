@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/image_writer.hpp"
 #include "cli/pages.hpp"
+#include "cluster/signals.hpp"
 #include "optimize/sweep.hpp"
 #include "optimize/view_batches.hpp"
 #include "report/sphere_map.hpp"
@@ -10,76 +11,171 @@
 namespace diffdvr {
 namespace {
 
-/// A view that is no orbit counts by its direction, about the axis of the scene's camera.
-SphereSample sample_of(const Camera& camera, UpAxis up, double entropy) {
-  if (camera.type == Camera::Type::orbit) return {camera.yaw, camera.pitch, entropy};
-  const auto [yaw, pitch] = orbit_angles(up, camera_frame(camera).front);
-  return {yaw, pitch, entropy};
-}
-
-/// With images, it is the table of a Cinema database, whose columns of file names start with FILE.
-std::string table_of(const std::vector<SphereSample>& samples, const std::vector<ImageFormat>& formats) {
-  std::string text = "yaw,pitch,entropy";
-  for (const ImageFormat format : formats)
-    text += format == formats.front() ? ",FILE" : fmt::format(",FILE_{}", extension(format));
-  for (std::int64_t view = 0; view < std::ssize(samples); ++view) {
-    text += fmt::format("\n{},{},{}", samples[view].yaw, samples[view].pitch, samples[view].value);
-    for (const ImageFormat format : formats) text += "," + view_name(view, format);
+class Sweep {
+ public:
+  explicit Sweep(const Options& options)
+      : options_(options),
+        scene_(swept_scene(options)),
+        series_(scene_),
+        folder_(output_path(options, options.inputs[0]), series_.input_files()),
+        objective_(entropy_objective(series_.first().scene, series_.views())) {
+    for (const char* name : {"data.csv", "metrics.json", "best.png", "worst.png", "report.html"}) folder_.claim(name);
   }
-  return text + "\n";
-}
+
+  ExitStatus run() {
+    Renderer first(pending_.get(), series_.first());
+    if (!scene_.frames) require_something_in_sight(first, series_.views());
+    const Stopwatch clock;
+    const std::int64_t failed = options_.team.sum(measure_share(first));
+    stop_together(options_.team);
+    options_.team.merge(entropies_);
+    options_.team.sum(is_known_);
+    const ExitStatus status = failed > 0 ? ExitStatus::bad_input : ExitStatus::done;
+    if (!options_.team.leads()) return status;
+
+    Json figures = image_record(scene_, series_.views().size(), options_.formats);
+    figures["sweep_seconds"] = clock.seconds();
+    if (failed > 0) figures["failed_frames"] = failed;
+    folder_.write(shard_name(options_, "data.csv"), table());
+    if (!options_.shard) figures.update(report(first, figures["sweep_seconds"]));
+    Json metrics = common_metrics(options_, pending_.get(), clock_);
+    metrics.update(figures);
+    folder_.finish(options_, metrics);
+    print_metrics(options_, metrics);
+    return status;
+  }
+
+ private:
+  static Scene swept_scene(const Options& options) {
+    Scene scene = read_scene(options.inputs[0], options.overrides);
+    if (!scene.views) scene.views = Views{.count = 1024};
+    return scene;
+  }
+
+  /// Returns how many frames could not be read.
+  int measure_share(Renderer& first) {
+    const Part share = series_.share(options_);
+    Progress progress("views", (share.end - share.first) * (options_.formats.empty() ? 1 : 2));
+    ImageWriter writer(series_, folder_, {options_.formats}, &journal_);
+    return series_.visit(share, [&](const Frame& frame) {
+      std::optional<Renderer> own;
+      measure(frame.loaded.volume == series_.first().volume ? first : own.emplace(first.device(), frame.loaded), frame,
+              progress);
+      if (!options_.formats.empty()) writer.write(first.device(), frame, progress);
+    });
+  }
+
+  void measure(Renderer& renderer, const Frame& frame, Progress& progress) {
+    const std::string scene = fingerprint(frame.loaded, folder_);
+    const auto set = [&](std::int64_t view, double entropy) {
+      entropies_[frame.first_image + view] = entropy;
+      is_known_[frame.first_image + view] = 1;
+      progress.advance();
+    };
+    std::vector<std::int64_t> numbers;
+    std::vector<View> missing;
+    for (auto [view, end] = frame.views; view < end; ++view) {
+      if (const std::string* known = journal_.find(scene, std::to_string(view))) {
+        set(view, std::strtod(known->c_str(), nullptr));
+        continue;
+      }
+      numbers.push_back(view);
+      missing.push_back(series_.views()[view]);
+    }
+    LossPass pass(renderer, objective_);
+    auto number = numbers.begin();
+    for (const auto batch : batches(missing, renderer.device().traits().batch_pixels)) {
+      if (stop_requested()) return;
+      for (const double entropy : entropies(pass, batch)) {
+        journal_.record(scene, std::to_string(*number), fmt::format("{}", entropy));
+        set(*number++, entropy);
+      }
+    }
+  }
+
+  /// A view that is no orbit counts by its direction, about the axis of the scene's camera.
+  SpherePoint place_of(std::int64_t image) const {
+    const Camera& camera = series_.views()[image % std::ssize(series_.views())].camera;
+    if (camera.type == Camera::Type::orbit) return {camera.yaw, camera.pitch};
+    const auto [yaw, pitch] = orbit_angles(as_orbit(series_.first().scene.camera).up_axis, camera_frame(camera).front);
+    return {yaw, pitch};
+  }
+
+  /// With images, it is the table of a Cinema database, whose columns of file names start with FILE.
+  std::string table() const {
+    const std::vector<ImageFormat>& formats = options_.formats;
+    std::string text = scene_.frames ? "yaw,pitch,entropy,frame" : "yaw,pitch,entropy";
+    for (const ImageFormat format : formats)
+      text += format == formats.front() ? ",FILE" : fmt::format(",FILE_{}", extension(format));
+    for (std::int64_t image = 0; image < series_.image_count(); ++image) {
+      if (is_known_[image] == 0) continue;
+      text += fmt::format("\n{},{},{}", place_of(image).yaw, place_of(image).pitch, entropies_[image]);
+      if (scene_.frames) text += fmt::format(",{}", *series_.frame_of_image(image));
+      for (const ImageFormat format : formats) text += "," + ImageNames().name(series_, image, format);
+    }
+    return text + "\n";
+  }
+
+  /// Each view with its mean entropy over the frames.
+  std::vector<SphereSample> samples() const {
+    std::vector<SphereSample> all;
+    for (std::int64_t view = 0; view < std::ssize(series_.views()); ++view) {
+      double sum = 0, frames = 0;
+      for (std::int64_t image = view; image < series_.image_count(); image += std::ssize(series_.views())) {
+        sum += entropies_[image];
+        frames += static_cast<double>(is_known_[image]);
+      }
+      all.push_back({place_of(view).yaw, place_of(view).pitch, sum / frames});
+    }
+    return all;
+  }
+
+  Json report(Renderer& renderer, double seconds) const {
+    SphereMap map{.value_title = scene_.frames ? "entropy, mean over the frames" : "entropy", .samples = samples()};
+    const auto worst = std::ranges::min_element(map.samples, {}, &SphereSample::value);
+    const auto best = std::ranges::max_element(map.samples, {}, &SphereSample::value);
+    Json figures{{"entropy", best->value}};
+    std::vector<Picture> pictures;
+    for (const auto& [name, sample] : {std::pair("best", best), std::pair("worst", worst)}) {
+      const auto view = sample - map.samples.begin();
+      const auto [yaw, pitch, entropy] = *sample;
+      pictures.push_back(
+          {fmt::format("The {} view: yaw {:.1f}, pitch {:.1f}, entropy {:.5f}", name, yaw, pitch, entropy),
+           renderer.image(series_.views()[view])});
+      log_line(Level::note, pictures.back().caption);
+      folder_.write(fmt::format("{}.png", name), encode_image(pictures.back().image, ImageFormat::png));
+      map.markers.push_back({name, yaw, pitch});
+      figures[name] = {{"view", view}, {"yaw", yaw}, {"pitch", pitch}, {"entropy", entropy}};
+    }
+
+    Page page = start_page("Entropy over the sphere", scene_, renderer.device());
+    page.figures({{"Greatest entropy", fmt::format("{:.5f}", best->value)},
+                  {"Least entropy", fmt::format("{:.5f}", worst->value)},
+                  {"Views", fmt::format("{} in {:.2f} s", series_.image_count(), seconds)}});
+    page.plot("sphere.svg", to_svg(map));
+    page.pictures(pictures);
+    show_transfer_functions(page, {{"", series_.first()}});
+    write_page(folder_, page);
+    return figures;
+  }
+
+  const Options& options_;
+  Stopwatch clock_;
+  PendingDevice pending_{options_};
+  Scene scene_;
+  Series series_;
+  OutputFolder folder_;
+  CheckedObjective objective_;
+  Journal journal_{folder_, options_};
+  std::vector<double> entropies_ = std::vector<double>(series_.image_count());
+  std::vector<std::int64_t> is_known_ = std::vector<std::int64_t>(series_.image_count());
+};
 
 }  // namespace
 
 ExitStatus run_entropy_sweep(const Options& options) {
-  Session session(options, [](Scene& scene) {
-    if (!scene.views) scene.views = Views{.count = 1024};
-    scene.reference.reset();
-  });
-  for (const char* name : {"data.csv", "best.png", "worst.png", "report.html"}) session.folder.claim(name);
-  const Scene& scene = session.loaded.scene;
-  const std::vector<View>& views = session.references.views;
-  Renderer renderer(session.device, session.loaded);
-  LossPass pass(renderer, entropy_objective(scene, views));
-  require_something_in_sight(renderer, views);
-
-  const Stopwatch clock;
-  std::optional<Progress> progress(std::in_place, "views", views.size());
-  const std::vector<double> found = entropies(pass, views, [&](std::int64_t count) { progress->advance(count); });
-  progress.reset();
-  const double seconds = clock.seconds();
-  if (!options.formats.empty()) write_views(renderer, views, session.folder, {options.formats});
-
-  SphereMap map{.value_title = "entropy"};
-  const UpAxis up = as_orbit(scene.camera).up_axis;
-  for (std::size_t i = 0; i < views.size(); ++i) map.samples.push_back(sample_of(views[i].camera, up, found[i]));
-  session.folder.write("data.csv", table_of(map.samples, options.formats));
-
-  Json figures{{"entropy", std::ranges::max(found)}, {"sweep_seconds", seconds}, {"views", views.size()}};
-  for (const ImageFormat format : options.formats) figures["formats"].push_back(extension(format));
-  std::vector<Picture> pictures;
-  for (const auto& [name, place] :
-       {std::pair("best", std::ranges::max_element(found)), std::pair("worst", std::ranges::min_element(found))}) {
-    const auto index = place - found.begin();
-    const auto [yaw, pitch, entropy] = map.samples[index];
-    pictures.push_back({fmt::format("The {} view: yaw {:.1f}, pitch {:.1f}, entropy {:.5f}", name, yaw, pitch, entropy),
-                        renderer.image(views[index])});
-    log_line(Level::note, pictures.back().caption);
-    session.folder.write(fmt::format("{}.png", name), encode_image(pictures.back().image, ImageFormat::png));
-    map.markers.push_back({name, yaw, pitch});
-    figures[name] = {{"view", index}, {"yaw", yaw}, {"pitch", pitch}, {"entropy", entropy}};
-  }
-
-  Page page = start_page(session, "Entropy over the sphere");
-  page.figures({{"Greatest entropy", fmt::format("{:.5f}", std::ranges::max(found))},
-                {"Least entropy", fmt::format("{:.5f}", std::ranges::min(found))},
-                {"Views", fmt::format("{} in {:.2f} s", views.size(), seconds)}});
-  page.plot("sphere.svg", to_svg(map));
-  page.pictures(pictures);
-  show_transfer_functions(page, {{"", session.loaded}});
-  write_page(session.folder, page);
-  session.finish(figures);
-  return ExitStatus::done;
+  catch_stop_signals();
+  return Sweep(options).run();
 }
 
 }  // namespace diffdvr

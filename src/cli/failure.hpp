@@ -13,6 +13,6 @@ struct Outcome {
 };
 
 /// Runs `action`. An error that it throws is logged, and turned into an exit status.
-Outcome attempt(const std::function<ExitStatus()>& action);
+Outcome attempt(const std::function<ExitStatus()>& action, const std::function<void()>& before_logging = nullptr);
 
 }  // namespace diffdvr

@@ -48,7 +48,8 @@ ExitStatus run_gradient(const Options& options) {
   bool agrees = true;
   for (const auto& [unknown, derivative] : gradient.by) {
     const char* name = unknown_names[static_cast<int>(unknown)];
-    write_npy(session.folder.path() / file_name(name), derivative.values, derivative.shape);
+    session.folder.write_with(
+        file_name(name), [&, &array = derivative](const auto& path) { write_npy(path, array.values, array.shape); });
     figures["gradient_norm"][name] = norm_of(derivative);
     log(Level::note, "Wrote {}, of norm {:.4g}", (session.folder.path() / file_name(name)).string(),
         norm_of(derivative));

@@ -5,15 +5,17 @@
 
 #include <algorithm>
 
-#include "cli/log.hpp"
+#include "cluster/signals.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "core/text.hpp"
+#include "render/renderer.hpp"
 
 namespace diffdvr {
 namespace {
 
 struct NumberedImage {
-  std::int64_t view = 0;
+  std::int64_t number = 0;
   Image image;
 };
 
@@ -28,46 +30,65 @@ std::size_t images_in_flight(const RenderSettings& settings) {
 
 }  // namespace
 
-ImageNames names_from_pattern(const std::string& pattern, std::size_t view_count) {
-  const std::vector formats{image_format(std::filesystem::path(pattern).extension().string()).value()};
-  const std::size_t start = pattern.rfind('%');
-  const std::size_t end = start == std::string::npos ? start : pattern.find_first_not_of("0123456789", start + 1);
-  if (end == std::string::npos || pattern[end] != 'd' || end - start > 3) {
-    if (view_count > 1) {
-      throw InputError(
-          "--output: the scene has {} views, and {} names one image; put %04d in the name, or name a folder",
-          view_count, pattern);
-    }
-    return {formats, [pattern](std::int64_t /*view*/, ImageFormat /*format*/) { return pattern; }};
-  }
-  const int digits = std::stoi("0" + pattern.substr(start + 1, end - start - 1));
-  return {formats, [=](std::int64_t view, ImageFormat /*format*/) {
-            return fmt::format("{}{:0{}}{}", pattern.substr(0, start), view, digits, pattern.substr(end + 1));
-          }};
+std::string ImageNames::name(const Series& series, std::int64_t image, ImageFormat format) const {
+  if (pattern.empty()) return view_name(series.frame_of_image(image), image % std::ssize(series.views()), format);
+  return with_number(pattern, image).value_or(pattern);
 }
 
-void write_views(Renderer& renderer, std::span<const View> views, const OutputFolder& folder, const ImageNames& names) {
-  const std::int64_t count = std::ssize(views);
-  for (std::int64_t view = 0; view < count; ++view) {
-    for (const ImageFormat format : names.formats) folder.claim(names.name(view, format));
+ImageNames names_from_pattern(const std::string& pattern, std::int64_t image_count) {
+  if (image_count > 1 && !with_number(pattern, 0)) {
+    throw InputError("--output: the scene gives {} images, and {} names one; put %04d in the name, or name a folder",
+                     image_count, pattern);
   }
+  return {{image_format(std::filesystem::path(pattern).extension().string()).value()}, pattern};
+}
+
+ImageWriter::ImageWriter(const Series& series, const OutputFolder& folder, ImageNames names, Journal* journal)
+    : series_(series), folder_(folder), names_(std::move(names)), journal_(journal) {
+  for (const ImageFormat format : names_.formats) {
+    for (std::int64_t image = 0; image < series.image_count(); ++image)
+      folder.claim(names_.name(series, image, format));
+  }
+}
+
+void ImageWriter::write(Device& device, const Frame& frame, Progress& progress) {
+  const std::string scene = journal_ == nullptr ? "" : fingerprint(frame.loaded, folder_);
+  std::vector<std::int64_t> numbers;
+  std::vector<View> views;
+  for (auto [view, end] = frame.views; view < end; ++view) {
+    const std::int64_t image = frame.first_image + view;
+    const auto is_there = [&](ImageFormat format) {
+      return journal_->holds_file(scene, names_.name(series_, image, format));
+    };
+    if (journal_ != nullptr && std::ranges::all_of(names_.formats, is_there)) {
+      ++skipped_;
+      progress.advance();
+      continue;
+    }
+    numbers.push_back(image);
+    views.push_back(series_.views()[view]);
+  }
+  if (views.empty()) return;
+
+  const std::size_t in_flight = images_in_flight(frame.loaded.scene.render);
+  Renderer renderer(device, frame.loaded);
   ImageStream stream(renderer, views);
-  Progress progress("views", count);
-  std::int64_t next = 0;
+  auto number = numbers.begin();
   const auto render = [&](tbb::flow_control& flow) {
-    if (!stream.done()) return NumberedImage{next++, stream.next()};
+    if (!stream.done() && !stop_requested()) return NumberedImage{*number++, stream.next()};
     flow.stop();
     return NumberedImage();
   };
-  const auto write = [&](const NumberedImage& each) {
-    for (const ImageFormat format : names.formats) {
-      folder.write(names.name(each.view, format), encode_image(each.image, format));
+  const auto encode = [&](const NumberedImage& each) {
+    for (const ImageFormat format : names_.formats) {
+      const std::string name = names_.name(series_, each.number, format), bytes = encode_image(each.image, format);
+      folder_.write(name, bytes);
+      if (journal_ != nullptr) journal_->record_file(scene, name, bytes);
     }
     progress.advance();
   };
-  tbb::parallel_pipeline(images_in_flight(renderer.settings()),
-                         tbb::make_filter<void, NumberedImage>(tbb::filter_mode::serial_in_order, render) &
-                             tbb::make_filter<NumberedImage, void>(tbb::filter_mode::parallel, write));
+  tbb::parallel_pipeline(in_flight, tbb::make_filter<void, NumberedImage>(tbb::filter_mode::serial_in_order, render) &
+                                        tbb::make_filter<NumberedImage, void>(tbb::filter_mode::parallel, encode));
 }
 
 }  // namespace diffdvr

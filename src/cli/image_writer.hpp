@@ -1,23 +1,44 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
 
-#include "cli/output_folder.hpp"
-#include "render/renderer.hpp"
+#include "cli/journal.hpp"
+#include "cli/log.hpp"
+#include "cli/series.hpp"
+#include "render/device.hpp"
 
 namespace diffdvr {
 
 struct ImageNames {
   std::vector<ImageFormat> formats;
-  std::function<std::string(std::int64_t view, ImageFormat)> name = view_name;
+  /// A file name such as "side.png" or "turn_%04d.exr", in which images count on through the frames. Empty: as in a
+  /// folder of results.
+  std::string pattern;
+
+  std::string name(const Series& series, std::int64_t image, ImageFormat format) const;
 };
 
-/// For a file name such as "side.png" or "turn_%04d.exr". Throws if the name cannot serve `view_count` views.
-ImageNames names_from_pattern(const std::string& pattern, std::size_t view_count);
+/// Throws if the pattern cannot serve that many images.
+ImageNames names_from_pattern(const std::string& pattern, std::int64_t image_count);
 
-/// Renders the views and writes them. The other threads encode while one renders.
-void write_views(Renderer& renderer, std::span<const View> views, const OutputFolder& folder, const ImageNames& names);
+/// Renders a series' views and writes them. The other threads encode while one renders.
+class ImageWriter {
+ public:
+  /// Throws if an image would replace an input. Without a journal, nothing is skipped or recorded.
+  ImageWriter(const Series& series, const OutputFolder& folder, ImageNames names, Journal* journal);
+
+  /// Those of the frame's share that the journal lacks. It returns early if a signal asks to stop.
+  void write(Device& device, const Frame& frame, Progress& progress);
+
+  std::int64_t skipped() const { return skipped_; }
+
+ private:
+  const Series& series_;
+  const OutputFolder& folder_;
+  ImageNames names_;
+  Journal* journal_;
+  std::int64_t skipped_ = 0;
+};
 
 }  // namespace diffdvr

@@ -6,6 +6,7 @@
 #include "cli/session.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "scene/frames.hpp"
 
 namespace diffdvr {
 namespace {
@@ -32,7 +33,7 @@ Json describe_volume(const std::filesystem::path& path) {
 }
 
 Json describe_scene(const Scene& scene) {
-  const LoadedScene loaded = load_and_warn(scene);
+  const LoadedScene loaded = load_and_warn(scene.frames ? at_frame(scene, scene.frames->first) : scene);
   return {{"size", triple(loaded.volume->size)},
           {"views", view_cameras(loaded.scene).size()},
           {"scene", scene_to_json(loaded.scene, ".")}};
@@ -61,7 +62,7 @@ ExitStatus run_info(const Options& options) {
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics.update(description);
   if (!options.output.empty())
-    OutputFolder(options.output, scene ? input_files(*scene) : options.inputs).finish(metrics);
+    OutputFolder(options.output, scene ? input_files(*scene) : options.inputs).finish(options, metrics);
   print_metrics(options, metrics);
   if (options.json) return ExitStatus::done;
   if (scene) {

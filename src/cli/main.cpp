@@ -1,25 +1,37 @@
 #include <tbb/global_control.h>
-#include <tbb/info.h>
 #include <tbb/task_arena.h>
 
 #include <cstdio>
+#include <thread>
 
 #include "cli/command_line.hpp"
 #include "cli/failure.hpp"
 #include "cli/log.hpp"
+#include "cluster/threads.hpp"
 #include "core/error.hpp"
 
 namespace diffdvr {
 namespace {
 
-ExitStatus run(const Invocation& invocation) {
+ExitStatus run_command(const Invocation& invocation) {
   const Options& options = invocation.options;
-  set_verbosity(options.verbosity);
-  const int threads = options.threads > 0 ? options.threads : tbb::info::default_concurrency();
+  const int threads = options.threads > 0 ? options.threads : default_thread_count(options.team.local_size());
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   const ExitStatus status = tbb::task_arena(threads).execute([&] { return invocation.run(options); });
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw MachineError("cannot write to standard output");
   return status;
+}
+
+ExitStatus run(Invocation invocation) {
+  Team& team = invocation.options.team;
+  if (invocation.options.mpi) team = Team::of_mpi();
+  set_verbosity(team.leads() ? invocation.options.verbosity : -1);
+  // Bad input fails every rank alike. The others wait, so that the first says it once and ends them.
+  const auto let_leader_speak = [&] { std::this_thread::sleep_for(std::chrono::seconds(team.leads() ? 0 : 2)); };
+  const Outcome outcome = attempt([&] { return run_command(invocation); }, let_leader_speak);
+  if (!outcome.error.empty() && outcome.status != ExitStatus::stopped) team.abort(static_cast<int>(outcome.status));
+  team.finish();
+  return outcome.status;
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ void find_viewpoint(Session& session) {
   const double before = problem.entropy_of(session.loaded.scene.camera), entropy = problem.entropy_of(best);
   log(Level::note, "Best view: yaw {:.2f}, pitch {:.2f}, entropy {:.5f}", best.yaw, best.pitch, entropy);
 
-  Page page = start_page(session, "Best viewpoint");
+  Page page = start_page("Best viewpoint", session.loaded.scene, session.device);
   page.figures({{"Entropy", fmt::format("{:.5f}", entropy)},
                 {"Yaw", fmt::format("{:.1f}°", best.yaw)},
                 {"Pitch", fmt::format("{:.1f}°", best.pitch)},
@@ -80,7 +80,7 @@ void find_pose(Session& session) {
   log(Level::note, "Turned by {:.3f} degrees and shifted by {:.4g}; PSNR {:.2f} dB", turn / radians_per_degree, shift,
       fit.psnr());
 
-  Page page = start_page(session, "Pose");
+  Page page = start_page("Pose", session.loaded.scene, session.device);
   page.figures({{"PSNR", fmt::format("{:.1f} dB", fit.psnr())},
                 {"Turned by", fmt::format("{:.2f}°", turn / radians_per_degree)},
                 {"Shifted by", fmt::format("{:.3g}", shift)},
@@ -101,6 +101,7 @@ void find_pose(Session& session) {
 }  // namespace
 
 ExitStatus run_optimize_camera(const Options& options) {
+  catch_stop_signals();
   Session session(options);
   if (session.loaded.scene.reference) {
     find_pose(session);

@@ -5,6 +5,7 @@
 namespace diffdvr {
 
 ExitStatus run_optimize_tf(const Options& options) {
+  catch_stop_signals();
   Session session(options, [](Scene& scene) { default_views(scene, 8); });
   const LoadedScene& given = session.loaded;
   const Matching matching(session);
@@ -12,7 +13,7 @@ ExitStatus run_optimize_tf(const Options& options) {
   TransferProblem problem(session.device, given, matching.views, matching.objective);
   const LoadedScene start = problem.result(), found = optimization.run(problem, matching.shown().front());
 
-  Page page = start_page(session, "Transfer function");
+  Page page = start_page("Transfer function", session.loaded.scene, session.device);
   const Json figures = matching.judge(page, start, found, {optimization.updates_figure()});
   std::vector<std::pair<std::string, LoadedScene>> curves{{"Result", found}, {"Start", start}};
   if (!given.scene.reference) curves.emplace_back("Truth", given);

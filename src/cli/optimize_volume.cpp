@@ -43,6 +43,7 @@ void show_slices(Page& page, const std::string& label, const PlacedVolume& volum
 }  // namespace
 
 ExitStatus run_optimize_volume(const Options& options) {
+  catch_stop_signals();
   Session session(options, [](Scene& scene) {
     if (!scene.reference && !scene.volume.file && !scene.volume.synthetic) {
       throw InputError(R"({}: the volume is unknown, so the scene needs a "reference" to find it from)",
@@ -59,9 +60,11 @@ ExitStatus run_optimize_volume(const Options& options) {
   VolumeProblem problem(session.device, given, matching.views, matching.objective);
   const LoadedScene start = problem.result(), found = optimization.run(problem, matching.shown().front());
   const PlacedVolume& volume = *found.volume;
-  write_npy(session.folder.path() / "volume.npy", std::get<Array<float>>(volume.voxels), array_shape(volume));
+  session.folder.write_with("volume.npy", [&](const auto& path) {
+    write_npy(path, std::get<Array<float>>(volume.voxels), array_shape(volume));
+  });
 
-  Page page = start_page(session, "Reconstructed volume");
+  Page page = start_page("Reconstructed volume", session.loaded.scene, session.device);
   Json figures{{"form", std::array{"absorption", "color", "density"}[static_cast<int>(form_of(given))]}};
   std::vector<Figure> headline{optimization.updates_figure()};
   const bool has_truth =

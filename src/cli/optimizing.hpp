@@ -3,11 +3,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/checkpoints.hpp"
 #include "cli/matching.hpp"
+#include "cluster/signals.hpp"
 
 namespace diffdvr {
 
-/// Runs a problem with a progress bar and snapshots, and writes history.csv.
+/// Runs a problem with a progress bar, snapshots and checkpoints, and writes history.csv.
 class Optimization {
  public:
   /// Checks that the outputs are free. Make it before the problem, whose set-up counts towards `optimize_seconds`.
@@ -27,6 +29,7 @@ class Optimization {
   OptimizeSettings settings_;
   Stopwatch clock_;
   double seconds_ = 0;
+  std::int64_t resumed_from_ = 0;
   History history_;
 };
 

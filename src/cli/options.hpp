@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "cluster/shard.hpp"
+#include "cluster/team.hpp"
 #include "io/image_file.hpp"
 #include "render/devices.hpp"
 #include "render/wrt.hpp"
@@ -11,7 +13,14 @@
 namespace diffdvr {
 
 /// Part of the interface: scripts rely on these numbers.
-enum class ExitStatus : std::uint8_t { done = 0, differs = 1, bad_input = 2, machine_failed = 3 };
+enum class ExitStatus : std::uint8_t { done = 0, differs = 1, bad_input = 2, machine_failed = 3, stopped = 75 };
+
+struct CompareOptions {
+  double tolerance = 0.01, allowed_percent = 0.1;
+  std::optional<double> min_psnr, min_ssim;
+  std::filesystem::path junit;
+  bool update = false;
+};
 
 /// What the command line says. A command looks only at the flags that it takes.
 struct Options {
@@ -28,6 +37,10 @@ struct Options {
   Wrt wrt;
   Differentiation mode = Differentiation::adjoint;
   bool check = false;
+  std::optional<Shard> shard;
+  bool resume = false, mpi = false;
+  Team team;  ///< MPI's ranks, once `main` has started it
+  CompareOptions compare;
 };
 
 }  // namespace diffdvr

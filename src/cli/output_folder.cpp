@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/file.hpp"
+#include "scene/frames.hpp"
 
 namespace diffdvr {
 namespace {
@@ -28,7 +29,11 @@ std::set<std::string> numbered_images(const Json& metrics) {
   std::set<std::string> names;
   for (const Json& name : metrics.value("formats", Json())) {
     const auto format = image_format(name.is_string() ? name.get<std::string>() : "");
-    for (std::int64_t view = 0; format && view < count("views"); ++view) names.insert(view_name(view, *format));
+    for (const Json& frame : metrics.value("frames", Json::array({nullptr}))) {
+      const auto number = frame.is_number_integer() ? std::optional(frame.get<int>()) : std::nullopt;
+      for (std::int64_t view = 0; format && view < count("views"); ++view)
+        names.insert(view_name(number, view, *format));
+    }
   }
   const std::int64_t every = count("snapshot_every");
   for (std::int64_t done = every; every > 0 && done <= count("iterations"); done += every)
@@ -48,13 +53,25 @@ fs::path output_path(const Options& options, const fs::path& scene) {
   return options.output.empty() ? "out" / mirrored_path(scene) / options.command : options.output;
 }
 
-std::string view_name(std::int64_t view, ImageFormat format) {
-  return fmt::format("view_{:04}.{}", view, extension(format));
+std::string view_name(std::optional<int> frame, std::int64_t view, ImageFormat format) {
+  return fmt::format("{}view_{:04}.{}", frame ? fmt::format("frame_{:04}_", *frame) : "", view, extension(format));
+}
+
+std::string shard_name(const Options& options, const std::string& name) {
+  return options.shard ? options.shard->marked(name) : name;
+}
+
+Json image_record(const Scene& scene, std::size_t views, const std::vector<ImageFormat>& formats) {
+  Json record{{"views", views}};
+  for (const ImageFormat format : formats) record["formats"].push_back(extension(format));
+  if (scene.frames) record["frames"] = frame_numbers(*scene.frames);
+  return record;
 }
 
 std::string snapshot_name(std::int64_t updates) { return fmt::format("snapshot_{:04}.png", updates); }
 
-OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs) : folder_(std::move(folder)) {
+OutputFolder::OutputFolder(fs::path folder, const std::vector<fs::path>& inputs, bool writes)
+    : folder_(std::move(folder)), writes_(writes) {
   std::error_code ignored;
   for (fs::path part = folder_; part.has_relative_path(); part = part.parent_path()) {
     if (fs::exists(part, ignored) && !fs::is_directory(part, ignored)) {
@@ -76,13 +93,17 @@ void OutputFolder::claim(const std::string& name) const {
 }
 
 void OutputFolder::write(const std::string& name, std::string_view bytes) const {
-  claim(name);
-  write_file(folder_ / name, bytes);
+  write_with(name, [&](const fs::path& path) { write_file(path, bytes); });
 }
 
-void OutputFolder::finish(const Json& metrics) const {
-  remove_stale_images(metrics);
-  write("metrics.json", json_text(metrics));
+void OutputFolder::write_with(const std::string& name, const std::function<void(const fs::path&)>& writer) const {
+  claim(name);
+  if (writes_) writer(folder_ / name);
+}
+
+void OutputFolder::finish(const Options& options, const Json& metrics) const {
+  if (writes_ && !options.shard && !metrics.contains("failed_frames")) remove_stale_images(metrics);
+  write(shard_name(options, "metrics.json"), json_text(metrics));
 }
 
 void OutputFolder::remove_stale_images(const Json& metrics) const {

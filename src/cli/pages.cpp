@@ -21,9 +21,8 @@ TransferCurve curve_of(const std::string& label, const LoadedScene& loaded) {
 
 }  // namespace
 
-Page start_page(const Session& session, const std::string& title) {
-  return {title, fmt::format("{}, by diffdvr {} on {}", session.loaded.scene.path.string(), version(),
-                             session.device.traits().name)};
+Page start_page(const std::string& title, const Scene& scene, const Device& device) {
+  return {title, fmt::format("{}, by diffdvr {} on {}", scene.path.string(), version(), device.traits().name)};
 }
 
 void show_comparison(Page& page, std::vector<Picture> row, const Image& result, Image reference) {

@@ -7,8 +7,7 @@
 
 namespace diffdvr {
 
-/// Titled for this session's scene and device.
-Page start_page(const Session& session, const std::string& title);
+Page start_page(const std::string& title, const Scene& scene, const Device& device);
 
 /// Adds the reference and the result's difference from it to `row`, and shows them side by side.
 void show_comparison(Page& page, std::vector<Picture> row, const Image& result, Image reference);

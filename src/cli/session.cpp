@@ -5,12 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/build_info.hpp"
+#include "scene/frames.hpp"
 #include "scene/projections.hpp"
 
 namespace diffdvr {
 
-PendingDevice::PendingDevice(const DeviceChoice& choice)
-    : opened_(std::async(std::launch::async, open_device, choice)) {}
+PendingDevice::PendingDevice(const Options& options)
+    : opened_(std::async(std::launch::async, open_device, options.device, options.team.local_rank())) {}
 
 Device& PendingDevice::get() {
   const OpenedDevice& opened = opened_.get();
@@ -38,11 +39,14 @@ namespace {
 
 Scene prepared_scene(const Options& options, const std::function<void(Scene&)>& prepare) {
   Scene scene = read_scene(options.inputs[0], options.overrides);
+  if (scene.frames) {
+    log(Level::note, "{} takes one volume, so it uses frame {}", options.command, scene.frames->first);
+    scene = at_frame(scene, scene.frames->first);
+  }
   if (prepare) prepare(scene);
   scene = complete_from_projections(std::move(scene));
   if (scene.views && scene.views->axis_offset_was_found)
-    log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}",
-        scene.views->scanner.axis_offset.value());
+    log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}", scene.views->scanner.axis_offset);
   return scene;
 }
 
@@ -57,7 +61,7 @@ std::vector<std::filesystem::path> all_inputs(const Scene& scene, const Referenc
 Session::Session(const Options& given, const std::function<void(Scene&)>& prepare)
     : options(given),
       loaded(load_and_warn(prepared_scene(options, prepare))),
-      folder(output_path(options, options.inputs[0]), all_inputs(loaded.scene, references)) {
+      folder(output_path(options, options.inputs[0]), all_inputs(loaded.scene, references), options.team.leads()) {
   for (const std::string& warning : references.warnings)
     log(Level::warning, "{}: {}", loaded.scene.path.string(), warning);
   folder.claim("metrics.json");
@@ -66,9 +70,10 @@ Session::Session(const Options& given, const std::function<void(Scene&)>& prepar
 void Session::finish(const Json& figures) {
   Json metrics = common_metrics(options, device, clock);
   if (const auto& views = loaded.scene.views; views && views->axis_offset_was_found)
-    metrics["axis_offset"] = views->scanner.axis_offset.value();
+    metrics["axis_offset"] = views->scanner.axis_offset;
+  if (shared) metrics.update({{"ranks", options.team.size()}, {"bytes_summed", shared->bytes_summed()}});
   metrics.update(figures);
-  folder.finish(metrics);
+  folder.finish(options, metrics);
   print_metrics(options, metrics);
 }
 
@@ -83,7 +88,7 @@ Json common_metrics(const Options& options, const Device& device, const Stopwatc
 std::string json_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 void print_metrics(const Options& options, const Json& metrics) {
-  if (options.json) fmt::print("{}", json_text(metrics));
+  if (options.json && options.team.leads()) fmt::print("{}", json_text(metrics));
 }
 
 }  // namespace diffdvr

@@ -5,6 +5,7 @@
 
 #include "cli/log.hpp"
 #include "cli/output_folder.hpp"
+#include "cluster/shared_device.hpp"
 #include "render/references.hpp"
 #include "scene/scene_file.hpp"
 
@@ -13,7 +14,7 @@ namespace diffdvr {
 /// The device that the command line asks for. A GPU takes a while to start, so it does that while the volume loads.
 class PendingDevice {
  public:
-  explicit PendingDevice(const DeviceChoice& choice);
+  explicit PendingDevice(const Options& options);
 
   /// The first call says which device it is.
   Device& get();
@@ -26,7 +27,8 @@ class PendingDevice {
 /// Loads the scene's volume, and logs its warnings.
 LoadedScene load_and_warn(const Scene& scene);
 
-/// A scene with its views and references, and the folder that its results go to.
+/// A scene with its views and references, and the folder that its results go to. Under MPI every rank has
+/// one and does the same with it, but only the first one's folder writes.
 struct Session {
   /// `prepare` may change the scene before its volume is loaded.
   explicit Session(const Options& given, const std::function<void(Scene&)>& prepare = nullptr);
@@ -36,9 +38,10 @@ struct Session {
 
   const Options& options;
   Stopwatch clock;
-  PendingDevice pending{options.device};
+  PendingDevice pending{options};
   LoadedScene loaded;
-  Device& device = pending.get();
+  std::optional<SharedDevice> shared;  ///< under MPI
+  Device& device = options.team.size() > 1 ? shared.emplace(pending.get(), options.team) : pending.get();
   ReferenceViews references = load_references(device, loaded);
   OutputFolder folder;
 };

@@ -1,5 +1,7 @@
 #include "core/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -34,6 +36,14 @@ std::string lower(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
   }
   return result;
+}
+
+std::optional<std::string> with_number(const std::string& pattern, std::int64_t number) {
+  const std::size_t start = pattern.rfind('%');
+  const std::size_t end = start == std::string::npos ? start : pattern.find_first_not_of("0123456789", start + 1);
+  if (end == std::string::npos || pattern[end] != 'd' || end - start > 3) return std::nullopt;
+  const int digits = end == start + 1 ? 0 : std::stoi(pattern.substr(start + 1));
+  return fmt::format("{}{:0{}}{}", pattern.substr(0, start), number, digits, pattern.substr(end + 1));
 }
 
 std::optional<std::string> closest(std::string_view word, std::span<const std::string> candidates) {

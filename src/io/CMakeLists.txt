@@ -1,5 +1,6 @@
 add_library(diffdvr_io STATIC
   byte_source.cpp
+  checksum.cpp
   chunks.cpp
   cvol.cpp
   exr.cpp

@@ -13,6 +13,12 @@
 #include "core/text.hpp"
 #include "io/byte_source.hpp"
 
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
 namespace diffdvr {
 namespace {
 
@@ -67,14 +73,23 @@ bool is_machine_fault(const std::error_code& error) {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
+bool reach_disk(std::FILE* file) {
+#ifdef _WIN32
+  return std::fflush(file) == 0 && _commit(_fileno(file)) == 0;
+#else
+  return std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+#endif
+}
+
 /// Never opens a file that is already there.
-std::error_code write_new(const fs::path& path, std::span<const std::string_view> parts) {
+std::error_code write_new(const fs::path& path, std::span<const std::string_view> parts, Durability durability) {
   std::FILE* file = std::fopen(path.string().c_str(), "wbx");
   if (file == nullptr) return last_error();
   const bool written = std::ranges::all_of(parts, [&](std::string_view part) {
     return part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size();
   });
-  const std::error_code error = written ? std::error_code() : last_error();
+  const std::error_code error =
+      written && (durability == Durability::cached || reach_disk(file)) ? std::error_code() : last_error();
   return std::fclose(file) != 0 ? last_error() : error;
 }
 
@@ -113,9 +128,16 @@ std::string read_file(const fs::path& path) {
   });
 }
 
+void remove_unfinished_files(const fs::path& folder) {
+  for (const std::string& name : names_in(folder)) {
+    std::error_code ignored;
+    if (name.starts_with(".diffdvr-") && name.ends_with(".tmp")) fs::remove(folder / name, ignored);
+  }
+}
+
 void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }
 
-void write_file(const fs::path& path, std::span<const std::string_view> parts) {
+void write_file(const fs::path& path, std::span<const std::string_view> parts, Durability durability) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   if (!path.has_filename() || fs::is_directory(status))
@@ -125,7 +147,7 @@ void write_file(const fs::path& path, std::span<const std::string_view> parts) {
   const fs::path temporary = temporary_beside(path);
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (!error) error = write_new(temporary, parts);
+  if (!error) error = write_new(temporary, parts, durability);
   if (!error) fs::rename(temporary, path, error);
   if (!error) return;
   fs::remove(temporary, ignored);

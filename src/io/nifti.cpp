@@ -37,7 +37,8 @@ ScalarType scalar_type(int datatype) {
   }
 }
 
-Size3 grid_size(const NiftiHeader& header) {
+/// The three axes of space, and time.
+std::array<std::int64_t, 4> grid_size(const NiftiHeader& header) {
   if (header.intent_code >= 3000 && header.intent_code < 3100) {
     throw InputError("it is a CIFTI matrix, not a volume; wb_command -cifti-separate extracts one");
   }
@@ -46,9 +47,10 @@ Size3 grid_size(const NiftiHeader& header) {
   std::span<const std::int64_t> sides = std::span(header.dim).subspan(1, rank);
   // Analyze's writers leave 0 in the axes that they do not use.
   while (sides.size() > 3 && (sides.back() == 0 || sides.back() == 1)) sides = sides.first(sides.size() - 1);
-  if (sides.size() == 3) return {sides[0], sides[1], sides[2]};
+  if (sides.size() == 3) return {sides[0], sides[1], sides[2], 1};
+  if (sides.size() == 4 && sides[3] > 0) return {sides[0], sides[1], sides[2], sides[3]};
   throw InputError("it is {}D ({}); a volume has 3 axes{}", sides.size(), fmt::join(sides, " x "),
-                   sides.size() > 3 ? ", so save one time step or component of it" : "");
+                   sides.size() > 3 ? ", so save one component of it" : "");
 }
 
 VoxelLayout voxel_layout(const NiftiHeader& header) {
@@ -58,7 +60,8 @@ VoxelLayout voxel_layout(const NiftiHeader& header) {
     throw InputError("inconsistent header: datatype {} has {} bits, but bitpix is {}", header.datatype, bits,
                      header.bitpix);
   }
-  const Size3 size = grid_size(header);
+  const auto [x, y, z, time] = grid_size(header);
+  const Size3 size{x, y, z};
   require_grid(size);
   return {.size = size, .type = type, .endian = header.endian};
 }
@@ -137,7 +140,8 @@ Volume read_nifti(const VolumeFile& file) {
   // The name says where the voxels are, because Analyze has no magic to say it.
   const bool single_file = ending == ".nii";
   const VoxelLayout layout = voxel_layout(header);
-  const double offset = bytes_before_voxels(header, single_file);
+  const double offset = bytes_before_voxels(header, single_file) +
+                        static_cast<double>(chosen_frame(file, grid_size(header)[3])) * layout.bytes();
 
   Volume volume;
   if (single_file) {

@@ -93,14 +93,24 @@ std::string_view as_text(std::span<const float> values) {
 
 Volume read_npy_volume(const VolumeFile& file) {
   NpyFile npy(file.path);
-  const std::vector<std::int64_t>& shape = npy.header().shape;
+  std::vector<std::int64_t> shape = npy.header().shape;
+  const bool has_time = file.frame && shape.size() > 3;
+  const std::int64_t frame = chosen_frame(file, has_time ? shape.front() : 1);
+  if (has_time && npy.header().fortran_order)
+    throw InputError("a series must be in C order; save numpy.ascontiguousarray of it");
+  if (has_time) shape.erase(shape.begin());
   const std::int64_t channels = shape.size() == 4 ? shape[3] : 1;
   if ((shape.size() != 3 && shape.size() != 4) || (channels != 1 && channels != 4)) {
     throw InputError(
-        "it is {}D, of shape {}; a volume is [z, y, x], or [z, y, x, 4] for red, green, blue and absorption",
+        "it is {}D, of shape {}; a volume is [z, y, x], or [z, y, x, 4] for red, green, blue and absorption; with "
+        "volume.frame or \"frames\", its first axis is time",
         shape.size(), python_tuple(shape));
   }
-  Volume volume = read_voxels(npy.values(), npy.layout({shape[2], shape[1], shape[0]}, channels));
+  const VoxelLayout layout = npy.layout({shape[2], shape[1], shape[0]}, channels);
+  const double before = static_cast<double>(frame) * layout.bytes();
+  npy.values().require(before, "the time steps before it");
+  npy.values().skip(static_cast<std::uint64_t>(before));
+  Volume volume = read_voxels(npy.values(), layout);
   if (channels == 4 && !npy.header().boolean && volume.file_type < ScalarType::f32) {
     volume.warnings.emplace_back(
         "its colours are integers and are used as they are, with 1 as white; floats would suit");

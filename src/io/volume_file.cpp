@@ -20,19 +20,19 @@ namespace {
 struct VolumeFormat {
   std::string_view ending;
   Volume (*read)(const VolumeFile&) = nullptr;
-  bool names_arrays = false;
+  bool names_arrays = false, has_frames = false;
 };
 
 constexpr VolumeFormat headerless{"", read_raw};
 constexpr std::array formats{
-    VolumeFormat{".cvol", read_cvol, true},  //
-    VolumeFormat{".nii", read_nifti},        //
-    VolumeFormat{".nii.gz", read_nifti},     //
-    VolumeFormat{".hdr", read_nifti},        //
-    VolumeFormat{".hdr.gz", read_nifti},     //
-    VolumeFormat{".img", read_nifti},        //
-    VolumeFormat{".img.gz", read_nifti},     //
-    VolumeFormat{".npy", read_npy_volume},
+    VolumeFormat{".cvol", read_cvol, true},            //
+    VolumeFormat{".nii", read_nifti, false, true},     //
+    VolumeFormat{".nii.gz", read_nifti, false, true},  //
+    VolumeFormat{".hdr", read_nifti, false, true},     //
+    VolumeFormat{".hdr.gz", read_nifti, false, true},  //
+    VolumeFormat{".img", read_nifti, false, true},     //
+    VolumeFormat{".img.gz", read_nifti, false, true},  //
+    VolumeFormat{".npy", read_npy_volume, false, true},
 };
 
 const VolumeFormat* find_format(const std::filesystem::path& path) {
@@ -56,6 +56,18 @@ const VolumeFormat& format_of(const VolumeFile& file) {
 
 }  // namespace
 
+std::int64_t chosen_frame(const VolumeFile& file, std::int64_t count) {
+  if (!file.frame && count > 1) {
+    throw InputError(R"(it is 4D, with time steps 0 to {}; pick one with volume.frame, or several with "frames")",
+                     count - 1);
+  }
+  if (file.frame.value_or(0) >= count) {
+    throw InputError("it has no time step {}, as its last is {}; for a series of files, put %04d in volume.file",
+                     *file.frame, count - 1);
+  }
+  return file.frame.value_or(0);
+}
+
 Volume read_volume(const VolumeFile& file) {
   require_file(file.path);
   return within(file.path.string(), [&] {
@@ -63,6 +75,7 @@ Volume read_volume(const VolumeFile& file) {
     if (!file.array.empty() && !format.names_arrays) {
       throw InputError("this format has no named arrays, so none is \"{}\"; leave volume.array out", file.array);
     }
+    if (!format.has_frames) chosen_frame(file, 1);
     return format.read(file);
   });
 }

@@ -20,9 +20,13 @@ struct RawLayout {
 
 struct VolumeFile {
   std::filesystem::path path;
-  std::optional<RawLayout> raw;  ///< set: the file is headerless, whatever its name
-  std::string array;             ///< which one, of a file that holds several
+  std::optional<RawLayout> raw;       ///< set: the file is headerless, whatever its name
+  std::string array;                  ///< which one, of a file that holds several
+  std::optional<std::int64_t> frame;  ///< along its fourth axis, from 0
 };
+
+/// Throws unless `frame` picks one of a file's `count` time steps, or is unset for a file with one. Returns which.
+std::int64_t chosen_frame(const VolumeFile& file, std::int64_t count);
 
 /// Reads any known format. Every error names the file.
 Volume read_volume(const VolumeFile& file);

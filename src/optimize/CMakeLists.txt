@@ -1,4 +1,5 @@
 add_library(diffdvr_optimize STATIC
+  checkpoint.cpp
   densities.cpp
   loop.cpp
   pose.cpp

@@ -44,10 +44,11 @@ History plan(const Problem& problem, const OptimizeSettings& settings) {
 }
 
 void optimize(Problem& problem, History& history, const std::function<void()>& after_update) {
+  int first = 0;
   for (std::size_t number = 0; number < history.stages.size(); ++number) {
     const Stage& stage = history.stages[number];
-    problem.begin(number);
-    for (int index = 0; index < stage.iterations; ++index) {
+    if (number == history.begun) problem.begin(history.begun++);
+    for (int index = static_cast<int>(history.rows.size()) - first; index < stage.iterations; ++index) {
       const Tick tick{static_cast<int>(history.rows.size()), index, rate_at(stage, index)};
       const double loss = problem.update(tick);
       if (!std::isfinite(loss)) {
@@ -59,6 +60,7 @@ void optimize(Problem& problem, History& history, const std::function<void()>& a
       history.rows.push_back({number, loss, tick.rate});
       after_update();
     }
+    first += stage.iterations;
   }
 }
 

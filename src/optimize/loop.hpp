@@ -8,13 +8,14 @@
 namespace diffdvr {
 
 struct HistoryRow {
-  std::size_t stage;
+  std::uint64_t stage;
   double loss, rate;
 };
 
 struct History {
   std::vector<Stage> stages;
   std::vector<HistoryRow> rows;  ///< one for each update made
+  std::size_t begun = 0;         ///< stages
 
   int planned_updates() const;
   std::string csv() const;
@@ -23,7 +24,8 @@ struct History {
 /// The problem's stages, stretched to the settings' iterations and scaled to their learning rate.
 History plan(const Problem& problem, const OptimizeSettings& settings);
 
-/// Makes the planned updates, and calls `after_update` after each. Throws if the loss is no longer finite.
+/// Makes the planned updates that are left, and calls `after_update` after each. Throws if the loss is no longer
+/// finite.
 void optimize(Problem& problem, History& history, const std::function<void()>& after_update);
 
 }  // namespace diffdvr

@@ -129,6 +129,8 @@ double PoseProblem::update(const Tick& tick) {
   return least;
 }
 
+void PoseProblem::exchange(Archive& archive) { archive.exchange_fixed(candidates_); }
+
 LoadedScene PoseProblem::result() {
   LoadedScene found = loaded_;
   found.scene.camera = motion_.move(leader().best, views_.front().camera);

@@ -15,6 +15,7 @@ class PoseProblem final : public Problem {
   std::vector<Stage> stages() const override;
   void begin(std::size_t stage) override;
   double update(const Tick& tick) override;
+  void exchange(Archive& archive) override;
   LoadedScene result() override;
 
   std::vector<View> moved_views() const { return moved(views_, leader().best); }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "optimize/archive.hpp"
 #include "render/loaded_scene.hpp"
 
 namespace diffdvr {
@@ -35,6 +36,9 @@ class Problem {
   virtual void begin(std::size_t stage) = 0;
   /// Returns the loss from before the update. If that is not finite, nothing has changed.
   virtual double update(const Tick& tick) = 0;
+
+  /// Saves or restores all that the updates have changed. It restores after the same calls of `begin`.
+  virtual void exchange(Archive& archive) = 0;
 
   /// The scene with the best that has been found so far.
   virtual LoadedScene result() = 0;

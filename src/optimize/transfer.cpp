@@ -140,6 +140,8 @@ double TransferProblem::update(const Tick& tick) {
   return loss;
 }
 
+void TransferProblem::exchange(Archive& archive) { archive.exchange_fixed(variables_); }
+
 LoadedScene TransferProblem::result() {
   LoadedScene found = loaded_;
   found.scene.transfer_function = function();

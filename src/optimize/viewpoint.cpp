@@ -121,6 +121,14 @@ double ViewpointProblem::update(const Tick& tick) {
   return std::ranges::min(gradient.losses.of_views);
 }
 
+void ViewpointProblem::exchange(Archive& archive) {
+  archive.exchange_fixed(climbers_);
+  archive.exchange_fixed(paths_);
+  archive.exchange(leader_);
+  archive.exchange(best_);
+  archive.exchange(best_entropy_);
+}
+
 LoadedScene ViewpointProblem::result() {
   LoadedScene found = loaded_;
   found.scene.camera = tidied(camera_of(bin_ == 1 ? best_ : leader_));

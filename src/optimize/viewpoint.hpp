@@ -17,6 +17,7 @@ class ViewpointProblem final : public Problem {
   std::vector<Stage> stages() const override;
   void begin(std::size_t stage) override;
   double update(const Tick& tick) override;
+  void exchange(Archive& archive) override;
   LoadedScene result() override;
 
   /// At the scene's image size.

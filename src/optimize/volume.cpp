@@ -208,6 +208,11 @@ double VolumeProblem::update(const Tick& tick) {
   return total;
 }
 
+void VolumeProblem::exchange(Archive& archive) {
+  for (double* number : {&empty_loss_, &signal_, &noise_, &magnitude_, &strength_}) archive.exchange(*number);
+  level_->exchange(archive);
+}
+
 LoadedScene VolumeProblem::result() { return scene_with(level_ ? level_->download() : first_volume()); }
 
 }  // namespace diffdvr

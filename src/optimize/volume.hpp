@@ -22,6 +22,7 @@ class VolumeProblem final : public Problem {
   std::vector<Stage> stages() const override;
   void begin(std::size_t stage) override;
   double update(const Tick& tick) override;
+  void exchange(Archive& archive) override;
   LoadedScene result() override;
 
  private:

@@ -22,6 +22,11 @@ void VolumeLevel::step(const ValueRule& color, const ValueRule& absorption, cons
   renderer_.set_voxels(values_.data());
 }
 
+void VolumeLevel::exchange(Archive& archive) {
+  for (Buffer<float>* buffer : {&values_, &means_, &squares_}) archive.exchange_fixed(device_, *buffer);
+  if (archive.restores()) renderer_.set_voxels(values_.data());
+}
+
 PlacedVolume VolumeLevel::download() const {
   const PlacedVolume& first = *start().volume;
   Array<float> values(values_.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "optimize/archive.hpp"
 #include "render/adjoint.hpp"
 
 namespace diffdvr {
@@ -22,6 +23,7 @@ class VolumeLevel {
   void step(const ValueRule& color, const ValueRule& absorption, const Adam<float>& adam);
 
   PlacedVolume download() const;
+  void exchange(Archive& archive);
 
  private:
   Device& device_;

@@ -6,6 +6,7 @@ add_library(diffdvr_render STATIC
   devices.cpp
   forward.cpp
   gradient_check.cpp
+  image_difference.cpp
   loaded_scene.cpp
   loss_pass.cpp
   objective.cpp

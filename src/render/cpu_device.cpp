@@ -28,6 +28,7 @@ template <class Job>
 void run_tiles(const Job& job) {
   const std::int64_t columns = tiles_along(job.width), rows = tiles_along(job.height);
   tbb::parallel_for(std::int64_t{0}, columns * rows * job.view_count, [&](std::int64_t index) {
+    if (!job.share.has(index)) return;
     const Vec3<int> at = vec3<int>(Size3{index % columns, index / columns % rows, index / columns / rows});
     cpu::run(job, Tile{at.z, at.x * Tile::side, at.y * Tile::side});
   });
@@ -116,6 +117,7 @@ class CpuDevice final : public Device {
  private:
   Traits traits_{.kind = "cpu",
                  .name = fmt::format("{} ({})", cpu_model(), cpu::instruction_set()),
+                 .model = cpu::instruction_set(),
                  .batch_pixels = 1 << 20,
                  .skip_block = 4,
                  .skip_burst = 8};

@@ -23,7 +23,7 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : index_(index) {
     check(cudaGetDeviceProperties(&properties_, index));
-    traits_.name = properties_.name;
+    traits_.name = traits_.model = properties_.name;
     within(traits_.name, [&] { enter(); });
     if (!cuda::has_kernels()) {
       throw MachineError("this build has no code for the {}; build again with CUDAARCHS={}{}", traits_.name,

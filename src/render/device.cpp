@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "io/checksum.hpp"
+
 namespace diffdvr {
 
 GridView plain_grid(const PlacedVolume& volume, const void* voxels) {
@@ -20,6 +22,11 @@ std::vector<std::int64_t> array_shape(const PlacedVolume& volume) {
 
 std::span<const std::byte> voxel_bytes(const PlacedVolume& volume) {
   return std::visit([](const auto& voxels) { return std::as_bytes(std::span(voxels)); }, volume.voxels);
+}
+
+std::uint32_t voxel_checksum(const PlacedVolume& volume) {
+  const auto bytes = voxel_bytes(volume);
+  return checksum({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 }  // namespace diffdvr

@@ -25,7 +25,8 @@ class Device {
  public:
   struct Traits {
     std::string kind;           ///< "cpu" or "cuda"
-    std::string name;           ///< of the model
+    std::string name;           ///< for people
+    std::string model;          ///< devices that have the same give the same bits
     std::int64_t batch_pixels;  ///< enough for one launch to keep it busy
     int skip_block;             ///< cells along a side of the smallest block worth skipping; a power of two
     int skip_burst;             ///< see SkipMapView
@@ -55,6 +56,27 @@ class Device {
   virtual double milliseconds(const std::function<void()>& work) = 0;
 };
 
+/// Passes every call on. A class that changes some of them starts from this.
+class ForwardingDevice : public Device {
+ public:
+  explicit ForwardingDevice(Device& inner) : inner_(inner) {}
+
+  const Traits& traits() const override { return inner_.traits(); }
+  std::shared_ptr<void> allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
+  double free_bytes() override { return inner_.free_bytes(); }
+  void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
+  void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
+  void clear(void* on_device, std::size_t bytes) override { inner_.clear(on_device, bytes); }
+  StoredGrid store(std::shared_ptr<const PlacedVolume> volume) override { return inner_.store(std::move(volume)); }
+  void refill(StoredGrid& grid, const float* values) override { inner_.refill(grid, values); }
+  void run(const RayTask& task) override { inner_.run(task); }
+  void run(const ArrayTask& task) override { inner_.run(task); }
+  double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
+
+ private:
+  Device& inner_;
+};
+
 /// The view of voxels that lie at `voxels` as they do in `volume`.
 GridView plain_grid(const PlacedVolume& volume, const void* voxels);
 
@@ -62,6 +84,8 @@ GridView plain_grid(const PlacedVolume& volume, const void* voxels);
 std::vector<std::int64_t> array_shape(const PlacedVolume& volume);
 
 std::span<const std::byte> voxel_bytes(const PlacedVolume& volume);
+
+std::uint32_t voxel_checksum(const PlacedVolume& volume);
 
 /// An array in a device's memory.
 template <class T>

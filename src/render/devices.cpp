@@ -1,5 +1,6 @@
 #include "render/devices.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/error.hpp"
@@ -15,16 +16,16 @@ DeviceChoice parse_device(std::string_view text) {
   if (name == "cuda") return gpu;
   if (constexpr std::string_view prefix = "cuda:"; name.starts_with(prefix)) {
     const char* end = name.data() + name.size();
-    const auto parsed = std::from_chars(name.data() + prefix.size(), end, gpu.index);
-    if (parsed.ec == std::errc() && parsed.ptr == end && gpu.index >= 0) return gpu;
+    const auto parsed = std::from_chars(name.data() + prefix.size(), end, gpu.index.emplace());
+    if (parsed.ec == std::errc() && parsed.ptr == end && *gpu.index >= 0) return gpu;
   }
   throw InputError(R"(--device: found "{}"; expected auto, cpu, cuda or cuda:N)", text);
 }
 
-OpenedDevice open_device(const DeviceChoice& choice) {
+OpenedDevice open_device(const DeviceChoice& choice, int local_rank) {
   if (choice.kind == DeviceChoice::Kind::cpu) return {open_cpu()};
   try {
-    return {open_gpu(choice.index)};
+    return {open_gpu(choice.index.value_or(local_rank % std::max(survey_cuda().gpu_count, 1)))};
   } catch (const MachineError& error) {
     if (choice.kind == DeviceChoice::Kind::automatic) return {open_cpu(), error.what()};
     throw MachineError("--device cuda: {}; --device cpu needs no GPU", error.what());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,7 @@ CudaSurvey survey_cuda();
 struct DeviceChoice {
   enum class Kind : std::uint8_t { automatic, cpu, cuda };
   Kind kind = Kind::automatic;
-  int index = 0;
+  std::optional<int> index;
 };
 
 /// "auto", "cpu", "cuda" or "cuda:N".
@@ -39,6 +40,7 @@ struct OpenedDevice {
   std::string why_no_gpu;  ///< where "auto" took the CPU
 };
 
-OpenedDevice open_device(const DeviceChoice& choice);
+/// Without an index, the ranks of one machine take its GPUs in turn.
+OpenedDevice open_device(const DeviceChoice& choice, int local_rank = 0);
 
 }  // namespace diffdvr

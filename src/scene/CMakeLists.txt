@@ -2,6 +2,7 @@ add_library(diffdvr_scene STATIC
   axis_finder.cpp
   default_transfer_function.cpp
   histogram.cpp
+  frames.cpp
   json_text.cpp
   key_manual.cpp
   key_overrides.cpp

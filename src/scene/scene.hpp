@@ -109,6 +109,10 @@ struct Views {
   bool is_scanner() const { return type == Type::cone_beam || type == Type::parallel_beam; }
 };
 
+struct Frames {
+  int first = 0, last = 0, step = 1;
+};
+
 struct RenderSettings {
   int width = 512, height = 512;
   double step = 0.5;  ///< in units of the smallest node spacing
@@ -159,6 +163,7 @@ struct OptimizeSettings {
   Start start = Start::nothing;
   std::uint32_t seed = 0;
   int snapshot_every = 0;
+  double checkpoint_seconds = 60;
   std::optional<int> batch;
 
   std::optional<std::vector<Freedom>> free;
@@ -173,6 +178,7 @@ struct Scene {
   std::optional<TransferFunction> transfer_function;
   Camera camera;
   std::optional<Views> views;
+  std::optional<Frames> frames;
   RenderSettings render;
   std::optional<Reference> reference;
   std::optional<Objective> objective;

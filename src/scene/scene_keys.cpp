@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
 
 namespace diffdvr::keys {
 namespace {
 
+constexpr Bounds frame_number{.least = 0, .most = 1e9};
 constexpr Bounds volume_side{.least = 2, .most = 1e9};
 constexpr Bounds intensity{.least = 0, .most = 16, .advice = "1 is full intensity, so divide 8-bit values by 255"};
 
@@ -31,6 +33,7 @@ Value box_keys(Box& box) {
 }
 
 Value file_path(VolumeFile& file) { return path(file.path); }
+Value file_frame(VolumeFile& file) { return number(frame_number)(present(file.frame)); }
 Value file_array(VolumeFile& file) { return text(file.array); }
 Value raw_offset(VolumeFile& file) { return number({.least = 0, .most = 1e15})(present(file.raw).offset); }
 
@@ -74,12 +77,15 @@ Value volume_keys(VolumeSettings& v) {
   if (raw) v.size = v.file->raw->size;
   return {Section{{
       key("file", v.file, file_path, "The volume's file.").replaces({"synthetic", "size"}),
+      key("frame", v.file, file_frame, "Which time step, from 0, of a file with a fourth axis.")
+          .needs({"file"})
+          .written_if(v.file && v.file->frame),
       key("array", v.file, file_array, "Which array, of a file that holds several.")
           .needs({"file"})
           .written_if(v.file && !v.file->array.empty()),
       key("synthetic", v.synthetic, choice({"marschner_lobb", "cube", "sphere", "inverse_sphere"}),
           "A test volume, in place of a file.")
-          .replaces({"file", "array", "type", "endian", "offset"}),
+          .replaces({"file", "array", "frame", "type", "endian", "offset"}),
       key("size", v.size, triple("[nx, ny, nz]", volume_side, true),
           "Nodes of a synthetic volume (128 if absent) or a headerless file. Alone, it gives an empty volume.")
           .written_if(raw || !v.file),
@@ -164,6 +170,20 @@ Value transfer_function_keys(TransferFunction& f) {
   }}};
 }
 
+Value frames_keys(Frames& f) {
+  return {Section{{key("first", f.first, number(frame_number), "The first frame's number."),
+                   key("last", f.last, number(frame_number), "No frame's number is greater.").required(),
+                   key("step", f.step, number({.least = 1, .most = 1e9}), "From one number to the next.")}}};
+}
+
+void check_frames(const Frames& f) {
+  if (f.last < f.first) throw InputError("last, {}, is below first, {}", f.last, f.first);
+  if (std::cmp_greater_equal((f.last - f.first) / f.step, most_views))
+    throw InputError("it has more frames than the limit of {}", most_views);
+}
+
+Value frames_form(Frames& f) { return checked(frames_keys, check_frames)(f); }
+
 Value render_keys(RenderSettings& r) {
   return {Section{{
       key("width", r.width, number(image_side), "In pixels."),
@@ -212,6 +232,8 @@ Value optimize_keys(OptimizeSettings& o) {
       key("seed", o.seed, number({.least = 0, .most = 4'294'967'295}), "For the order of the views."),
       key("batch", o.batch, number({.least = 1, .most = most_views}),
           "Views in an update, for a transfer function or a volume."),
+      key("checkpoint_seconds", o.checkpoint_seconds, number(not_negative),
+          "Between two checkpoints; 0 is after every update."),
       key("snapshot_every", o.snapshot_every, number({.least = 0, .most = 1e7}),
           "Writes an image after this many updates; 0 is never.")
           .written_if(o.snapshot_every != 0),
@@ -259,6 +281,9 @@ Value scene_keys(Scene& s) {
           "modes it is `attenuation`."),
       key("camera", s.camera, camera_keys, "Where the volume is seen from."),
       key("views", s.views, views_keys, "Several cameras. If absent, the camera alone."),
+      key("frames", s.frames, frames_form,
+          "A time series: each number goes in place of `%04d` in `volume.file` or `volume.array`, or counts along the "
+          "file's fourth axis."),
       key("render", s.render, render_keys, "The image, and how rays are sampled."),
       key("reference", s.reference, reference_keys,
           "What the images should look like. It needs one of `image`, `views`, `scene` and `projections`."),

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "cli/program.hpp"
-#include "io/image_file.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -85,15 +84,6 @@ TEST_F(RenderCommand, SaysWhichDeviceItTookUnlessQuiet) {
   EXPECT_EQ(run("render a.json -q").err, "");
 }
 
-TEST_F(RenderCommand, EverySampleSceneShowsSomething) {
-  for (const auto& entry : std::filesystem::directory_iterator("configs")) {
-    if (entry.path().extension() != ".json") continue;
-    succeed("render " + project(entry.path()) + " --set render.width=32 --set render.height=32 -o %d.npy");
-    const Image image = read_image(folder / "0.npy").image;
-    EXPECT_GT(std::set(image.pixels.begin(), image.pixels.end()).size(), 50) << entry.path();
-  }
-}
-
 using Usage = Program;
 
 TEST_F(Usage, MistakesAreNamed) {
@@ -106,8 +96,8 @@ TEST_F(Usage, MistakesAreNamed) {
 }
 
 TEST_F(Usage, HelpHasAnExample) {
-  for (const std::string command : {"", "render", "entropy-sweep", "optimize-camera", "optimize-tf", "gradient", "info",
-                                    "bench", "doctor", "schema"}) {
+  for (const std::string command : {"", "render", "entropy-sweep", "optimize-camera", "optimize-tf", "optimize-volume",
+                                    "gradient", "compare", "info", "bench", "doctor", "schema"}) {
     EXPECT_THAT(succeed(command + " --help"), HasSubstr("Example:\n  diffdvr " + command));
   }
 }

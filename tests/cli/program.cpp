@@ -24,11 +24,12 @@ std::string contents(const fs::path& path) {
 
 }  // namespace
 
-Finished Program::run(const std::string& arguments) const {
+Finished Program::run(const std::string& arguments, const std::string& before) const {
   const Scratch streams;
   const fs::path executable = fs::absolute(testing::internal::GetArgvs().front()).replace_filename("diffdvr");
-  const std::string command = fmt::format("cd {} && {} >{} 2>{} {}", for_shell(folder.path()), for_shell(executable),
-                                          for_shell(streams / "out"), for_shell(streams / "err"), arguments);
+  const std::string command =
+      fmt::format("cd {} || exit; {} {} >{} 2>{} {}", for_shell(folder.path()), before, for_shell(executable),
+                  for_shell(streams / "out"), for_shell(streams / "err"), arguments);
   const int status = std::system(command.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(streams / "out"), contents(streams / "err")};
 }
@@ -53,7 +54,8 @@ std::string Program::read(const fs::path& name) const {
 std::set<std::string> Program::files(const fs::path& name) const {
   std::set<std::string> found;
   for (const auto& entry : fs::recursive_directory_iterator(folder / name)) {
-    if (!entry.is_directory()) found.insert(entry.path().lexically_relative(folder / name).generic_string());
+    if (!entry.is_directory() && !entry.path().filename().string().starts_with('.'))
+      found.insert(entry.path().lexically_relative(folder / name).generic_string());
   }
   return found;
 }

@@ -16,8 +16,8 @@ struct Finished {
 /// Runs the executable that lies beside the tests, in a scratch folder.
 class Program : public testing::Test {
  protected:
-  /// `arguments` are words of a shell.
-  Finished run(const std::string& arguments) const;
+  /// `arguments` are words of a shell, and so is what comes `before` the executable.
+  Finished run(const std::string& arguments, const std::string& before = "") const;
   /// Standard output of a run that must succeed.
   std::string succeed(const std::string& arguments) const;
   /// Standard error of a run that must end with `status`.
@@ -25,7 +25,7 @@ class Program : public testing::Test {
 
   std::string read(const std::filesystem::path& name) const;
   nlohmann::json read_json(const std::filesystem::path& name) const { return nlohmann::json::parse(read(name)); }
-  /// Every file below, relative to `name`.
+  /// Every file below that is not hidden, relative to `name`.
   std::set<std::string> files(const std::filesystem::path& name = ".") const;
 
   /// A small scene of a synthetic volume, with `changes` merged in.

@@ -138,6 +138,7 @@ class Countdown final : public Problem {
   std::vector<Stage> stages() const override { return {{"a", 10, 2, 0.5}, {"b", 30, 1}}; }
   void begin(std::size_t stage) override { begun.push_back(stage); }
   double update(const Tick& tick) override { return std::sqrt(7.0 - tick.update); }
+  void exchange(Archive& /*archive*/) override {}
   LoadedScene result() override { return {}; }
 
   std::vector<std::size_t> begun;

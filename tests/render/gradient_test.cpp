@@ -274,30 +274,20 @@ TEST_P(Derivatives, SumsHaveTheSameBitsInEveryRun) {
 }
 
 /// Counts what is allocated on another device, and takes few pixels at a time.
-class Watched final : public Device {
+class Watched final : public ForwardingDevice {
  public:
-  explicit Watched(Device& inner) : inner_(inner) { traits_.batch_pixels = 1; }
+  explicit Watched(Device& inner) : ForwardingDevice(inner), traits_(inner.traits()) { traits_.batch_pixels = 1; }
 
   const Traits& traits() const override { return traits_; }
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     allocated += bytes;
-    return inner_.allocate(bytes);
+    return ForwardingDevice::allocate(bytes);
   }
-  double free_bytes() override { return inner_.free_bytes(); }
-  void refill(StoredGrid& grid, const float* values) override { inner_.refill(grid, values); }
-  void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
-  void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
-  void clear(void* memory, std::size_t bytes) override { inner_.clear(memory, bytes); }
-  StoredGrid store(std::shared_ptr<const PlacedVolume> volume) override { return inner_.store(volume); }
-  void run(const RayTask& task) override { inner_.run(task); }
-  void run(const ArrayTask& task) override { inner_.run(task); }
-  double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
 
   std::size_t allocated = 0;
 
  private:
-  Device& inner_;
-  Traits traits_ = inner_.traits();
+  Traits traits_;
 };
 
 TEST_P(Derivatives, MemoryGrowsNeitherWithSamplesNorWithViews) {

@@ -1,0 +1,7 @@
+add_library(diffdvr_cluster STATIC
+  shard.cpp
+  shared_device.cpp
+  signals.cpp
+  team.cpp
+  threads.cpp)
+target_link_libraries(diffdvr_cluster PUBLIC diffdvr_render PRIVATE TBB::tbb)

@@ -1,0 +1,37 @@
+#include "cluster/shard.hpp"
+
+#include <charconv>
+
+#include "core/error.hpp"
+
+namespace diffdvr {
+
+Part Shard::of(const Part& whole, std::int64_t views_a_frame) const {
+  const bool by_frames = whole.first % views_a_frame == 0 && whole.end % views_a_frame == 0 &&
+                         (whole.end - whole.first) / views_a_frame >= count;
+  const std::int64_t unit = by_frames ? views_a_frame : 1, units = (whole.end - whole.first) / unit;
+  const auto start = [&](std::int64_t part) { return whole.first + (units * part + count - 1) / count * unit; };
+  return {start(index), start(index + 1)};
+}
+
+std::string Shard::marked(const std::string& name) const {
+  const std::size_t dot = name.rfind('.');
+  return fmt::format("{}.{}-of-{}{}", name.substr(0, dot), index, count, name.substr(dot));
+}
+
+Shard parse_shard(std::string_view text) {
+  const auto read = [](std::string_view digits, int& number) {
+    const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return parsed.ec == std::errc() && parsed.ptr == digits.data() + digits.size();
+  };
+  const std::size_t slash = text.find('/');
+  Shard shard;
+  if (slash == std::string_view::npos || !read(text.substr(0, slash), shard.index) ||
+      !read(text.substr(slash + 1), shard.count) || shard.index < 0 || shard.index >= shard.count ||
+      shard.count > 1'000'000) {
+    throw InputError(R"(--shard: found "{}"; expected I/N with I from 0 to N - 1, as in 0/8)", text);
+  }
+  return shard;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+namespace diffdvr {
+
+/// A shared library of src/modules/. It stays loaded until the process ends.
+class Module {
+ public:
+  /// Loads libdiffdvr_`name`.so from beside the executable, or from ../lib/diffdvr. Throws a MachineError that names
+  /// `package`, the Debian package that it is built with, if it is missing.
+  Module(std::string_view name, std::string_view package);
+
+  template <class Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(address(name));
+  }
+
+ private:
+  void* address(const char* name) const;
+
+  void* handle_ = nullptr;
+};
+
+}  // namespace diffdvr
+
+/// The function of that name in a module, with the type that its header declares.
+#define DIFFDVR_FUNCTION(module, name) (module).function<decltype(name)>(#name)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+namespace diffdvr {
+
+/// CRC-32, going on from that of the bytes before.
+std::uint32_t checksum(std::string_view bytes, std::uint32_t before = 0);
+
+/// The same of a file; one that cannot be read counts as empty.
+std::uint32_t file_checksum(const std::filesystem::path& path, std::uint32_t before = 0);
+
+}  // namespace diffdvr

@@ -1,0 +1,29 @@
+/* A failing MPI call ends the job: that is the standard's default handler. */
+#include "mpi_module.h"
+
+#include <mpi.h>
+#include <stddef.h>
+
+void diffdvr_mpi_start(struct DiffdvrRanks* ranks) {
+  int provided = 0;
+  MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks->count);
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &ranks->local_rank);
+  MPI_Comm_size(machine, &ranks->local_count);
+  MPI_Comm_free(&machine);
+}
+
+void diffdvr_mpi_sum(int64_t* values, int64_t count) {
+  const int64_t most = 1 << 24; /* MPI counts in an int, and takes a buffer of this size itself */
+  for (int64_t first = 0; first < count; first += most) {
+    const int part = (int)(count - first < most ? count - first : most);
+    MPI_Allreduce(MPI_IN_PLACE, values + first, part, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  }
+}
+
+void diffdvr_mpi_finish(void) { MPI_Finalize(); }
+
+void diffdvr_mpi_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }

@@ -1,0 +1,26 @@
+/* The interface of the MPI module. It is C, so that a cluster's own mpicc can build the module alone. */
+#ifndef DIFFDVR_MODULES_MPI_MODULE_H
+#define DIFFDVR_MODULES_MPI_MODULE_H
+
+#include <stdint.h>  // NOLINT(modernize-deprecated-headers): this is C
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct DiffdvrRanks {
+  int rank, count;
+  int local_rank, local_count; /* on this machine */
+};
+
+void diffdvr_mpi_start(struct DiffdvrRanks* ranks);
+/* Replaces each value with its sum over all ranks. */
+void diffdvr_mpi_sum(int64_t* values, int64_t count);
+void diffdvr_mpi_finish(void);  // NOLINT(modernize-redundant-void-arg): this is C
+/* Ends every rank. */
+void diffdvr_mpi_abort(int status);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

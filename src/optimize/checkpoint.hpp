@@ -1,0 +1,28 @@
+// The file from which an optimization goes on. docs/clusters.md gives its layout.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "optimize/loop.hpp"
+
+namespace diffdvr {
+
+struct Checkpoint {
+  std::string problem;  ///< a description; only the same one may go on from it
+  std::string state;
+};
+
+void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint);
+
+/// Throws if the bytes are damaged, or no checkpoint.
+Checkpoint parse_checkpoint(std::string_view bytes);
+
+/// The state after the updates in `history`.
+std::string save_state(Problem& problem, History& history);
+
+/// Brings a fresh problem, and its planned history, to that state.
+void restore_state(Problem& problem, History& history, std::string_view state);
+
+}  // namespace diffdvr
