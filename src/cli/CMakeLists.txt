@@ -5,6 +5,7 @@ add_executable(diffdvr
   command_line.cpp
   compare.cpp
   comparison.cpp
+  convert.cpp
   doctor.cpp
   entropy_sweep.cpp
   failure.cpp

@@ -43,8 +43,10 @@ std::function<void()> pass_of(const Session& session, Renderer& renderer) {
 
 ExitStatus run_bench(const Options& options) {
   Session session(options);
+  const double free_before = session.device.free_bytes();
   Renderer renderer(session.device, differentiable_scene(session.loaded, options.wrt), options.wrt.skipping());
-  const std::vector<double> times = time_passes(session.device, options, pass_of(session, renderer));
+  const std::function<void()> pass = pass_of(session, renderer);
+  const std::vector<double> times = time_passes(session.device, options, pass);
   const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   const double samples = count_samples(renderer, session.references.views), rate = samples / median * 1000;
 
@@ -53,6 +55,7 @@ ExitStatus run_bench(const Options& options) {
                   {"greatest_ms", times.back()},
                   {"repeats", times.size()},
                   {"views", session.references.views.size()},
+                  {"gpu_bytes", session.device.traits().kind == "cuda" ? free_before - session.device.free_bytes() : 0},
                   {"samples", samples},
                   {"samples_per_second", rate}});
   if (!options.json && options.team.leads()) {

@@ -49,6 +49,13 @@ class Parser {
     add_input(info, "file", "A volume or a scene");
     add_scene_flags(info, "Folder for metrics.json; by default nothing is written");
 
+    CLI::App* convert =
+        command("convert", run_convert, "Turn a volume into .npy, or the original's settings into a scene",
+                "convert volumes/head.nii.gz head.npy");
+    add_input(convert, "in", "A volume or a settings file");
+    add_input(convert, "out", "A .npy or a .json");
+    add_common_flags(convert);
+
     CLI::App* bench =
         scene_command("bench", run_bench, "Time one pass over a scene's views", "bench configs/turntable.json --json");
     add_derivative_flags(bench);

@@ -12,6 +12,7 @@ ExitStatus run_optimize_tf(const Options& options);
 ExitStatus run_optimize_volume(const Options& options);
 ExitStatus run_gradient(const Options& options);
 ExitStatus run_compare(const Options& options);
+ExitStatus run_convert(const Options& options);
 ExitStatus run_info(const Options& options);
 ExitStatus run_bench(const Options& options);
 ExitStatus run_doctor(const Options& options);

@@ -54,7 +54,8 @@ function shows it.
 Json read_scene_json(const fs::path& path) {
   require_file(path);
   if (is_volume_name(path)) {
-    throw InputError("{0}: it is a volume, not a scene; \"diffdvr init {0}\" writes a scene for it", path.string());
+    throw InputError(R"({0}: it is a volume, not a scene; the least scene for it is {{"volume": {{"file": "{0}"}}}})",
+                     path.generic_string());
   }
   constexpr std::uintmax_t most_mebibytes = 16;
   if (const std::uintmax_t bytes = fs::file_size(path); bytes > most_mebibytes << 20U) {

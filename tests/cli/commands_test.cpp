@@ -97,7 +97,7 @@ TEST_F(Usage, MistakesAreNamed) {
 
 TEST_F(Usage, HelpHasAnExample) {
   for (const std::string command : {"", "render", "entropy-sweep", "optimize-camera", "optimize-tf", "optimize-volume",
-                                    "gradient", "compare", "info", "bench", "doctor", "schema"}) {
+                                    "gradient", "compare", "convert", "info", "bench", "doctor", "schema"}) {
     EXPECT_THAT(succeed(command + " --help"), HasSubstr("Example:\n  diffdvr " + command));
   }
 }
@@ -116,6 +116,17 @@ TEST_F(OtherCommands, InfoDescribesAVolumeAndResolvesAScene) {
   succeed("render a.json -o a.npy");
   succeed("render resolved.json -o resolved.npy");
   EXPECT_EQ(read("a.npy"), read("resolved.npy"));
+}
+
+TEST_F(OtherCommands, ConvertKeepsPhysicalValues) {
+  succeed("convert " + project("volumes/head.nii.gz") + " head.npy");
+  const json before = json::parse(succeed("info --json " + project("volumes/head.nii.gz"))),
+             after = json::parse(succeed("info head.npy --json"));
+  for (const char* key : {"size", "min", "max"}) EXPECT_EQ(after[key], before[key]) << key;
+  EXPECT_THAT(fail("convert head.npy head.npy"), HasSubstr("is an input"));
+  write_scene("a.json");
+  succeed("convert a.json sub/b.json");
+  EXPECT_TRUE(read_json("sub/b.json").contains("transfer_function"));
 }
 
 TEST_F(OtherCommands, BenchCountsTheSamples) {

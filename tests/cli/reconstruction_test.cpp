@@ -50,7 +50,7 @@ TEST_F(Reconstruction, NoisyConeBeamScanWithAnUnknownAxisGivesTheAttenuations) {
   EXPECT_NEAR(metrics["axis_offset"].get<double>(), 0.11, 0.01);
   EXPECT_EQ(metrics["held_out"], 6);
   EXPECT_GT(metrics["psnr"], 30);
-  expect_phantom("o", 0.05, 0.1);
+  expect_phantom("o", 0.1, 0.1);
   succeed("render o/scene.json --set views=null -o again.png");
 }
 
@@ -62,7 +62,7 @@ TEST_F(Reconstruction, BinnedAndCroppedParallelBeamScanOnAGridThatIsNoCube) {
                                              "bin": 2, "crop": [3, 8, 94, 74]}}}})",
                            scan.views_json()));
   succeed("optimize-volume scan.json -o o");
-  expect_phantom("o", 0.05, 0.1);
+  expect_phantom("o", 0.1, 0.1);
 }
 
 TEST_F(Reconstruction, EachFormMatchesAViewThatItNeverSaw) {

@@ -178,7 +178,7 @@ TEST_F(Nifti, HoldsAbsurdSizesAgainstTheFile) {
 
 TEST_F(Nifti, NamesWhatIsNotAVolume) {
   EXPECT_THAT(fault({.dim = {2, 4, 6}}), HasSubstr("2D (4 x 6)"));
-  EXPECT_THAT(fault({.dim = {4, 2, 3, 2, 2}}), HasSubstr("4D (2 x 3 x 2 x 2)"));
+  EXPECT_THAT(fault({.dim = {4, 2, 3, 2, 2}}), HasSubstr("4D, with time steps 0 to 1"));
   EXPECT_THAT(fault({.dim = {9, 2, 3, 4}}), HasSubstr("dim[0] is 9"));
   EXPECT_THAT(fault({.datatype_and_bitpix = {32, 64}}), HasSubstr("complex"));
   EXPECT_THAT(fault({.datatype_and_bitpix = {128, 24}}), HasSubstr("RGB"));

@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Times diffdvr and its peers on the workloads of docs/performance.md, and prints the table in Markdown."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from peers.ospray import Ospray
+from peers.workload import Floats, load_workload, run_diffdvr
+
+# Each scene, and what it takes derivatives by.
+WORKLOADS = {
+    "render-ct": None,
+    "render-dense": None,
+    "sweep": None,
+    "camera-gradient": "camera",
+    "tf-gradient": "tf",
+    "volume-gradient": "volume",
+    "color-gradient": "volume",
+}
+CPU_SIZE = ["--set", "views.count=2", "--set", "render.width=512", "--set", "render.height=512"]
+
+
+def agreement(image: Floats, ours: Floats) -> str:
+    return f"{-10 * np.log10(np.square(image - ours).mean()):.0f}"
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_header(*cells: str) -> None:
+    print_row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+class Benchmark:
+    def __init__(self, executable: Path, scenes: Path, scratch: Path) -> None:
+        self.executable, self.scenes, self.scratch = executable, scenes, scratch
+
+    def ours(self, name: str, device: str, changes: list[str]) -> dict[str, float]:
+        wrt = WORKLOADS[name]
+        flags = ["--device", device, *changes, *(["--wrt", wrt] if wrt else [])]
+        return run_diffdvr(self.executable, "bench", self.scenes / f"{name}.json", *flags, "-o", self.scratch)
+
+    def on_cpu(self, ospray_prefix: Path | None) -> None:
+        """OSPRay has no derivatives, so those rows are set against its time for render-dense."""
+        ospray = Ospray(ospray_prefix) if ospray_prefix else None
+        print_header("workload", "ms", "OSPRay, ms", "ratio", "images agree, dB")
+        for name, wrt in WORKLOADS.items():
+            ours = self.ours(name, "cpu", [*CPU_SIZE, "--repeats", "5"])["median_ms"]
+            peer = ["", "", ""]
+            if ospray:
+                job = load_workload(
+                    self.executable, self.scenes / f"{'render-dense' if wrt else name}.json", CPU_SIZE, self.scratch
+                )
+                milliseconds, image = ospray.render(job, repeats=5)
+                peer = [
+                    f"{milliseconds:.0f}",
+                    f"{ours / milliseconds:.2f}",
+                    "" if wrt else agreement(image, job.first_image),
+                ]
+            print_row(f"`{name}`", f"{ours:.0f}", *peer)
+
+    def on_gpu(self, with_pytorch: bool) -> None:
+        print_header("workload", "ms", "G samples/s", "MiB", "PyTorch, ms", "PyTorch, MiB", "images agree, dB")
+        for name, wrt in WORKLOADS.items():
+            ours = self.ours(name, "cuda", [])
+            peer = ["", "", ""]
+            if with_pytorch:
+                from peers.pytorch import Pytorch  # only here, as few machines have it
+
+                job = load_workload(self.executable, self.scenes / f"{name}.json", [], self.scratch)
+                milliseconds, peak, image = Pytorch(job, wrt, preshade=name == "color-gradient").measure()
+                peer = [f"{milliseconds:.0f}", f"{peak / 2**20:.0f}", agreement(image, job.first_image)]
+            rate, memory = ours["samples_per_second"] / 1e9, ours["gpu_bytes"] / 2**20
+            print_row(f"`{name}`", f"{ours['median_ms']:.3g}", f"{rate:.0f}", f"{memory:.0f}", *peer)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", type=Path, help="a folder with " + ", ".join(f"{name}.json" for name in WORKLOADS))
+    parser.add_argument("--diffdvr", type=Path, default=Path(__file__).parents[1] / "build/release/diffdvr")
+    parser.add_argument("--devices", nargs="+", choices=["cpu", "cuda"], default=["cpu"])
+    parser.add_argument("--ospray", type=Path, metavar="PREFIX", help="also time the OSPRay 3 that is installed there")
+    parser.add_argument("--pytorch", action="store_true", help="also time a plain PyTorch renderer on the GPU")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(arguments.diffdvr.resolve(), arguments.scenes, Path(scratch))
+        if "cuda" in arguments.devices:
+            benchmark.on_gpu(arguments.pytorch)
+        if "cpu" in arguments.devices:
+            benchmark.on_cpu(arguments.ospray)
+
+
+if __name__ == "__main__":
+    main()

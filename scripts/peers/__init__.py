@@ -1,0 +1,1 @@
+"""Other renderers, timed on the same scenes."""
