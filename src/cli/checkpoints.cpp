@@ -24,7 +24,12 @@ std::string first_difference(const nlohmann::json& saved, const nlohmann::json& 
 Checkpoints::Checkpoints(const Session& session, Problem& problem, History& history)
     : session_(session), problem_(problem), history_(history) {
   const Team& team = session.options.team;
-  if (session.options.resume) restore();
+  if (session.options.resume) {
+    restore();
+  } else if (team.leads()) {  // an earlier run's would stand in the way of resuming this one
+    std::error_code none;
+    std::filesystem::rename(session.folder.path() / file_name, session.folder.path() / "checkpoint.previous", none);
+  }
   const auto done = std::ssize(history.rows);
   if (team.sum(done) != done * team.size())
     throw InputError("--resume: not all ranks can see the checkpoint; put the output on a shared file system");

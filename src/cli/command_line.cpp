@@ -25,12 +25,10 @@ class Parser {
     render->add_option("scenes", options().inputs, "Scene files")->required()->type_name("FILE");
     add_scene_flags(render, "Folder for the results, or an image's name, with %04d for several views");
     add_shard_flag(render);
-    add_format_flag(render, "Image formats: png (default), exr, npy");
 
     CLI::App* sweep = scene_command("entropy-sweep", run_entropy_sweep, "Map the entropy of the views over the sphere",
                                     "entropy-sweep configs/viewpoint.json");
     add_shard_flag(sweep);
-    add_format_flag(sweep, "Keep every view, as a Cinema database: png, exr, npy");
     scene_command("optimize-camera", run_optimize_camera, "Find the best view, or the pose that matches a reference",
                   "optimize-camera configs/viewpoint.json");
     scene_command("optimize-tf", run_optimize_tf, "Find the transfer function that matches a reference",
@@ -126,6 +124,10 @@ class Parser {
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
+    to->add_option("--format", formats_, "Formats of the images that it writes: png, exr, npy")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LIST");
     if (to->get_name() != "info") {
       to->add_flag("--resume", options().resume,
                    "Go on from what the output folder holds, or start if it holds nothing");
@@ -161,10 +163,6 @@ class Parser {
     to->add_option("-o,--output", options().output, "Folder for difference images, report.html and metrics.json")
         ->type_name("PATH");
     add_common_flags(to);
-  }
-
-  void add_format_flag(CLI::App* to, const std::string& help) {
-    to->add_option("--format", formats_, help)->delimiter(',')->allow_extra_args(false)->type_name("LIST");
   }
 
   CLI::Option* add_derivative_flags(CLI::App* to) {

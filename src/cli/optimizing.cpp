@@ -5,9 +5,16 @@
 
 namespace diffdvr {
 
+namespace {
+
+std::string result_name(ImageFormat format) { return fmt::format("result.{}", extension(format)); }
+
+}  // namespace
+
 Optimization::Optimization(Session& session)
     : session_(session), settings_(session.loaded.scene.optimize.value_or(OptimizeSettings())) {
   for (const char* name : {"scene.json", "history.csv", "report.html", "checkpoint"}) session.folder.claim(name);
+  for (const ImageFormat format : session.options.formats) session.folder.claim(result_name(format));
 }
 
 LoadedScene Optimization::run(Problem& problem, const std::optional<View>& shown) {
@@ -15,14 +22,15 @@ LoadedScene Optimization::run(Problem& problem, const std::optional<View>& shown
   Checkpoints checkpoints(session_, problem, history_);
   resumed_from_ = std::ssize(history_.rows);
   Progress progress("updates", history_.planned_updates() - resumed_from_);
+  const auto picture = [&](const LoadedScene& now) {
+    return Renderer(session_.device, now, Skipping::off).image(shown.value_or(camera_view(now.scene)));
+  };
   const auto after_update = [&] {
     const HistoryRow& row = history_.rows.back();
     progress.advance(1, fmt::format("{}, loss {:.4g}", history_.stages[row.stage].name, row.loss));
     const std::int64_t done = std::ssize(history_.rows);
     if (settings_.snapshot_every != 0 && done % settings_.snapshot_every == 0) {
-      const LoadedScene now = problem.result();
-      const Image image = Renderer(session_.device, now, Skipping::off).image(shown.value_or(camera_view(now.scene)));
-      session_.folder.write(snapshot_name(done), encode_image(image, ImageFormat::png));
+      session_.folder.write(snapshot_name(done), encode_image(picture(problem.result()), ImageFormat::png));
     }
     checkpoints.after_update();
   };
@@ -30,7 +38,10 @@ LoadedScene Optimization::run(Problem& problem, const std::optional<View>& shown
   seconds_ = clock_.seconds();
   checkpoints.at_end();
   session_.folder.write("history.csv", history_.csv());
-  return problem.result();
+  LoadedScene found = problem.result();
+  for (const ImageFormat format : session_.options.formats)
+    session_.folder.write(result_name(format), encode_image(picture(found), format));
+  return found;
 }
 
 Figure Optimization::updates_figure() const {

@@ -28,8 +28,8 @@ Device& PendingDevice::get() {
 LoadedScene load_and_warn(const Scene& scene) {
   const Stopwatch clock;
   LoadedScene loaded = load_scene(scene);
-  for (const std::string& warning : loaded.volume->warnings)
-    log(Level::warning, "{}: {}", scene.path.string(), warning);
+  const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
+  for (const std::string& warning : loaded.volume->warnings) log(Level::warning, "{}: {}", source.string(), warning);
   const Size3& size = loaded.volume->size;
   log(Level::detail, "Loaded {} x {} x {} voxels in {:.3f} s", size.x, size.y, size.z, clock.seconds());
   return loaded;
@@ -43,7 +43,7 @@ Scene prepared_scene(const Options& options, const std::function<void(Scene&)>& 
     log(Level::note, "{} takes one volume, so it uses frame {}", options.command, scene.frames->first);
     scene = at_frame(scene, scene.frames->first);
   }
-  if (prepare) prepare(scene);
+  prepare(scene);
   scene = complete_from_projections(std::move(scene));
   if (scene.views && scene.views->axis_offset_was_found)
     log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}", scene.views->scanner.axis_offset);
@@ -57,6 +57,10 @@ std::vector<std::filesystem::path> all_inputs(const Scene& scene, const Referenc
 }
 
 }  // namespace
+
+void hold_nothing_out(Scene& scene) {
+  if (scene.reference) scene.reference->hold_out.reset();
+}
 
 Session::Session(const Options& given, const std::function<void(Scene&)>& prepare)
     : options(given),

@@ -27,11 +27,14 @@ class PendingDevice {
 /// Loads the scene's volume, and logs its warnings.
 LoadedScene load_and_warn(const Scene& scene);
 
+/// For a command that has no use for held-out views.
+void hold_nothing_out(Scene& scene);
+
 /// A scene with its views and references, and the folder that its results go to. Under MPI every rank has
 /// one and does the same with it, but only the first one's folder writes.
 struct Session {
   /// `prepare` may change the scene before its volume is loaded.
-  explicit Session(const Options& given, const std::function<void(Scene&)>& prepare = nullptr);
+  explicit Session(const Options& given, const std::function<void(Scene&)>& prepare = hold_nothing_out);
 
   /// Adds the command's own figures to the common ones, writes metrics.json, and prints it on request.
   void finish(const Json& figures);

@@ -136,6 +136,7 @@ LoadedScene PoseProblem::result() {
   found.scene.camera = motion_.move(leader().best, views_.front().camera);
   found.scene.render.width = views_.front().width;
   found.scene.render.height = views_.front().height;
+  if (found.scene.reference && !found.scene.reference->image) found.scene.reference.reset();  // it is of other cameras
   found.scene.views.reset();
   return found;
 }

@@ -69,8 +69,9 @@ bool TransferProblem::is_logarithmic(std::size_t variable) const {
 
 std::vector<Stage> TransferProblem::stages() const {
   if (!from_nothing()) return {{"refine", 300, 0.04}};
-  std::vector<Stage> all;
-  for (const int count : texel_counts_) all.push_back({fmt::format("{} texels", count), 25, 0.3, 0.3});
+  std::vector<Stage> all(texel_counts_.size());
+  std::ranges::transform(texel_counts_, all.begin(),
+                         [](int count) { return Stage{fmt::format("{} texels", count), 25, 0.3, 0.3}; });
   all.back() = {all.back().name, 175, 0.2};
   return all;
 }

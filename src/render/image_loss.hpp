@@ -39,10 +39,10 @@ class ImageLoss {
   }
 
   /// After `measure`: the derivative of each view's loss by its pixels, and the greatest magnitude in it.
-  void differentiate(Rgba<float>* by_pixels, float* largest) {
+  void differentiate(Buffer<Rgba<float>>& by_pixels, Buffer<float>& largest) {
     if (weights_.dssim != 0) device_.run(SsimSpread{images_, by_moments_.data(), by_rows_.resize(by_moments_.size())});
     device_.run(PixelGradients{images_, losses_.data(), by_rows_.data(), palette_, totals_.data(), shares_.data(),
-                               by_pixels, largest});
+                               by_pixels.resize(images_.view_count * images_.area()), largest.zeros(1)});
   }
 
   /// Waits for the device.

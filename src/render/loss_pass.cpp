@@ -57,7 +57,7 @@ Losses LossPass::run(std::span<const View> views, const Wrt& wrt, const Continua
     renderer_.device().run(job);
     loss_.measure(job.pixels, batch);
     if (continuation) {
-      loss_.differentiate(by_pixels_.resize(batch.size() * batch.front().area()), largest_.zeros(1));
+      loss_.differentiate(by_pixels_, largest_);
       continuation(losses.of_views.size(), batch, {job, by_pixels_.data(), largest_.data(), brightest});
     }
     losses.append(loss_.losses());

@@ -11,6 +11,8 @@
 namespace diffdvr {
 namespace {
 
+constexpr double widest_gap = 30;  // degrees between two views that a third may be guessed from
+
 constexpr int bands = 8;
 constexpr float missing = std::numeric_limits<float>::quiet_NaN();
 
@@ -108,6 +110,8 @@ class Sinogram {
     choose_probes();
   }
 
+  /// A cone's opposite rays lie between the views.
+  bool is_too_sparse() const { return distance_ > 0 && step_ > widest_gap + 0.01; }
   bool has_opposites() const { return !probes_.empty(); }
   double u_at(double column) const { return first_u_ + column * pixel_; }
 
@@ -161,7 +165,7 @@ class Sinogram {
   std::optional<Between> between(double wanted) const {
     wanted = within_turn(wanted);
     const int before = static_cast<int>(std::ranges::upper_bound(angles_, wanted) - angles_.begin()) - 1;
-    constexpr double widest_gap = 30, exact = 0.01;  // degrees
+    constexpr double exact = 0.01;  // degrees
     for (const int first : {before, before - 1, before + 1}) {
       const double gap = angle(first + 1) - angle(first), share = (wanted - angle(first)) / gap;
       const bool is_measured = std::min(std::abs(share), std::abs(1 - share)) * gap < exact;
@@ -212,6 +216,8 @@ double find_axis_offset(const Views& views, Projections& projections) {
   if (columns < fewest_columns)
     throw InputError(R"("auto" needs {} columns, and there are {}; give a number)", fewest_columns, columns);
   const Sinogram sinogram(views, projections);
+  if (sinogram.is_too_sparse())
+    throw InputError(R"("auto" needs a cone beam's views at most {} degrees apart; give a number)", widest_gap);
   if (!sinogram.has_opposites())
     throw InputError(R"("auto" needs views from opposite sides, so half a turn or more; give a number)");
   double best = (columns - 1) / 2.0, least = sinogram.mismatch(best);

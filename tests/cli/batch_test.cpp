@@ -130,6 +130,9 @@ TEST_F(Batch, DamagedOrForeignCheckpointIsRefusedAndAFullDiskKeepsTheLast) {
   good[good.size() / 2] ^= 1;
   folder.write("o/checkpoint", good);
   EXPECT_THAT(fail(job + " --resume"), HasSubstr("damaged"));
+  succeed("optimize-volume a.json -o o --set optimize.iterations=5");
+  EXPECT_TRUE(read("o/checkpoint.previous") == good);
+  succeed(job + " --resume");
 }
 
 TEST_F(Batch, ThreadsFollowTheSchedulersAllocation) {

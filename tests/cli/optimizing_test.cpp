@@ -19,6 +19,7 @@ TEST_F(Optimizing, GradientWritesArraysOfTheRightShapesAndChecksThem) {
   EXPECT_THAT(read("o/gradient_tf.npy"), HasSubstr("(1, 2"));
   EXPECT_THAT(read("o/gradient_volume.npy"), HasSubstr("(12, 12, 12"));
   EXPECT_EQ(metrics["check"]["volume"][0]["passed"], true);
+  succeed("gradient a.json --set camera=null --set views=null --wrt camera --check");
   EXPECT_THAT(fail("gradient a.json --wrt volume --mode forward"), HasSubstr("--mode adjoint"));
   EXPECT_THAT(fail("gradient a.json --wrt tf --set objective.l2=1"), HasSubstr("reference"));
   EXPECT_THAT(fail("gradient a.json --wrt tf --set objective.color_entropy=1"), HasSubstr("no peak"));
@@ -41,13 +42,14 @@ TEST_F(Optimizing, ResultRendersAsItIsFromAnyFolder) {
   folder.write("s/<i>.json", R"({"volume": {"file": "../<b>knot.npy"}, "render": {"width": 20, "height": 20, "step": 2},
                                  "optimize": {"iterations": 6, "snapshot_every": 3}})");
   for (const std::string command : {"optimize-camera", "optimize-tf"}) {
-    succeed(command + " 's/<i>.json' -o deep/er/" + command);
+    succeed(command + " 's/<i>.json' --format png -o deep/er/" + command);
     const std::string out = "deep/er/" + command;
     EXPECT_THAT(files(out), IsSupersetOf({"history.csv", "loss.svg", "snapshot_0003.png", "snapshot_0006.png"}));
     EXPECT_EQ(std::ranges::count(read(out + "/history.csv"), '\n'), 7);
     EXPECT_THAT(read(out + "/report.html"), AllOf(HasSubstr("&lt;i&gt;.json"), Not(HasSubstr("<i>"))));
     succeed("render " + out + "/scene.json --set views=null -o again.png");
     EXPECT_EQ(read("again.png"), read(out + "/snapshot_0006.png"));
+    EXPECT_EQ(read("again.png"), read(out + "/result.png"));
     EXPECT_THAT(fail(command + " " + out + "/scene.json -o " + out), HasSubstr("is an input"));
   }
 }
@@ -58,7 +60,7 @@ TEST_F(Optimizing, RigOfSeveralViewsMovesAsOne) {
   json views = read_json("photos/views.json");
   for (json& view : views["views"]) view["camera"]["yaw"] = view["camera"]["yaw"].get<double>() + 8;
   folder.write("photos/views.json", views.dump());
-  write_scene("a.json", R"({"reference": {"views": "photos/views.json"}})");
+  write_scene("a.json", R"({"reference": {"views": "photos/views.json", "hold_out": 2}})");
   const json metrics = json::parse(succeed("optimize-camera a.json --json"));
   EXPECT_NEAR(metrics["cameras"][1]["yaw"].get<double>(), 120, 0.1);
 }

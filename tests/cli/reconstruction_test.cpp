@@ -123,6 +123,18 @@ TEST_F(Reconstruction, RegistrationFindsTheScansTransform) {
   EXPECT_EQ(std::ranges::count(read("o/transform.txt"), '\n'), 4);
 }
 
+TEST_F(Reconstruction, ProjectionsLeaveAGivenVolumeAsItIsAndFewViewsHideTheAxis) {
+  const PhantomScan scan{.step = 45, .count = 8};
+  scan.write_line_integrals(folder / "p.npy");
+  write_scene("a.json", fmt::format(R"({{"render": null, "views": {}, "optimize": {{"iterations": 0}},
+                                        "reference": {{"projections": "p.npy", "values": "line_integrals"}}}})",
+                                    scan.views_json()));
+  succeed("optimize-camera a.json -o o");
+  EXPECT_FALSE(read_json("o/scene.json")["volume"].contains("spacing"));
+  EXPECT_FALSE(read_json("o/scene.json").contains("reference"));
+  EXPECT_THAT(fail("optimize-volume a.json --set views.axis_offset=auto"), HasSubstr("30 degrees apart"));
+}
+
 TEST_F(Reconstruction, ImpossibleJobsAreRefusedAtOnce) {
   folder.write("a.json", R"({"volume": {"size": 8}})");
   EXPECT_THAT(fail("optimize-volume a.json"), HasSubstr(R"(needs a "reference")"));
