@@ -75,19 +75,16 @@ DVR_INLINE Vec3<Real> by_position(const Corners<Rgba<Real>>& corners, const Vec3
   return by_position(worth, fraction, Real(1));
 }
 
-/// The same for the voxels: calls `add(x, y, z, a, b)` for each corner, whose derivative is a * b.
-template <class Add>
-DVR_INLINE void spread_over_corners(const Vec3<float>& fraction, float by_value, Add add) {
-  const auto split = [](float whole, float share, auto next) DVR_INLINE_LAMBDA {
-    next(0, whole - whole * share);
-    next(1, whole * share);
-  };
-  split(by_value, fraction.z, [&](int z, float face) DVR_INLINE_LAMBDA {
-    split(face, fraction.y, [&](int y, float edge) DVR_INLINE_LAMBDA {
-      add(0, y, z, edge, 1 - fraction.x);
-      add(1, y, z, edge, fraction.x);
-    });
-  });
+/// The same for the voxels: each corner's derivative is a * b, and it gets `product(a, b)`.
+template <class Real, class Product>
+DVR_INLINE auto spread_over_corners(const Vec3<Real>& fraction, const Real& by_value, Product product) {
+  const Real far = by_value * fraction.z, near = by_value - far, left = Real(1) - fraction.x;
+  const Real edges[] = {near - near * fraction.y, near * fraction.y, far - far * fraction.y, far * fraction.y};
+  Corners<decltype(product(left, left))> corners;
+  DVR_UNROLL
+  for (int corner = 0; corner < 8; ++corner)
+    corners.at[corner] = product(edges[corner / 2], corner % 2 == 0 ? left : fraction.x);
+  return corners;
 }
 
 /// Fetches from voxels as they lie in a file. Packets have an overload of their own.

@@ -16,14 +16,22 @@
 
 DVR_KERNELS_BEGIN
 
-/// Adds a * b, which must be below 2^22, to a sum that only this tile uses.
-DVR_INLINE void add_in_tile(int* sum, float a, float b) {
+/// a * b, which must be below 2^22, as the nearest integer. Packets have an overload of their own.
+DVR_INLINE int rounded(float a, float b) {
   constexpr float shift = 0x1.8p23F;  // adding it rounds, and leaves the integer in the low bits
 #ifdef __CUDA_ARCH__
-  atomicAdd(sum, __float_as_int(fmaf(a, b, shift)) - __float_as_int(shift));
+  return __float_as_int(fmaf(a, b, shift)) - __float_as_int(shift);
 #else
-  // Unsigned, because a scene that is not finite may overflow it.
-  *sum = static_cast<int>(*sum + (std::bit_cast<unsigned>(a * b + shift) - std::bit_cast<unsigned>(shift)));
+  return static_cast<int>(std::bit_cast<unsigned>(a * b + shift) - std::bit_cast<unsigned>(shift));
+#endif
+}
+
+/// Adds to a sum that only this tile uses.
+DVR_INLINE void add_in_tile(int* sum, int term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(sum, term);
+#else
+  *sum = static_cast<int>(static_cast<unsigned>(*sum) + term);  // a scene that is not finite may overflow it
 #endif
 }
 
@@ -75,17 +83,23 @@ struct TableSums {
   TileScales<4> scales;
   std::int64_t* batch;
 
-  DVR_INLINE void add(int copy, int slot, float weight, const Rgba<float>& by_sample, Optics optics) const {
-    const auto add_channel = [&](int channel, float term) DVR_INLINE_LAMBDA {
-      const float scaled = term * scales[channel].to_tile;
-      if (copies > 0) return add_in_tile(counts + (4 * slot + channel) * copies + copy, scaled, weight);
-      add_in_batch(batch + 4 * slot + channel, scaled * weight * scales[channel].to_batch);
+  template <class Mask, class Real>
+  DVR_INLINE void add(const Mask& mask, int copy, const Index<Real>& slot, const Real& weight,
+                      const Rgba<Real>& by_sample, Optics optics) const {
+    const Real color(scales.color.to_tile), absorption(scales.absorption.to_tile);
+    const auto add_lane = [&](int at, int r, int g, int b, int a) DVR_INLINE_LAMBDA {
+      const auto add_channel = [&](int channel, int term) DVR_INLINE_LAMBDA {
+        if (copies > 0) return add_in_tile(counts + (4 * at + channel) * copies + copy, term);
+        add_in_batch(batch + 4 * at + channel, static_cast<float>(term) * scales[channel].to_batch);
+      };
+      add_channel(3, a);
+      if (optics == Optics::depth_only) return;
+      add_channel(0, r);
+      add_channel(1, g);
+      add_channel(2, b);
     };
-    add_channel(3, by_sample.a);
-    if (optics == Optics::depth_only) return;
-    add_channel(0, by_sample.r);
-    add_channel(1, by_sample.g);
-    add_channel(2, by_sample.b);
+    each_lane(mask, add_lane, slot, rounded(by_sample.r * color, weight), rounded(by_sample.g * color, weight),
+              rounded(by_sample.b * color, weight), rounded(by_sample.a * absorption, weight));
   }
 
   /// Moves one channel of one slot to the batch.

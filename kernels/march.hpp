@@ -35,10 +35,12 @@ template <class Real, class Visit>
 DVR_INLINE void march_until(const Ray<Real>& ray, Plain<Real>& next, const Plain<Real>& end, const Light<Real>& light,
                             Visit visit) {
   using P = Plain<Real>;
-  for (auto active = both(next < end, light.is_lit()); any(active); active = both(next < end, light.is_lit())) {
-    const Real i(select(active, next, P(0)));
-    visit(i, select(active, ray.coverage(i), Real(0)));
-    next = select(active, next + P(1), next);
+  while (any(both(next < end, light.is_lit()))) {
+    // The sample's place does not depend on the light, so a CPU can fetch it before the last one is blended.
+    const auto is_left = next < end;
+    const Real i(select(is_left, next, P(0)));
+    visit(i, select(both(is_left, light.is_lit()), ray.coverage(i), Real(0)));
+    next = select(is_left, next + P(1), next);
   }
 }
 

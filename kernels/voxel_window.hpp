@@ -71,13 +71,9 @@ class VoxelWindow {
   DVR_INLINE void add(const Mask& mask, const CellPosition<Real>& at, const Real& by_value, const Real& limit,
                       int channel = 0) const {
     const Real term = by_value * Real(scales_[channel].to_tile);
-    const auto add_lane = [&](float x, float y, float z, float u, float v, float w, float each, float most)
-                              DVR_INLINE_LAMBDA {
-                                if (abs(each) < most) return add_here({x, y, z}, {u, v, w}, each, channel);
-                                add_to_grid({x, y, z}, {u, v, w}, each, channel);
-                              };
-    each_lane(both(mask, abs(term) > Real(0)), add_lane, at.cell.x, at.cell.y, at.cell.z, at.fraction.x, at.fraction.y,
-              at.fraction.z, term, limit);
+    const auto is_large = both(mask, abs(term) > limit);
+    if (any(is_large)) add_to_grid(is_large, at, term, channel);
+    add_here(both(mask, both(abs(term) <= limit, abs(term) > Real(0))), at, term, channel);
   }
 
   template <class Mask, class Real>
@@ -91,17 +87,24 @@ class VoxelWindow {
     add(mask, at, by_value.a, limit, 3);
   }
 
-  /// Moves the sums of one of the `nodes` to the grid.
-  DVR_INLINE void flush(int node) const {
-    int any_count = 0;
-    for (int channel = 0; channel < Channels; ++channel) any_count |= counts_[channel * nodes + node];
-    if (any_count == 0) return;
+  /// Where the grid keeps the sums of one of the `nodes`.
+  DVR_INLINE std::int64_t* place_of(int node) const {
     const int z = axis_ == 2 ? node / (side * side) : node / (side * depth), in_slice = node - z * slice_;
     const int y = axis_ == 0 ? in_slice / depth : in_slice / side, x = in_slice - y * row_;
+    return in_grid(vec3<int>(origin_) + Vec3<int>{x, y, z}, 0);
+  }
+
+  DVR_INLINE bool has_sums(int node) const {
+    int any_count = 0;
+    for (int channel = 0; channel < Channels; ++channel) any_count |= counts_[channel * nodes + node];
+    return any_count != 0;
+  }
+
+  /// Moves a node's sums to their place.
+  DVR_INLINE void flush(int node, std::int64_t* place) const {
     for (int channel = 0; channel < Channels; ++channel) {
       int& count = counts_[channel * nodes + node];
-      add_in_batch(in_grid(vec3<int>(origin_) + Vec3<int>{x, y, z}, channel),
-                   static_cast<float>(count) * scales_[channel].to_batch);
+      add_in_batch(place + channel, static_cast<float>(count) * scales_[channel].to_batch);
       count = 0;
     }
   }
@@ -122,21 +125,32 @@ class VoxelWindow {
            channel;
   }
 
-  DVR_INLINE void add_here(const Vec3<float>& cell, const Vec3<float>& fraction, float term, int channel) const {
-    const Vec3<float> local = cell - origin_;
-    const float node =
-        mul_add(local.z, static_cast<float>(slice_), mul_add(local.y, static_cast<float>(row_), local.x));
-    int* first = counts_ + channel * nodes + whole_part(node).index;
-    spread_over_corners(fraction, term, [&](int x, int y, int z, float a, float b) DVR_INLINE_LAMBDA {
-      add_in_tile(first + z * slice_ + y * row_ + x, a, b);
-    });
+  template <class Mask, class Real>
+  DVR_INLINE void add_here(const Mask& mask, const CellPosition<Real>& at, const Real& term, int channel) const {
+    if (!any(mask)) return;
+    const Vec3<Real> local = at.cell - vec3<Real>(origin_);
+    const Real node = mul_add(local.z, Real(slice_), mul_add(local.y, Real(row_), local.x));
+    const auto terms = spread_over_corners(
+        at.fraction, term, [](const Real& a, const Real& b) DVR_INLINE_LAMBDA { return rounded(a, b); });
+    const auto add_lane = [sums = counts_ + channel * nodes, row = row_, slice = slice_](
+                              int first, auto... each) DVR_INLINE_LAMBDA {
+      int corner = 0;
+      ((add_in_tile(sums + first + corner / 4 * slice + corner / 2 % 2 * row + corner % 2, each), ++corner), ...);
+    };
+    const auto* t = terms.at;
+    each_lane(mask, add_lane, whole_part(node).index, t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7]);
   }
 
-  DVR_INLINE void add_to_grid(const Vec3<float>& cell, const Vec3<float>& fraction, float term, int channel) const {
-    spread_over_corners(fraction, term * scales_[channel].to_batch,
-                        [&](int x, int y, int z, float a, float b) DVR_INLINE_LAMBDA {
-                          add_in_batch(in_grid(vec3<int>(cell) + Vec3<int>{x, y, z}, channel), a * b);
-                        });
+  template <class Mask, class Real>
+  DVR_INLINE void add_to_grid(const Mask& mask, const CellPosition<Real>& at, const Real& term, int channel) const {
+    const auto add_lane = [&](int x, int y, int z, float u, float v, float w, float each) DVR_INLINE_LAMBDA {
+      const auto terms = spread_over_corners<float>({u, v, w}, each * scales_[channel].to_batch,
+                                                    [](float a, float b) DVR_INLINE_LAMBDA { return a * b; });
+      DVR_UNROLL
+      for (int i = 0; i < 8; ++i) add_in_batch(in_grid({x + i % 2, y + i / 2 % 2, z + i / 4}, channel), terms.at[i]);
+    };
+    each_lane(mask, add_lane, to_index(at.cell.x), to_index(at.cell.y), to_index(at.cell.z), at.fraction.x,
+              at.fraction.y, at.fraction.z, term);
   }
 
   const VoxelAdjointJob& job_;

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from peers.ospray import Ospray
+from peers.ospray import time_ospray
 from peers.workload import Floats, load_workload, run_diffdvr
 
 # Each scene, and what it takes derivatives by.
@@ -46,16 +46,15 @@ class Benchmark:
 
     def on_cpu(self, ospray_prefix: Path | None) -> None:
         """OSPRay has no derivatives, so those rows are set against its time for render-dense."""
-        ospray = Ospray(ospray_prefix) if ospray_prefix else None
         print_header("workload", "ms", "OSPRay, ms", "ratio", "images agree, dB")
         for name, wrt in WORKLOADS.items():
             ours = self.ours(name, "cpu", [*CPU_SIZE, "--repeats", "5"])["median_ms"]
             peer = ["", "", ""]
-            if ospray:
+            if ospray_prefix:
                 job = load_workload(
                     self.executable, self.scenes / f"{'render-dense' if wrt else name}.json", CPU_SIZE, self.scratch
                 )
-                milliseconds, image = ospray.render(job, repeats=5)
+                milliseconds, image = time_ospray(ospray_prefix, job, repeats=5)
                 peer = [
                     f"{milliseconds:.0f}",
                     f"{ours / milliseconds:.2f}",

@@ -1,5 +1,6 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/adjoint.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -53,10 +54,8 @@ void transfer_adjoint_tile(const TransferAdjointJob& job, const Tile& tile) {
   std::vector<int> counts(4 * job.transfer.slot_count());
   const TableSums sums{counts.data(), 1, {job.sums, rays.most}, job.sums.counts};
   const auto medium = density_medium(job);
-  const auto add_lane = [&](int slot, float weight, float r, float g, float b, float a)
-                            DVR_INLINE_LAMBDA { sums.add(0, slot, weight, {r, g, b, a}, medium.optics); };
   const auto add = [&](Masks mask, Ints slot, Floats weight, const Rgba<Floats>& by)
-                       DVR_INLINE_LAMBDA { each_lane(mask, add_lane, slot, weight, by.r, by.g, by.b, by.a); };
+                       DVR_INLINE_LAMBDA { sums.add(mask, 0, slot, weight, by, medium.optics); };
   for (bool busy = true; busy;) {
     busy = false;
     for (Replay<Floats>& stored : rays.packets) {
@@ -69,12 +68,36 @@ void transfer_adjoint_tile(const TransferAdjointJob& job, const Tile& tile) {
   }
 }
 
+/// Most of a window is empty, so it looks at a packet of nodes at once. An atomic add waits for its cache line alone,
+/// so it asks for all the lines first.
+template <int Channels>
+void flush(const VoxelWindow<Channels>& window, const int* counts) {
+  constexpr int nodes = VoxelWindow<Channels>::nodes;
+  const IntTag tag;
+  int found[nodes];
+  std::int64_t* places[nodes];
+  int count = 0;
+  const auto note = [&](int node) DVR_INLINE_LAMBDA {
+    if (node >= nodes) return;
+    found[count] = node;
+    places[count] = window.place_of(node);
+    hwy::Prefetch(places[count++]);
+  };
+  for (int first = 0; first < nodes; first += lane_count) {
+    auto any_count = hn::Zero(tag);
+    for (int channel = 0; channel < Channels; ++channel)
+      any_count = hn::Or(any_count, hn::LoadU(tag, counts + channel * nodes + first));
+    each_lane(abs(to_floats({any_count})) > Floats(0), note, Ints{hn::Iota(tag, first)});
+  }
+  for (int i = 0; i < count; ++i) window.flush(found[i], places[i]);
+}
+
 template <class AnyMedium>
 void replay_slabs(const VoxelAdjointJob& job, const Tile& tile, const AnyMedium& medium) {
   using Window = VoxelWindow<channels_of<AnyMedium>>;
   TileReplay rays(job, tile);
   if (rays.most.color + rays.most.depth == 0) return;
-  std::vector<int> counts(Window::capacity);
+  std::vector<int> counts(Window::capacity + lane_count);
   Window window(job, tile, rays.most, counts.data());
   for (int slab = 0; slab < window.slab_count(); ++slab) {
     window.move_to(slab);
@@ -85,7 +108,7 @@ void replay_slabs(const VoxelAdjointJob& job, const Tile& tile, const AnyMedium&
       stored = replay;
       busy = true;
     }
-    for (int node = 0; busy && node < Window::nodes; ++node) window.flush(node);
+    if (busy) flush(window, counts.data());
   }
 }
 

@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <bit>
 #include <cstdint>
 
 #include "kernels/lanes.hpp"
@@ -81,12 +83,15 @@ DVR_INLINE Ints select(Masks mask, Ints a, Ints b) {
 
 template <class Action, class... Values>
 DVR_INLINE void each_lane(Masks mask, Action action, const Values&... values) {
-  const auto visit = [&](const PerLane<float>& holds, const auto&... lanes) DVR_INLINE_LAMBDA {
-    for (int lane = 0; lane < lane_count; ++lane) {
-      if (holds.at[lane] != 0) action(lanes.at[lane]...);
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(FloatTag(), mask.raw, bytes.data());
+  const auto visit = [&](const auto&... lanes) DVR_INLINE_LAMBDA {
+    for (unsigned left = bytes[0] | bytes[1] << 8U; left != 0; left &= left - 1) {
+      const int lane = std::countr_zero(left);
+      action(lanes.at[lane]...);
     }
   };
-  visit(per_lane(select(mask, Floats(1), Floats(0))), per_lane(values)...);
+  visit(per_lane(values)...);
 }
 
 DVR_INLINE Floats plain(Floats x) { return x; }
@@ -107,6 +112,7 @@ DVR_INLINE Floats floor(Floats x) { return hn::Floor(x.raw); }
 DVR_INLINE Floats sqrt(Floats x) { return hn::Sqrt(x.raw); }
 
 DVR_INLINE Ints to_index(Floats x) { return {hn::ConvertTo(IntTag(), x.raw)}; }
+DVR_INLINE Ints rounded(Floats a, Floats b) { return {hn::NearestInt(hn::Mul(a.raw, b.raw))}; }
 DVR_INLINE Floats to_floats(Ints x) { return hn::ConvertTo(FloatTag(), x.raw); }
 DVR_INLINE WholePart<Floats, Ints> whole_part(Floats x) { return {floor(x), to_index(x)}; }
 

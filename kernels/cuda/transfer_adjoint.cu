@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(tile_threads) transfer_kernel(const __grid_con
   while (__syncthreads_or(replay.has_samples_before(replay.ray.steps))) {
     replay.to_transfer(medium, replay.next + TransferAdjointJob::samples_a_round,
                        [&](bool, int slot, float weight, const Rgba<float>& by_sample) {
-                         sums.add(copy, slot, weight, by_sample, medium.optics);
+                         sums.add(true, copy, slot, weight, by_sample, medium.optics);
                        });
     __syncthreads();
     for (int index = threadIdx.x; index < count; index += tile_threads) sums.flush(index);

@@ -21,7 +21,9 @@ __global__ void __launch_bounds__(tile_threads) voxel_kernel(const __grid_consta
   for (int slab = 0; slab < window.slab_count(); ++slab) {
     window.move_to(slab);
     if (!__syncthreads_or(replay_slab(replay, medium, window))) continue;
-    for (int node = threadIdx.x; node < Window::nodes; node += tile_threads) window.flush(node);
+    for (int node = threadIdx.x; node < Window::nodes; node += tile_threads) {
+      if (window.has_sums(node)) window.flush(node, window.place_of(node));
+    }
     __syncthreads();
   }
 }

@@ -1,10 +1,13 @@
 """OSPRay 3's scivis renderer, through its C interface."""
 
 import ctypes
+import multiprocessing
+import os
 import time
 from ctypes import c_char_p, c_float, c_int64, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,3 +101,15 @@ class Ospray:
             times.append(1000 * (time.perf_counter() - start))
         pixels = ctypes.cast(self._call("MapFrameBuffer", frame, FB_COLOR), ctypes.POINTER(c_float))
         return float(np.median(times[1:])), np.ctypeslib.as_array(pixels, (job.height, job.width, 4))[::-1].copy()
+
+
+def _render(prefix: Path, job: Workload, repeats: int) -> tuple[float, Floats]:
+    return Ospray(prefix).render(job, repeats)
+
+
+def time_ospray(prefix: Path, job: Workload, repeats: int) -> tuple[float, Floats]:
+    """In a process of its own, because OSPRay may need the C++ library of its prefix, and NumPy loads the system's."""
+    with mock.patch.dict(os.environ, LD_LIBRARY_PATH=str(prefix / "lib")):
+        pool = multiprocessing.get_context("spawn").Pool(1)
+    with pool:
+        return pool.apply(_render, (prefix, job, repeats))

@@ -96,8 +96,8 @@ class Sinogram {
     for (std::size_t i = 0; i < scanner.angles.size(); ++i)
       by_angle.emplace(within_turn(std::round(scanner.angles[i] * 1e3) / 1e3), i);
     for (const auto& [angle, view] : by_angle) angles_.push_back(angle);
-    std::vector<double> gaps;
-    for (int i = 0; i < count(); ++i) gaps.push_back(angle(i + 1) - angle(i));
+    std::vector<double> gaps(count());
+    for (int i = 0; i < count(); ++i) gaps[i] = angle(i + 1) - angle(i);
     std::ranges::sort(gaps);
     step_ = gaps[(gaps.size() - 1) / 2];
     // As wide as a point halfway out moves between views, so that interpolating between those holds.

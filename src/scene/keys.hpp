@@ -167,7 +167,7 @@ inline Value matrix(std::array<Vec3d, 3>& rows) {
 
 template <class ItemForm>
 auto list(ItemForm form, std::size_t least, std::size_t most) {
-  return [=]<class T>(std::vector<T>& items) -> Value {
+  return [form = std::move(form), least, most]<class T>(std::vector<T>& items) -> Value {
     return {List{items.size(), least, most, [&items, form](std::size_t i) { return form(items[i]); },
                  [&items](std::size_t size) { items.resize(size); }}};
   };

@@ -122,9 +122,12 @@ TEST_F(Batch, DamagedOrForeignCheckpointIsRefusedAndAFullDiskKeepsTheLast) {
   const std::string job = "optimize-volume a.json -o o --set optimize.iterations=5 --set optimize.checkpoint_seconds=0";
   succeed(job);
   std::string good = read("o/checkpoint");
+  const std::string result = read("o/volume.npy");
   EXPECT_THAT(fail(job + " --resume --set render.step=0.4"), HasSubstr("render.step differs"));
   EXPECT_EQ(run(job, "trap '' XFSZ; ulimit -f 8;").status, 3);
-  EXPECT_TRUE(read("o/checkpoint") == good);
+  EXPECT_TRUE(read("o/checkpoint.previous") == good);
+  EXPECT_TRUE(read("o/volume.npy") == result);
+  EXPECT_THAT(files("o"), Not(Contains("checkpoint")));
   folder.write("o/checkpoint", good.substr(0, good.size() - 9));
   EXPECT_THAT(fail(job + " --resume"), HasSubstr("truncated"));
   good[good.size() / 2] ^= 1;

@@ -42,7 +42,7 @@ TEST_F(Optimizing, ResultRendersAsItIsFromAnyFolder) {
   folder.write("s/<i>.json", R"({"volume": {"file": "../<b>knot.npy"}, "render": {"width": 20, "height": 20, "step": 2},
                                  "optimize": {"iterations": 6, "snapshot_every": 3}})");
   for (const std::string command : {"optimize-camera", "optimize-tf"}) {
-    succeed(command + " 's/<i>.json' --format png -o deep/er/" + command);
+    succeed(fmt::format("{0} 's/<i>.json' --format png -o deep/er/{0}", command));
     const std::string out = "deep/er/" + command;
     EXPECT_THAT(files(out), IsSupersetOf({"history.csv", "loss.svg", "snapshot_0003.png", "snapshot_0006.png"}));
     EXPECT_EQ(std::ranges::count(read(out + "/history.csv"), '\n'), 7);
@@ -50,7 +50,7 @@ TEST_F(Optimizing, ResultRendersAsItIsFromAnyFolder) {
     succeed("render " + out + "/scene.json --set views=null -o again.png");
     EXPECT_EQ(read("again.png"), read(out + "/snapshot_0006.png"));
     EXPECT_EQ(read("again.png"), read(out + "/result.png"));
-    EXPECT_THAT(fail(command + " " + out + "/scene.json -o " + out), HasSubstr("is an input"));
+    EXPECT_THAT(fail(fmt::format("{0} {1}/scene.json -o {1}", command, out)), HasSubstr("is an input"));
   }
 }
 

@@ -51,8 +51,8 @@ class Derivatives : public OnDevice {
 DIFFDVR_ON_EACH_DEVICE(Derivatives);
 
 double length(const std::vector<float>& values) {
-  return std::sqrt(
-      std::inner_product(values.begin(), values.end(), values.begin(), 0.0, std::plus(), std::multiplies<double>()));
+  return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0, std::plus(),
+                                      [](double a, double b) { return a * b; }));
 }
 
 double distance(std::vector<float> a, const std::vector<float>& b) {
