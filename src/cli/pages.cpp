@@ -1,5 +1,7 @@
 #include "cli/pages.hpp"
 
+#include <algorithm>
+
 #include "cli/build_info.hpp"
 #include "render/preshade.hpp"
 #include "report/line_plot.hpp"
@@ -31,7 +33,15 @@ void show_comparison(Page& page, std::vector<Picture> row, const Image& result, 
   }
   DifferencePicture difference = difference_picture(result, reference, picture_side);
   row.push_back({"Result", result});
+  const float brightest = std::ranges::max(reference.pixels);
   row.push_back({"Reference", std::move(reference)});
+  if (brightest > 1) {  // as line integrals often are
+    for (Picture& picture : row) {
+      for (std::size_t i = 0; i < picture.image.pixels.size(); ++i)
+        picture.image.pixels[i] /= i % 4 == 3 ? 1 : brightest;
+    }
+    row.back().caption += fmt::format("; white is {:.3g}", brightest);
+  }
   row.push_back({fmt::format("Difference; white is {:.2g}", difference.scale), std::move(difference.image)});
   page.pictures(row);
 }

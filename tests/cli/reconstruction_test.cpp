@@ -49,6 +49,7 @@ TEST_F(Reconstruction, NoisyConeBeamScanWithAnUnknownAxisGivesTheAttenuations) {
   const json metrics = json::parse(succeed("optimize-volume scan.json -o o --json"));
   EXPECT_NEAR(metrics["axis_offset"].get<double>(), 0.11, 0.01);
   EXPECT_EQ(metrics["held_out"], 6);
+  EXPECT_THAT(read("o/report.html"), HasSubstr("Reference; white is 1."));
   EXPECT_GT(metrics["psnr"], 30);
   expect_phantom("o", 0.1, 0.1);
   succeed("render o/scene.json --set views=null -o again.png");
