@@ -72,6 +72,9 @@ TEST(Memory, RefusesWhatDoesNotFit) {
 }
 
 TEST(Memory, HonoursTheAddressSpaceLimit) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer cannot run under a limit on the address space";
+#endif
   rlimit before{};
   ASSERT_EQ(getrlimit(RLIMIT_AS, &before), 0);
   const rlimit tight{1 << 20, before.rlim_max};
