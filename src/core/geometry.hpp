@@ -14,6 +14,9 @@ using Size3 = Vec3<std::int64_t>;
 
 constexpr std::int64_t product(const Size3& size) { return size.x * size.y * size.z; }
 
+/// The index of the last node, which is the number of cells along each axis.
+inline Vec3d last_node(const Size3& size) { return vec3<double>(size) - Vec3d{1, 1, 1}; }
+
 inline constexpr double radians_per_degree = std::numbers::pi / 180;
 
 struct Range {

@@ -31,6 +31,11 @@ struct Volume {
   Vec3d origin;                                                        ///< of the first node, in the world
   std::array<Vec3d, 3> directions{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< a unit vector for each index axis
 
+  std::string length_unit;     ///< of spacing and origin: "m", "cm", "mm", "um", "nm" or "angstrom"; empty if unknown
+  bool is_anatomical = false;  ///< the file says how a patient lies in it, and the world is LPS
+  std::string modality;        ///< DICOM's name for the kind of scan, such as "CT" or "MR"; empty if unknown
+
+  std::optional<Range> padding;        ///< physical values that the file says stand for no measurement
   std::optional<Range> nominal_range;  ///< the physical values of densities 0 and 1, where the format fixes them
   std::vector<std::string> warnings;   ///< for the user, about what the reader had to assume or leave out
 };

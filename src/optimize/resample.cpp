@@ -10,10 +10,8 @@
 namespace diffdvr {
 namespace {
 
-Vec3d cells_of(const Size3& size) { return vec3<double>(size) - Vec3d{1, 1, 1}; }
-
 Vec3d ratio_of_cells(const Size3& from, const Size3& to) {
-  const Vec3d a = cells_of(from), b = cells_of(to);
+  const Vec3d a = last_node(from), b = last_node(to);
   return {a.x / b.x, a.y / b.y, a.z / b.z};
 }
 

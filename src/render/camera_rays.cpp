@@ -58,7 +58,7 @@ Lens lens_of(const View& view) {
 
 GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
     : size(nodes), world_to_index(index_to_world.inverse()), spacing(index_to_world.shortest_axis()) {
-  const Vec3d last = vec3<double>(nodes) - Vec3d{1, 1, 1};
+  const Vec3d last = last_node(nodes);
   center = index_to_world.point(last / 2);
   for (const Vec3d& signs : {Vec3d{1, 1, 1}, Vec3d{-1, 1, 1}, Vec3d{1, -1, 1}, Vec3d{1, 1, -1}}) {
     diameter = std::max(diameter, norm(index_to_world.vector(last * signs)));

@@ -55,7 +55,7 @@ TransferFunction default_transfer_function(const PlacedVolume& volume) {
   if (volume.channels != 1) return {.type = TransferFunction::Type::preshaded};
   const Histogram histogram = exact_histogram(volume, bins);
   const int start = foreground_start(histogram);
-  const Vec3d cells = vec3<double>(volume.size) - Vec3d{1, 1, 1};
+  const Vec3d cells = last_node(volume.size);
   const double box = std::abs(volume.index_to_world.determinant()) * cells.x * cells.y * cells.z;
   // The edge of a cube as large as the foreground: absorptions are optical depths across it.
   const double thickness = std::cbrt(box * share(histogram, start, bins));

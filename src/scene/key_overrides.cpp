@@ -90,12 +90,13 @@ class Override {
     }
   }
 
-  /// Text in place of an object is short for the object's first key.
+  /// Text in place of an object is short for the object's first key, and a flag for the object's defaults.
   void enter_either(const Either& either, Json& json, std::span<const std::string> parts, const std::string& place) {
     const Value* object = option_for(either, Json::object());
     if (object != nullptr && json.is_string()) {
       json = Json::object({{std::get<Section>(object->shape).keys.front().name, json}});
     }
+    if (object != nullptr && json.is_boolean()) json = nullptr;
     const Value* option = json.is_null() ? object : option_for(either, json);
     enter(option != nullptr ? *option : either.options.front(), json, parts, place);
   }

@@ -178,6 +178,7 @@ std::string place_of(std::string_view section, std::string_view key) {
 const Value* option_for(const Either& either, const Json& json) {
   const auto found = std::ranges::find_if(either.options, [&](const Value& option) {
     if (std::holds_alternative<Number>(option.shape)) return json.is_number();
+    if (std::holds_alternative<bool*>(option.shape)) return json.is_boolean();
     if (std::holds_alternative<List>(option.shape)) return json.is_array();
     return std::holds_alternative<Section>(option.shape) ? json.is_object() : json.is_string();
   });

@@ -38,8 +38,6 @@ std::int64_t to_finite_densities(Array<float>& values, double scale, double offs
   return not_finite;
 }
 
-Vec3d last_node(const Size3& size) { return vec3<double>(size) - Vec3d{1, 1, 1}; }
-
 Affine box_map(const Box& box, const Size3& size) {
   Affine map{.origin = box.min};
   for (int axis = 0; axis < 3; ++axis) map.axes[axis][axis] = box.size[axis] / last_node(size)[axis];

@@ -45,13 +45,13 @@ void complete_volume(VolumeSettings& volume, const Field& field) {
   volume.spacing = spacing;
   if (!volume.size) volume.size = nodes_for(field.extent, spacing);
   if (field.height == 0 || volume.placement != Placement::centered || volume.origin || volume.directions) return;
-  const Vec3d edges = spacing * (vec3<double>(*volume.size) - Vec3d{1, 1, 1});
+  const Vec3d edges = spacing * last_node(*volume.size);
   volume.origin = Vec3d{0, 0, field.height} - edges / 2;
   volume.placement = Placement::world;
 }
 
 void complete(Scene& scene) {
-  if (scene.render.mode == Mode::composite) {
+  if (!is_xray(scene.render.mode)) {
     throw InputError(R"(render.mode: "composite" cannot match reference.projections; use "xray" or "transmission")");
   }
   Projections projections(scene);

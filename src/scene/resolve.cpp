@@ -9,13 +9,11 @@
 namespace diffdvr {
 namespace {
 
-Vec3d last_node(const PlacedVolume& volume) { return vec3<double>(volume.size) - Vec3d{1, 1, 1}; }
-
 /// Of the least sphere about `center` that holds the volume.
 double radius_about(const Vec3d& center, const PlacedVolume& volume) {
   double radius = 0;
   for (int corner = 0; corner < 8; ++corner) {
-    const Vec3d node = last_node(volume) * vec3<double>(Vec3<int>{corner % 2, corner / 2 % 2, corner / 4});
+    const Vec3d node = last_node(volume.size) * vec3<double>(Vec3<int>{corner % 2, corner / 2 % 2, corner / 4});
     radius = std::max(radius, norm(volume.index_to_world.point(node) - center));
   }
   return radius;
@@ -41,7 +39,7 @@ void require_frame(const Camera& camera) {
 }
 
 void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
-  if (!scene.transfer_function && scene.render.mode != Mode::composite && volume.channels == 1) {
+  if (!scene.transfer_function && is_xray(scene.render.mode) && volume.channels == 1) {
     scene.transfer_function = TransferFunction{.type = TransferFunction::Type::attenuation};
   }
   if (!scene.transfer_function) scene.transfer_function = default_transfer_function(volume);
@@ -60,7 +58,7 @@ void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
 void resolve_original(Scene& scene, const PlacedVolume& volume) {
   const Affine& map = volume.index_to_world;
   if (scene.volume.placement == Placement::original) {
-    if (!scene.volume.box) scene.volume.box = Box{map.origin, map.vector(last_node(volume))};
+    if (!scene.volume.box) scene.volume.box = Box{map.origin, map.vector(last_node(volume.size))};
     scene.volume.placement = Placement::unit;
   }
   RenderSettings& render = scene.render;
@@ -92,7 +90,7 @@ void resolve_cameras(Scene& scene, const PlacedVolume& volume) {
 }  // namespace
 
 Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect) {
-  const Vec3d middle = volume.index_to_world.point(last_node(volume) / 2);
+  const Vec3d middle = volume.index_to_world.point(last_node(volume.size) / 2);
   if (camera.type == Camera::Type::pinhole) {  // the target is only what an orbit would turn about
     const Vec3d eye = pinhole_eye(camera), front = camera.rotation[2];
     const double depth = dot(middle - eye, front);

@@ -20,6 +20,11 @@ struct Box {
   Vec3d min, size;
 };
 
+/// Cuts away the side that its normal points to.
+struct ClipPlane {
+  Vec3d point, normal;
+};
+
 struct VolumeSettings {
   std::optional<VolumeFile> file;
   std::optional<Synthetic> synthetic;
@@ -33,6 +38,7 @@ struct VolumeSettings {
   std::optional<Box> box;
   Filter filter = Filter::trilinear;
   bool preshade = false;
+  std::vector<ClipPlane> clip;
 };
 
 /// A texel, a point or a peak. A texel's density follows from its place in the list; only a peak has a width.
@@ -113,6 +119,13 @@ struct Frames {
   int first = 0, last = 0, step = 1;
 };
 
+/// Blinn-Phong; docs/conventions.md has the formula.
+struct Shading {
+  bool is_on = false;
+  double ambient = 0.25, diffuse = 0.75, specular = 0.2, shininess = 30;
+  std::optional<Vec3d> light;  ///< toward it, in the world; unset: a headlight
+};
+
 struct RenderSettings {
   int width = 512, height = 512;
   double step = 0.5;  ///< in units of the smallest node spacing
@@ -121,6 +134,7 @@ struct RenderSettings {
   Blending blending = Blending::beer_lambert;
   LastStep last_step = LastStep::partial;
   Mode mode = Mode::composite;
+  Shading shading;
   std::optional<Vec3d> background;
 };
 

@@ -61,6 +61,19 @@ void normalize_directions(std::array<Vec3d, 3>& rows) {
 
 Value directions(std::array<Vec3d, 3>& rows) { return checked(matrix, normalize_directions)(rows); }
 
+void require_direction(const Vec3d& vector) {
+  if (norm(vector) == 0) throw InputError("found [0, 0, 0]; expected a direction");
+}
+
+Value direction(Vec3d& vector) { return checked(triple(), require_direction)(vector); }
+
+Value clip_keys(ClipPlane& plane) {
+  return {Section{{
+      key("point", plane.point, triple(), "Any point of the plane, in the world.").required(),
+      key("normal", plane.normal, direction, "Toward the side that is cut away.").required(),
+  }}};
+}
+
 void finish_volume(VolumeSettings& volume) {
   if (volume.file && volume.synthetic) throw InputError(R"(it has both "file" and "synthetic"; keep one)");
   if (volume.synthetic && !volume.size) volume.size = Size3{128, 128, 128};
@@ -111,6 +124,8 @@ Value volume_keys(VolumeSettings& v) {
       key("filter", v.filter, choice({"trilinear", "nearest"}), "How values between nodes are found."),
       key("preshade", v.preshade, flag, "Applies the transfer function at the nodes, and interpolates the colours.")
           .written_if(v.preshade),
+      key("clip", v.clip, list(clip_keys, 0, most_clip_planes), "Planes that each cut away one side of the volume.")
+          .written_if(!v.clip.empty()),
   }}};
 }
 
@@ -184,6 +199,18 @@ void check_frames(const Frames& f) {
 
 Value frames_form(Frames& f) { return checked(frames_keys, check_frames)(f); }
 
+Value shading_keys(Shading& s) {
+  const auto share = number({.least = 0, .most = 16});
+  const Value details{Section{{
+      key("ambient", s.ambient, share, "The share of a colour that shows in any light."),
+      key("diffuse", s.diffuse, share, "The share that shows in proportion to the light that falls on it."),
+      key("specular", s.specular, share, "The brightness of the white highlight."),
+      key("shininess", s.shininess, number({.least = 1, .most = 1000}), "The higher, the smaller the highlight."),
+      key("light", s.light, direction, "Toward a distant light, in the world. If absent, the light is at the eye."),
+  }}};
+  return {Either{{flag(s.is_on), then(details, [&s] { s.is_on = true; })}, s.is_on ? 1U : 0U}};
+}
+
 Value render_keys(RenderSettings& r) {
   return {Section{{
       key("width", r.width, number(image_side), "In pixels."),
@@ -193,9 +220,12 @@ Value render_keys(RenderSettings& r) {
           .written_if(!r.original_step || r.step != RenderSettings{}.step),
       key("original_step", r.original_step, number(positive),
           "In place of `step`, the original DiffDVR's step size: samples lie this / nx apart in the world."),
-      key("mode", r.mode, choice({"composite", "xray", "transmission"}),
-          "`xray` gives the integral v of absorption along each ray, and `transmission` exp(-v). With "
-          "`reference.projections` the default is `xray`."),
+      key("mode", r.mode, choice({"composite", "xray", "transmission", "mip"}),
+          "`xray` gives the integral v of absorption along each ray, and `transmission` exp(-v). `mip` gives "
+          "the colour of the greatest density. With `reference.projections` the default is `xray`."),
+      key("shading", r.shading, shading_keys,
+          "Lights a `composite` image by the gradient of the density: `true`, or how.")
+          .written_if(r.shading.is_on),
       key("blending", r.blending, choice({"beer_lambert", "alpha"}),
           "A sample's opacity: 1 - exp(-absorption x length), or min(1, absorption x length)."),
       key("last_step", r.last_step, choice({"partial", "full"}),
