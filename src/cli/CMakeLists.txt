@@ -25,7 +25,8 @@ add_executable(diffdvr
   render.cpp
   schema.cpp
   series.cpp
-  session.cpp)
+  session.cpp
+  volume_input.cpp)
 target_link_libraries(diffdvr PRIVATE diffdvr_cluster diffdvr_optimize diffdvr_report CLI11::CLI11 spdlog::spdlog TBB::tbb)
 get_property(modules GLOBAL PROPERTY DIFFDVR_MODULES)
 if(modules)

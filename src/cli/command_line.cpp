@@ -46,12 +46,15 @@ class Parser {
     CLI::App* info = command("info", run_info, "Describe a volume, or a scene as resolved", "info volumes/head.nii.gz");
     add_input(info, "file", "A volume or a scene");
     add_scene_flags(info, "Folder for metrics.json; by default nothing is written");
+    add_volume_flags(info);
 
     CLI::App* convert =
         command("convert", run_convert, "Turn a volume into .npy, or the original's settings into a scene",
                 "convert volumes/head.nii.gz head.npy");
     add_input(convert, "in", "A volume or a settings file");
     add_input(convert, "out", "A .npy or a .json");
+    add_volume_flags(convert);
+    add_set_flag(convert, "Say what the file does not, as in volume.size=[64,64,32] or volume.spacing=[1,1,2]");
     add_common_flags(convert);
 
     CLI::App* bench =
@@ -78,6 +81,8 @@ class Parser {
     if (invocation_.run == nullptr) throw InputError("no command was given; see {}", help_command());
     options().device = parse_device(device_);
     options().verbosity = verbose_ - quiet_;
+    if (!array_.empty()) options().overrides.push_back(fmt::format("volume.array={:?}", array_));
+    if (!frame_.empty()) options().overrides.push_back("volume.frame=" + frame_);
     parse_formats();
     parse_derivatives();
     return invocation_;
@@ -118,11 +123,21 @@ class Parser {
     to->add_flag("-v,--verbose", verbose_, "Log more");
   }
 
-  void add_scene_flags(CLI::App* to, const std::string& output_help) {
-    to->add_option("-o,--output", options().output, output_help)->type_name("PATH")->take_last();
-    to->add_option("--set", options().overrides, "Change a key of the scene, as in render.width=1024; repeatable")
+  void add_set_flag(CLI::App* to, const std::string& help) {
+    to->add_option("--set", options().overrides, help + "; repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
+  }
+
+  /// Short for --set volume.array and --set volume.frame.
+  void add_volume_flags(CLI::App* to) {
+    to->add_option("--array", array_, "Which array, of a file that holds several")->type_name("NAME");
+    to->add_option("--frame", frame_, "Which time step, from 0")->type_name("N");
+  }
+
+  void add_scene_flags(CLI::App* to, const std::string& output_help) {
+    to->add_option("-o,--output", options().output, output_help)->type_name("PATH")->take_last();
+    add_set_flag(to, "Change a key of the scene, as in render.width=1024");
     to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
     to->add_option("--format", formats_, "Formats of the images that it writes: png, exr, npy")
         ->delimiter(',')
@@ -228,7 +243,7 @@ class Parser {
 
   CLI::App app_{"Differentiable direct volume rendering.", "diffdvr"};
   Invocation invocation_;
-  std::string device_ = "auto", mode_ = "adjoint";
+  std::string device_ = "auto", mode_ = "adjoint", array_, frame_;
   std::vector<std::string> formats_, unknowns_;
   int quiet_ = 0, verbose_ = 0;
 };

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
+#include "cli/volume_input.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
@@ -34,12 +35,11 @@ ExitStatus run_convert(const Options& options) {
   if (!ends_in(to, wanted))
     throw InputError("{}: the name should end in {}, which is what {} converts to", to.string(), wanted, from.string());
   if (wanted == ".json") {
-    const Scene scene = load_and_warn(read_scene(from)).scene;
+    const Scene scene = load_and_warn(read_scene(from, options.overrides)).scene;
     OutputFolder(to.parent_path(), input_files(scene))
         .write(to.filename().string(), json_text(scene_to_json(scene, to.parent_path())));
   } else {
-    const Volume volume = read_volume({from});
-    for (const std::string& warning : volume.warnings) log(Level::warning, "{}: {}", from.string(), warning);
+    const Volume volume = read_input_volume(options);
     OutputFolder(to.parent_path(), {from}).write_with(to.filename().string(), [&](const fs::path& path) {
       write_values(volume, path);
     });

@@ -4,7 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/output_folder.hpp"
 #include "cli/session.hpp"
-#include "core/error.hpp"
+#include "cli/volume_input.hpp"
 #include "core/text.hpp"
 #include "scene/frames.hpp"
 
@@ -16,10 +16,8 @@ Json triple(const Vec3<T>& v) {
   return {v.x + 0, v.y + 0, v.z + 0};  // adding 0 turns -0 into 0
 }
 
-Json describe_volume(const std::filesystem::path& path) {
+Json describe_volume(const Volume& volume) {
   constexpr std::array type_names{"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64"};
-  const Volume volume = read_volume({path});
-  for (const std::string& warning : volume.warnings) log(Level::warning, "{}", warning);
   const VolumeStatistics found = statistics(volume);
   return {{"size", triple(volume.size)},
           {"type", type_names[static_cast<int>(volume.file_type)]},
@@ -54,10 +52,8 @@ ExitStatus run_info(const Options& options) {
   const Stopwatch clock;
   const std::filesystem::path& path = options.inputs[0];
   const bool is_scene = lower(path.extension().string()) == ".json";
-  if (!is_scene && !options.overrides.empty())
-    throw InputError("--set changes a scene, and {} is a volume", path.string());
   const std::optional<Scene> scene = is_scene ? std::optional(read_scene(path, options.overrides)) : std::nullopt;
-  const Json description = scene ? describe_scene(*scene) : describe_volume(path);
+  const Json description = scene ? describe_scene(*scene) : describe_volume(read_input_volume(options));
 
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics.update(description);

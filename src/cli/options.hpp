@@ -30,7 +30,9 @@ struct Options {
   std::vector<std::string> overrides;
   DeviceChoice device;
   int threads = 0;
-  std::vector<ImageFormat> formats;  ///< from the least exact to the most; empty if none was asked for
+  std::vector<ImageFormat> formats;         ///< from the least exact to the most; empty if none was asked for
+  std::vector<std::string> volume_formats;  ///< endings, without the dot
+  bool compress = false;
   bool json = false;
   int verbosity = 0;
   int repeats = 9;

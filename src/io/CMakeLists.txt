@@ -1,4 +1,5 @@
 add_library(diffdvr_io STATIC
+  arrays.cpp
   byte_source.cpp
   checksum.cpp
   chunks.cpp
@@ -14,6 +15,7 @@ add_library(diffdvr_io STATIC
   npy_header.cpp
   png.cpp
   raw.cpp
+  slices.cpp
   stb.cpp
   synthetic.cpp
   tiff.cpp

@@ -116,7 +116,8 @@ class Features {
 
 Volume read_first_layout(FileSource& file, const std::string& wanted) {
   if (!wanted.empty()) {
-    throw InputError("it has one feature, without a name, so none is \"{}\"; leave volume.array out", wanted);
+    throw InputError("it has one feature, without a name, so none is \"{}\"; leave volume.array or --array out",
+                     wanted);
   }
   const Size3 size = read_vec3<std::int64_t>(file);
   const Vec3d spacing = read_vec3<double>(file);
@@ -161,7 +162,7 @@ Volume read_second_layout(FileSource& file, const std::string& wanted) {
   }
   const std::string fault =
       wanted.empty() ? "it holds several features" : fmt::format("it has no feature {:?}", wanted);
-  throw InputError("{}; set volume.array to one of {}", fault, fmt::join(names, ", "));
+  throw InputError("{}; set volume.array, or --array, to one of {}", fault, fmt::join(names, ", "));
 }
 
 }  // namespace

@@ -103,7 +103,7 @@ Volume read_npy_volume(const VolumeFile& file) {
   if ((shape.size() != 3 && shape.size() != 4) || (channels != 1 && channels != 4)) {
     throw InputError(
         "it is {}D, of shape {}; a volume is [z, y, x], or [z, y, x, 4] for red, green, blue and absorption; with "
-        "volume.frame or \"frames\", its first axis is time",
+        "volume.frame, --frame or \"frames\", its first axis is time",
         shape.size(), python_tuple(shape));
   }
   const VoxelLayout layout = npy.layout({shape[2], shape[1], shape[0]}, channels);

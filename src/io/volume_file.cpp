@@ -13,6 +13,7 @@
 #include "io/nifti.hpp"
 #include "io/npy.hpp"
 #include "io/raw.hpp"
+#include "io/slices.hpp"
 
 namespace diffdvr {
 namespace {
@@ -23,7 +24,13 @@ struct VolumeFormat {
   bool names_arrays = false, has_frames = false;
 };
 
+Volume read_other_folder(const VolumeFile& /*file*/) {
+  throw InputError("it is a folder, and holds no PNG, TIFF or JPEG slices");
+}
+
 constexpr VolumeFormat headerless{"", read_raw};
+constexpr VolumeFormat slices{"", read_slices};
+constexpr VolumeFormat other_folder{"", read_other_folder};
 constexpr std::array formats{
     VolumeFormat{".cvol", read_cvol, true},            //
     VolumeFormat{".nii", read_nifti, false, true},     //
@@ -43,14 +50,22 @@ const VolumeFormat* find_format(const std::filesystem::path& path) {
   return nullptr;
 }
 
+/// Null for a single file.
+const VolumeFormat* find_series_format(const VolumeFile& file) {
+  if (file.raw) return nullptr;
+  if (names_slices(file.path)) return &slices;
+  std::error_code ignored;
+  return std::filesystem::is_directory(file.path, ignored) ? &other_folder : nullptr;
+}
+
 const VolumeFormat& format_of(const VolumeFile& file) {
   if (file.raw) return headerless;
   if (const VolumeFormat* format = find_format(file.path)) return *format;
   std::vector<std::string_view> endings(formats.size());
   std::ranges::transform(formats, endings.begin(), &VolumeFormat::ending);
   throw InputError(
-      "unknown volume format; the name should end in one of {}, or, for a file without a header, the "
-      "scene should give volume.size and volume.type",
+      "unknown volume format; the name should end in one of {}, or, for a file without a header, "
+      "volume.size and volume.type should be given, as in --set volume.size=[256,256,128] --set volume.type=u16",
       fmt::join(endings, ", "));
 }
 
@@ -58,8 +73,9 @@ const VolumeFormat& format_of(const VolumeFile& file) {
 
 std::int64_t chosen_frame(const VolumeFile& file, std::int64_t count) {
   if (!file.frame && count > 1) {
-    throw InputError(R"(it is 4D, with time steps 0 to {}; pick one with volume.frame, or several with "frames")",
-                     count - 1);
+    throw InputError(
+        R"(it is 4D, with time steps 0 to {}; pick one with volume.frame or --frame, or several with "frames")",
+        count - 1);
   }
   if (file.frame.value_or(0) >= count) {
     throw InputError("it has no time step {}, as its last is {}; for a series of files, put %04d in volume.file",
@@ -69,11 +85,13 @@ std::int64_t chosen_frame(const VolumeFile& file, std::int64_t count) {
 }
 
 Volume read_volume(const VolumeFile& file) {
-  require_file(file.path);
+  const VolumeFormat* series = find_series_format(file);
+  if (series == nullptr) require_file(file.path);
   return within(file.path.string(), [&] {
-    const VolumeFormat& format = format_of(file);
+    const VolumeFormat& format = series != nullptr ? *series : format_of(file);
     if (!file.array.empty() && !format.names_arrays) {
-      throw InputError("this format has no named arrays, so none is \"{}\"; leave volume.array out", file.array);
+      throw InputError("this format has no named arrays, so none is \"{}\"; leave volume.array or --array out",
+                       file.array);
     }
     if (!format.has_frames) chosen_frame(file, 1);
     return format.read(file);

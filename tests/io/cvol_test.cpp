@@ -94,7 +94,7 @@ TEST_F(Cvol, PicksAFeatureByName) {
   const std::string file = second_header(2) + feature("flow", {2, 2, 2}, f32, 3) + pack(ramp<float>(24)) +
                            feature("heat", {2, 2, 3}, u8) + pack(ramp<std::uint8_t>(12, 7));
   EXPECT_EQ(physical_values(read("a.cvol", file, "heat")), ramp(12, 7));
-  EXPECT_THAT(refused("a.cvol", file), HasSubstr(R"(set volume.array to one of "flow", "heat")"));
+  EXPECT_THAT(refused("a.cvol", file), HasSubstr(R"(set volume.array, or --array, to one of "flow", "heat")"));
   EXPECT_THAT(refused("a.cvol", file, "cold"), HasSubstr(R"(no feature "cold")"));
   EXPECT_THAT(refused("a.cvol", file, "flow"), HasSubstr("3 channels"));
 }
