@@ -46,7 +46,7 @@ struct TransferAdjointJob : AdjointJob {
 /// The sums are [z, y, x, channel]. The voxels must be floats.
 struct VoxelAdjointJob : AdjointJob {
   IntegerSums sums;
-  float samples_a_node;  ///< no more of one ray's samples touch one node
+  float samples_a_node;  ///< no more of one ray's terms touch one node
 };
 
 }  // namespace diffdvr

@@ -103,6 +103,12 @@ enum class Optics : std::uint8_t {
   depth_only,  ///< for X-rays, or Beer-Lambert opacity without colour
 };
 
+/// The nodes p with dot(normal, p) <= limit.
+struct HalfSpace {
+  Triple<float> normal;  ///< of unit length
+  float limit;
+};
+
 template <class Number>
 struct MarchSettings {
   Number step;                       ///< in the world
@@ -112,6 +118,20 @@ struct MarchSettings {
   LastStep last_step;
   Optics optics;
   Mode mode;
+  int clip_count;
+  HalfSpace kept[most_clip_planes];
+};
+
+struct ShadingView {
+  bool is_on;
+  float ambient, diffuse, specular;
+  int shininess;
+  float least_cosine;   ///< below it the highlight is too faint to show, and its powers would be subnormal and slow
+  float headlight;      ///< 1 for a light at the eye, else 0
+  Triple<float> light;  ///< toward a distant one, else zero
+  /// The rows of two maps. The first takes the gradient of fetched values by node index, and gives it in units of the
+  /// slope at which shading has half its strength.
+  Triple<float> gradient_to_world[3], index_to_world[3];
 };
 
 /// The tiles that this process marches: every `count`-th, from `index`.
@@ -135,6 +155,10 @@ struct RenderJob {
   /// In forward mode, their derivatives.
   Rgba<Unseeded<Number>>* pixels;  ///< [view, row, column]
   TileShare share;
+  ShadingView shading;
+  float density_sign;  ///< -1 if the density falls as fetched values rise, else 1
+
+  DVR_INLINE bool is_shaded() const { return shading.is_on && march.optics != Optics::depth_only; }
 };
 
 /// Renders in double precision, for finite differences. What would make the image jump is taken from the held rays and

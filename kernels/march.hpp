@@ -1,4 +1,4 @@
-// A ray's path: camera, volume, transfer function, blend.
+// A ray's path: camera, volume, transfer function, lamp, blend.
 #if defined(DIFFDVR_KERNELS_MARCH_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef DIFFDVR_KERNELS_MARCH_HPP
 #undef DIFFDVR_KERNELS_MARCH_HPP
@@ -8,6 +8,8 @@
 
 #include "kernels/blend.hpp"
 #include "kernels/grid.hpp"
+#include "kernels/lamp.hpp"
+#include "kernels/node_gradients.hpp"
 #include "kernels/ray.hpp"
 #include "kernels/skip.hpp"
 #include "kernels/transfer.hpp"
@@ -15,18 +17,14 @@
 DVR_KERNELS_BEGIN
 
 /// What fills the box. A hot kernel passes constants for `filter` and `optics`, and the other cases compile away.
-template <class Grid, class Transfer>
+template <class Grid, class Transfer, bool Shaded = false>
 struct Medium {
+  static constexpr bool is_shaded = Shaded;
+
   Grid grid;
   Transfer transfer;
   Filter filter;
   Optics optics;
-
-  template <class Real>
-  DVR_INLINE Rgba<Real> sample(const Vec3<Real>& position) const {
-    const CellPosition<Real> at = locate(position, filter);
-    return apply(transfer, interpolate(grid.corners(at.cell), at.fraction));
-  }
 };
 
 /// Calls `visit(i, coverage)` for the samples from `next` up to `end`, unless `light` is spent, and moves `next` on.
@@ -68,10 +66,19 @@ template <class Real, class Job, class AnyMedium>
 DVR_INLINE Rgba<Real> render_pixel(const Job& job, const AnyMedium& medium, int view, const Plain<Real>& column,
                                    const Plain<Real>& row) {
   const Ray<Real> ray = pixel_ray<Real>(job, view, column, row);
+  const LampIf<Real, AnyMedium::is_shaded> lamp(job.shading,
+                                                pixel_line<Real>(job, job.views[view], column, row).direction);
   Light<Real> light(medium.optics, job.march.mode, Real(job.march.step));
   Rgba<Real> emitted = zero_rgba<Real>();
   march(ray, job.skip_map, light, [&](const Real& i, const Real& coverage) DVR_INLINE_LAMBDA {
-    const Rgba<Real> sample = medium.sample(ray.position(i));
+    const CellPosition<Real> at = locate(ray.position(i), medium.filter);
+    const auto corners = medium.grid.corners(at.cell);
+    Rgba<Real> sample = apply(medium.transfer, interpolate(corners, at.fraction));
+    if constexpr (AnyMedium::is_shaded) {
+      // A transparent sample needs no light, unless it carries a derivative.
+      if (!std::is_same_v<Real, Plain<Real>> || any(plain(sample.a * coverage) > Plain<Real>(0)))
+        sample = lamp.lighting(node_gradients(medium.grid, at.cell, corners).at(at.fraction)).of(sample);
+    }
     const Real weight = light.absorb(sample.a, coverage);
     if (medium.optics != Optics::depth_only) emit(emitted, sample, weight);
   });

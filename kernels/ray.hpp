@@ -20,7 +20,8 @@ struct Line {
   Real lead;
 };
 
-/// The part of a line inside the box, in node indices. Sample i lies at start + i * stride, for every i below `steps`.
+/// The part of a line inside the clipped box, in node indices. Sample i lies at start + i * stride, for every i below
+/// `steps`.
 template <class Real>
 struct Ray {
   Vec3<Real> start, stride;
@@ -56,6 +57,20 @@ DVR_INLINE void clip_to_slab(const Real& anchor, const Real& stride, const Real&
   leave = select(crosses, min(max(first_face, last_face), leave), select(between, leave, Real(-3e38F)));
 }
 
+/// Narrows [enter, leave] to where anchor + t * stride lies in `kept`.
+template <class Real>
+DVR_INLINE void clip_to_half_space(const Vec3<Real>& anchor, const Vec3<Real>& stride, const HalfSpace& kept,
+                                   Real& enter, Real& leave) {
+  using P = Plain<Real>;
+  const Real room = Real(kept.limit) - dot(vec3<Real>(kept.normal), anchor),
+             rise = dot(vec3<Real>(kept.normal), stride);
+  const auto crosses = abs(plain(rise)) > P(1e-12F);
+  const Real crossing = room / select(crosses, rise, Real(1));
+  const Real parallel_leave = select(plain(room) >= P(0), leave, Real(-3e38F));
+  enter = select(both(crosses, plain(rise) < P(0)), max(crossing, enter), enter);
+  leave = select(crosses, select(plain(rise) > P(0), min(crossing, leave), leave), parallel_leave);
+}
+
 /// Moves the samples along one axis by the few units in the last place that rounding may have put them outside.
 template <class Real>
 DVR_INLINE void keep_inside(Real& start, Real& stride, const Plain<Real>& last, const Plain<Real>& per_sample) {
@@ -84,6 +99,8 @@ DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const Real& step, const M
   clip_to_slab(line.anchor.x, stride.x, Real(last.x), enter, leave);
   clip_to_slab(line.anchor.y, stride.y, Real(last.y), enter, leave);
   clip_to_slab(line.anchor.z, stride.z, Real(last.z), enter, leave);
+  for (int plane = 0; plane < settings.clip_count; ++plane)
+    clip_to_half_space(line.anchor, stride, settings.kept[plane], enter, leave);
   const auto hits = plain(leave) >= plain(enter);
 
   Real steps = min(leave - enter, Real(settings.most_steps));

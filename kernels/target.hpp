@@ -15,6 +15,13 @@
 #define DVR_INLINE_LAMBDA
 #endif
 
+// For a function so long that a CPU gains nothing from a copy in each caller, and the compiler loses much time.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+#define DVR_ONE_COPY __attribute__((noinline))
+#else
+#define DVR_ONE_COPY DVR_INLINE
+#endif
+
 #ifdef __CUDA_ARCH__
 #define DVR_UNROLL _Pragma("unroll")
 #elif defined(__GNUC__) && !defined(__CUDACC__)

@@ -67,6 +67,12 @@ class VoxelWindow {
     return select(inside, Real(term_limit_), Real(0));
   }
 
+  /// The same for one cell.
+  template <class Real>
+  DVR_INLINE Real limit_for(const Vec3<Real>& cell) const {
+    return select(holds(cell), Real(term_limit_), Real(0));
+  }
+
   template <class Mask, class Real>
   DVR_INLINE void add(const Mask& mask, const CellPosition<Real>& at, const Real& by_value, const Real& limit,
                       int channel = 0) const {
@@ -165,13 +171,15 @@ class VoxelWindow {
 
 /// Adds a ray's samples in the window's slab, and tells whether there were any.
 template <class Real, class AnyMedium, int Channels>
-DVR_INLINE bool replay_slab(Replay<Real>& replay, const AnyMedium& medium, const VoxelWindow<Channels>& window) {
+DVR_INLINE bool replay_slab(Replay<Real, AnyMedium::is_shaded>& replay, const AnyMedium& medium,
+                            const VoxelWindow<Channels>& window) {
   const Real end = window.end_of(replay.ray);
   if (!any(replay.has_samples_before(end))) return false;
   const Real limit = window.limit_for(replay.ray, replay.next, end);
   replay.to_voxels(medium, end,
-                   [&](const auto& mask, const CellPosition<Real>& at, const auto& by_value)
-                       DVR_INLINE_LAMBDA { window.add(mask, at, by_value, limit); });
+                   [&](const auto& mask, const CellPosition<Real>& at, const auto& by_value) DVR_INLINE_LAMBDA {
+                     window.add(mask, at, by_value, AnyMedium::is_shaded ? window.limit_for(at.cell) : limit);
+                   });
   return true;
 }
 

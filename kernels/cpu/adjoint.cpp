@@ -12,7 +12,8 @@
 
 DVR_KERNELS_BEGIN
 
-DVR_INLINE Replay<Floats> replay_of(const AdjointJob& job, const PixelPacket& packet) {
+template <bool Shaded>
+DVR_INLINE Replay<Floats, Shaded> replay_of(const AdjointJob& job, const PixelPacket& packet) {
   return {job,
           job.march.optics,
           packet.view,
@@ -23,13 +24,14 @@ DVR_INLINE Replay<Floats> replay_of(const AdjointJob& job, const PixelPacket& pa
 }
 
 /// All the rays of a tile, which take turns.
+template <bool Shaded>
 struct TileReplay {
-  Replay<Floats> packets[PixelPacket::per_tile];
+  Replay<Floats, Shaded> packets[PixelPacket::per_tile];
   Sensitivity<float> most{};
 
   TileReplay(const AdjointJob& job, const Tile& tile) {
     for (int index = 0; index < PixelPacket::per_tile; ++index) {
-      packets[index] = replay_of(job, PixelPacket(tile, index));
+      packets[index] = replay_of<Shaded>(job, PixelPacket(tile, index));
       const Sensitivity<Floats> lanes = packets[index].most();
       most = {max(greatest(lanes.color), most.color), max(greatest(lanes.depth), most.depth)};
     }
@@ -39,33 +41,37 @@ struct TileReplay {
 };
 
 void ray_adjoint_tile(const RayAdjointJob& job, const Tile& tile) {
-  with_medium(job, [&](const auto& medium) {
+  with_medium(job, [&]<class AnyMedium>(const AnyMedium& medium) DVR_ONE_COPY {
     for (int index = 0; index < PixelPacket::per_tile; ++index) {
       const PixelPacket packet(tile, index);
-      replay_of(job, packet).to_ray(medium, job.skip_map, [&](const auto&... numbers) DVR_INLINE_LAMBDA {
-        packet.store(job, job.by_rays, numbers...);
-      });
+      replay_of<AnyMedium::is_shaded>(job, packet)
+          .to_ray(medium, job.skip_map,
+                  [&](const auto&... numbers) DVR_INLINE_LAMBDA { packet.store(job, job.by_rays, numbers...); });
     }
   });
 }
 
-void transfer_adjoint_tile(const TransferAdjointJob& job, const Tile& tile) {
-  TileReplay rays(job, tile);
+template <class AnyMedium>
+DVR_ONE_COPY void replay_rounds(const TransferAdjointJob& job, const Tile& tile, const AnyMedium medium) {
+  TileReplay<AnyMedium::is_shaded> rays(job, tile);
   std::vector<int> counts(4 * job.transfer.slot_count());
   const TableSums sums{counts.data(), 1, {job.sums, rays.most}, job.sums.counts};
-  const auto medium = density_medium(job);
   const auto add = [&](Masks mask, Ints slot, Floats weight, const Rgba<Floats>& by)
                        DVR_INLINE_LAMBDA { sums.add(mask, 0, slot, weight, by, medium.optics); };
   for (bool busy = true; busy;) {
     busy = false;
-    for (Replay<Floats>& stored : rays.packets) {
-      Replay<Floats> replay = stored;  // a copy can live in registers
+    for (auto& stored : rays.packets) {
+      auto replay = stored;  // a copy can live in registers
       replay.to_transfer(medium, replay.next + Floats(TransferAdjointJob::samples_a_round), add);
       busy = busy || any(replay.has_samples_before(replay.ray.steps));
       stored = replay;
     }
     for (int index = 0; index < std::ssize(counts); ++index) sums.flush(index);
   }
+}
+
+void transfer_adjoint_tile(const TransferAdjointJob& job, const Tile& tile) {
+  with_density_medium(job, [&](const auto& medium) { replay_rounds(job, tile, medium); });
 }
 
 /// Most of a window is empty, so it looks at a packet of nodes at once. An atomic add waits for its cache line alone,
@@ -95,15 +101,15 @@ void flush(const VoxelWindow<Channels>& window, const int* counts) {
 template <class AnyMedium>
 void replay_slabs(const VoxelAdjointJob& job, const Tile& tile, const AnyMedium& medium) {
   using Window = VoxelWindow<channels_of<AnyMedium>>;
-  TileReplay rays(job, tile);
+  TileReplay<AnyMedium::is_shaded> rays(job, tile);
   if (rays.most.color + rays.most.depth == 0) return;
   std::vector<int> counts(Window::capacity + lane_count);
   Window window(job, tile, rays.most, counts.data());
   for (int slab = 0; slab < window.slab_count(); ++slab) {
     window.move_to(slab);
     bool busy = false;
-    for (Replay<Floats>& stored : rays.packets) {
-      Replay<Floats> replay = stored;
+    for (auto& stored : rays.packets) {
+      auto replay = stored;
       if (!replay_slab(replay, medium, window)) continue;
       stored = replay;
       busy = true;

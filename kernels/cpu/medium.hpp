@@ -10,16 +10,23 @@
 
 DVR_KERNELS_BEGIN
 
-template <class Number>
-DVR_INLINE Medium<AnyPlainGrid, AnyTransfer<Number>> density_medium(const RenderJob<Number>& job) {
+template <bool Shaded, class Number>
+DVR_INLINE Medium<AnyPlainGrid, AnyTransfer<Number>, Shaded> density_medium(const RenderJob<Number>& job) {
   return {{job.grid}, {job.transfer}, job.grid.filter, job.march.optics};
 }
 
-/// Calls `action` with the job's medium. A choice made once a packet's sample costs a CPU next to nothing, so one
-/// general path serves all densities.
+/// Calls `action` with the medium of a job on densities. A choice made once a packet's sample costs a CPU next to
+/// nothing, so one general path serves all that are not shaded, and one the rest.
+template <class Number, class Action>
+DVR_INLINE void with_density_medium(const RenderJob<Number>& job, Action action) {
+  if (job.is_shaded()) return action(density_medium<true>(job));
+  action(density_medium<false>(job));
+}
+
+/// The same for any job.
 template <class Number, class Action>
 DVR_INLINE void with_medium(const RenderJob<Number>& job, Action action) {
-  if (job.grid.layout != VoxelLayout::rgba) return action(density_medium(job));
+  if (job.grid.layout != VoxelLayout::rgba) return with_density_medium(job, action);
   action(
       Medium<PlainGrid<Rgba<float>>, Preshaded<Number>>{{job.grid}, {job.transfer}, job.grid.filter, job.march.optics});
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/launch.hpp"
 #include "kernels/cpu/tile_packets.hpp"
+#include "kernels/mip.hpp"
 
 DVR_KERNELS_BEGIN
 
@@ -12,7 +13,7 @@ const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
 template <class Real, class Number, class Store>
 void render_packets(const RenderJob<Number>& job, const Tile& tile, Store store) {
-  with_medium(job, [&](const auto& medium) {
+  with_medium(job, [&](const auto& medium) DVR_ONE_COPY {
     for (int index = 0; index < PixelPacket::per_tile; ++index) {
       const PixelPacket packet(tile, index);
       if (!packet.is_inside(job, 0)) continue;
@@ -21,7 +22,17 @@ void render_packets(const RenderJob<Number>& job, const Tile& tile, Store store)
   });
 }
 
+void mip_tile(const RenderJob<float>& job, const Tile& tile) {
+  for (int index = 0; index < PixelPacket::per_tile; ++index) {
+    const PixelPacket packet(tile, index);
+    if (!packet.is_inside(job, 0)) continue;
+    const Rgba<Floats> pixel = mip_pixel(job, density_medium<false>(job), tile.view, packet.columns(), packet.rows());
+    packet.store(job, job.pixels, pixel.r, pixel.g, pixel.b, pixel.a);
+  }
+}
+
 void render_tile(const RenderJob<float>& job, const Tile& tile) {
+  if (job.march.mode == Mode::mip) return mip_tile(job, tile);
   render_packets<Floats>(job, tile, [&](const PixelPacket& packet, const Rgba<Floats>& pixel) {
     packet.store(job, job.pixels, pixel.r, pixel.g, pixel.b, pixel.a);
   });

@@ -10,7 +10,7 @@ __global__ void __launch_bounds__(tile_threads) ray_kernel(const __grid_constant
   const auto medium = Variant::medium(job);
   const ThreadPixel at;
   if (!at.is_inside(job)) return;
-  replay_of(job, medium.optics, at).to_ray(medium, job.skip_map, [&](auto... numbers) {
+  replay_of(job, medium, at).to_ray(medium, job.skip_map, [&](auto... numbers) {
     job.by_rays[at.index(job)] = ByRay{numbers...};
   });
 }

@@ -6,12 +6,14 @@
 
 namespace diffdvr::cuda {
 
-__device__ __forceinline__ Replay<float> replay_of(const AdjointJob& job, Optics optics, const ThreadPixel& at) {
+template <class AnyMedium>
+__device__ __forceinline__ Replay<float, AnyMedium::is_shaded> replay_of(const AdjointJob& job, const AnyMedium& medium,
+                                                                         const ThreadPixel& at) {
   const auto load = [&](const Rgba<float>* images) {
     return at.is_inside(job) ? images[at.index(job)] : Rgba<float>{};
   };
   return {job,
-          optics,
+          medium.optics,
           at.view,
           static_cast<float>(at.column),
           static_cast<float>(at.row),

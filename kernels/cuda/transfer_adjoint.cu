@@ -9,7 +9,7 @@ template <class Variant, int Copies>
 __global__ void __launch_bounds__(tile_threads) transfer_kernel(const __grid_constant__ TransferAdjointJob job) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job);
-  Replay<float> replay = replay_of(job, medium.optics, ThreadPixel());
+  auto replay = replay_of(job, medium, ThreadPixel());
   int* counts = shared_memory<int>(Variant::shared_bytes(job.transfer));
   const int count = 4 * job.transfer.slot_count();
   const TableSums sums{counts, Copies, {job.sums, start_sums(counts, count * Copies, replay.most())}, job.sums.counts};
@@ -38,8 +38,8 @@ void run(const TransferAdjointJob& job) {
   constexpr int room = 2304;  // for slots times copies, in 36 KiB
   const int slots = job.transfer.slot_count();
   if (16 * slots <= room && with_hot_variant<FaceGrid, LayeredGrid>(job, launcher<16>(job))) return;
-  if (4 * slots <= room) return launcher<4>(job)(GeneralDensities());
-  launcher<0>(job)(GeneralDensities());
+  if (4 * slots <= room) return with_general_densities(job, launcher<4>(job));
+  with_general_densities(job, launcher<0>(job));
 }
 
 }  // namespace diffdvr::cuda

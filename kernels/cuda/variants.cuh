@@ -8,7 +8,7 @@
 namespace diffdvr::cuda {
 
 /// Trilinear, with the transfer function at the start of the block's shared memory.
-template <class Grid, class Transfer, Optics Kept>
+template <class Grid, class Transfer, Optics Kept, bool Shaded = false>
 struct Hot {
   DVR_INLINE static int bin_count(const TransferView<float>& transfer) {
     return transfer.kind == TransferKind::uneven_table ? TransferView<float>::last_bin + 1 : 0;
@@ -19,7 +19,7 @@ struct Hot {
   }
 
   /// The whole block calls this.
-  __device__ __forceinline__ static Medium<Grid, Transfer> medium(const RenderJob<float>& job) {
+  __device__ __forceinline__ static Medium<Grid, Transfer, Shaded> medium(const RenderJob<float>& job) {
     TransferView<float> transfer = job.transfer;
     Rgba<float>* rows = shared_memory<Rgba<float>>(0);
     int* bins = reinterpret_cast<int*>(rows + transfer.row_count());
@@ -32,7 +32,7 @@ struct Hot {
   }
 };
 
-template <class Grid, template <class> class Transfer>
+template <class Grid, template <class> class Transfer, bool Shaded = false>
 struct General {
   template <class Number>
   DVR_INLINE static int shared_bytes(const TransferView<Number>& /*transfer*/) {
@@ -40,19 +40,23 @@ struct General {
   }
 
   template <class Number>
-  __device__ __forceinline__ static Medium<Grid, Transfer<Number>> medium(const RenderJob<Number>& job) {
+  __device__ __forceinline__ static Medium<Grid, Transfer<Number>, Shaded> medium(const RenderJob<Number>& job) {
     return {{job.grid}, {job.transfer}, job.grid.filter, job.march.optics};
   }
 };
 
-using GeneralDensities = General<AnyGrid, AnyTransfer>;
-using GeneralColors = General<AnyColorGrid, Preshaded>;
+/// Calls `launch` with a value of the variant's type, for a job on densities.
+template <class Number, class Launch>
+void with_general_densities(const RenderJob<Number>& job, Launch launch) {
+  if (job.is_shaded()) return launch(General<AnyGrid, AnyTransfer, true>());
+  launch(General<AnyGrid, AnyTransfer>());
+}
 
-/// Calls `launch` with a value of the variant's type.
+/// The same for any job.
 template <class Number, class Launch>
 void with_general_variant(const RenderJob<Number>& job, Launch launch) {
-  if (job.transfer.kind == TransferKind::preshaded) return launch(GeneralColors());
-  launch(GeneralDensities());
+  if (job.transfer.kind == TransferKind::preshaded) return launch(General<AnyColorGrid, Preshaded>());
+  with_general_densities(job, launch);
 }
 
 template <class Grid, Optics Kept, class Launch>
@@ -75,7 +79,10 @@ bool with_hot_variant(const RenderJob<float>& job, Launch launch) {
   if (job.transfer.row_count() > most_shared_rows) return false;
   const auto launch_on = [&]<class Grid>(Grid*) {
     if (job.grid.layout != Grid::layout) return false;
-    if (job.march.optics == Optics::depth_only) {
+    if (job.is_shaded()) {  // next to the gradient's fetches, a choice of transfer function costs little
+      if constexpr (!std::is_same_v<Grid, ColorGrid>)
+        launch(Hot<Grid, AnyTransfer<float>, Optics::beer_lambert, true>());
+    } else if (job.march.optics == Optics::depth_only) {
       with_transfer_kind<Grid, Optics::depth_only>(job.transfer.kind, launch);
     } else {
       with_transfer_kind<Grid, Optics::beer_lambert>(job.transfer.kind, launch);

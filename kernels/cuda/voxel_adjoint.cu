@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(tile_threads) voxel_kernel(const __grid_consta
   using Window = WindowOf<Variant>;
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job);
-  Replay<float> replay = replay_of(job, medium.optics, ThreadPixel());
+  auto replay = replay_of(job, medium, ThreadPixel());
   int* counts = shared_memory<int>(Variant::shared_bytes(job.transfer));
   const Sensitivity<float> most = start_sums(counts, Window::capacity, replay.most());
   if (most.color + most.depth == 0) return;

@@ -59,9 +59,10 @@ class Sweep {
     ImageWriter writer(series_, folder_, {options_.formats}, &journal_);
     return series_.visit(share, [&](const Frame& frame) {
       std::optional<Renderer> own;
-      measure(frame.loaded.volume == series_.first().volume ? first : own.emplace(first.device(), frame.loaded), frame,
-              progress);
-      if (!options_.formats.empty()) writer.write(first.device(), frame, progress);
+      Renderer& renderer =
+          frame.loaded.volume == series_.first().volume ? first : own.emplace(first.device(), frame.loaded);
+      measure(renderer, frame, progress);
+      if (!options_.formats.empty()) writer.write(first.device(), frame, progress, &renderer);
     });
   }
 

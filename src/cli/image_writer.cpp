@@ -9,7 +9,6 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
-#include "render/renderer.hpp"
 
 namespace diffdvr {
 namespace {
@@ -51,7 +50,7 @@ ImageWriter::ImageWriter(const Series& series, const OutputFolder& folder, Image
   }
 }
 
-void ImageWriter::write(Device& device, const Frame& frame, Progress& progress) {
+void ImageWriter::write(Device& device, const Frame& frame, Progress& progress, Renderer* ready) {
   const std::string scene = journal_ == nullptr ? "" : fingerprint(frame.loaded, folder_);
   std::vector<std::int64_t> numbers;
   std::vector<View> views;
@@ -71,8 +70,8 @@ void ImageWriter::write(Device& device, const Frame& frame, Progress& progress) 
   if (views.empty()) return;
 
   const std::size_t in_flight = images_in_flight(frame.loaded.scene.render);
-  Renderer renderer(device, frame.loaded);
-  ImageStream stream(renderer, views);
+  std::optional<Renderer> own;
+  ImageStream stream(ready != nullptr ? *ready : own.emplace(device, frame.loaded), views);
   auto number = numbers.begin();
   const auto render = [&](tbb::flow_control& flow) {
     if (!stream.done() && !stop_requested()) return NumberedImage{*number++, stream.next()};

@@ -6,7 +6,7 @@
 #include "cli/journal.hpp"
 #include "cli/log.hpp"
 #include "cli/series.hpp"
-#include "render/device.hpp"
+#include "render/renderer.hpp"
 
 namespace diffdvr {
 
@@ -29,7 +29,8 @@ class ImageWriter {
   ImageWriter(const Series& series, const OutputFolder& folder, ImageNames names, Journal* journal);
 
   /// Those of the frame's share that the journal lacks. It returns early if a signal asks to stop.
-  void write(Device& device, const Frame& frame, Progress& progress);
+  /// `ready` is a renderer of this frame, if the caller has one.
+  void write(Device& device, const Frame& frame, Progress& progress, Renderer* ready = nullptr);
 
   std::int64_t skipped() const { return skipped_; }
 

@@ -52,11 +52,11 @@ void default_views(Scene& scene, int count) {
 
 Image shown_reference(Device& device, const Scene& scene, const View& view) {
   Image image = reference_image(device, view);
-  for (std::size_t i = 0; scene.render.background && i < image.pixels.size(); i += 4) {
-    const float clear = 1 - image.pixels[i + 3];
-    for (int channel = 0; channel < 3; ++channel)
-      image.pixels[i + channel] += clear * static_cast<float>((*scene.render.background)[channel]);
-    image.pixels[i + 3] += clear;
+  if (!scene.render.background) return image;
+  const Vec3<float> color = vec3<float>(*scene.render.background);
+  for (float* pixel = image.pixels.data(); pixel != image.pixels.data() + image.pixels.size(); pixel += 4) {
+    const Rgba<float> shown = over<float>({pixel[0], pixel[1], pixel[2], pixel[3]}, {color.x, color.y, color.z, 1});
+    std::ranges::copy(std::array{shown.r, shown.g, shown.b, shown.a}, pixel);
   }
   return image;
 }

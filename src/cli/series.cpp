@@ -15,7 +15,7 @@ Series::Series(const Scene& scene) : scene_(scene), numbers_{std::nullopt} {
     numbers_.assign(numbers.begin(), numbers.end());
   }
   std::optional<InputError> first_error;
-  for (; !first_.volume; ++first_place_) {
+  for (;; ++first_place_) {
     if (first_place_ == numbers_.size()) throw InputError(*first_error);
     try {
       first_ = load_and_warn(scene.frames ? at_frame(scene, *numbers_[first_place_]) : scene);

@@ -20,4 +20,11 @@ struct Image {
   const float* at(int column, int row) const { return &pixels[(static_cast<std::size_t>(row) * width + column) * 4]; }
 };
 
+/// The pixels of an image that count: a rectangle of squares of `bin` pixels a side.
+struct Crop {
+  int first_column = 0, first_row = 0;  ///< in the whole image
+  int columns = 0, rows = 0;            ///< of squares
+  int bin = 1;
+};
+
 }  // namespace diffdvr

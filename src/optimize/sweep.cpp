@@ -9,13 +9,9 @@ CheckedObjective entropy_objective(const Scene& scene, std::span<const View> vie
   return check_objective(weights, scene, views);
 }
 
-std::vector<double> entropies(LossPass& pass, std::span<const View> views,
-                              const std::function<void(std::int64_t)>& advance) {
-  std::vector<double> all;
-  for (const auto batch : batches(views, pass.renderer().device().traits().batch_pixels)) {
-    for (const double loss : pass.measure(batch).of_views) all.push_back(0 - loss);  // never -0
-    if (advance) advance(std::ssize(batch));
-  }
+std::vector<double> entropies(LossPass& pass, std::span<const View> views) {
+  std::vector<double> all = pass.measure(views).of_views;
+  for (double& each : all) each = 0 - each;  // never -0
   return all;
 }
 

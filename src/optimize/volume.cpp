@@ -117,7 +117,10 @@ std::vector<Stage> VolumeProblem::stages() const {
 LoadedScene VolumeProblem::scene_with(PlacedVolume volume) const {
   Scene scene = loaded_.scene;
   scene.volume.preshade = false;
-  if (volume.channels == 4) scene.transfer_function = {.type = Type::preshaded};
+  if (volume.channels == 4) {
+    scene.transfer_function = {.type = Type::preshaded};
+    scene.render.shading = {};  // the colours take on the light that the images show
+  }
   return {scene, std::make_shared<const PlacedVolume>(std::move(volume))};
 }
 

@@ -14,6 +14,7 @@ add_library(diffdvr_render STATIC
   references.cpp
   renderer.cpp
   scene_gradient.cpp
+  shading.cpp
   skip_map.cpp
   transfer_gradient.cpp
   transfer_table.cpp

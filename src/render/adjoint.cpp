@@ -1,6 +1,6 @@
 #include "render/adjoint.hpp"
 
-#include "render/transfer_gradient.hpp"
+#include "render/shading.hpp"
 
 namespace diffdvr {
 namespace {
@@ -88,13 +88,12 @@ float Adjoint::greatest_share() {
 void Adjoint::add_transfer(const AdjointJob& job, double weight, bool is_first) {
   const float ray_length = static_cast<float>(renderer_.grid_frame().diameter) + job.march.step;
   const float round_length = std::min(ray_length, TransferAdjointJob::samples_a_round * job.march.step);
-  const float opacity =
-      std::min(1.0F, transfer_bounds(renderer_.table()).value.absorption * greatest_share() * round_length);
+  const float share = greatest_share(), color_share = share * greatest_gain(job);
+  const float opacity = std::min(1.0F, renderer_.bounds().value.absorption * share * round_length);
   const std::int64_t size = 4 * job.transfer.slot_count();
-  const float share = greatest_share();
   const IntegerSums sums{slots_.zeros(size),
-                         {batch_unit(job, share), batch_unit(job, ray_length * share)},
-                         {opacity * share, round_length * share}};
+                         {batch_unit(job, color_share), batch_unit(job, ray_length * share)},
+                         {opacity * color_share, round_length * share}};
   device_.run(TransferAdjointJob{job, sums});
   device_.run(CollectSums{sums, job.largest, size, 4, weight, !is_first, slots_.totals.data()});
 }
@@ -106,16 +105,27 @@ void Adjoint::add_voxels(const AdjointJob& job, double weight, bool is_first) {
   const std::int64_t size = product(volume.size) * volume.channels;
   IntegerSums sums{voxels_.zeros(size), {batch_unit(job, 1), batch_unit(job, length)}, {1, length}};
   if (volume.channels == 1) {
-    const float opaque = job.march.mode == Mode::composite ? 1 / job.march.step : std::numeric_limits<float>::max();
-    const TransferBounds bounds = transfer_bounds(renderer_.table(), opaque);
+    const TransferBounds& bounds = renderer_.bounds();
     const float weights = 3 * samples * std::min(1.0F, bounds.value.absorption * job.march.step);  // over three colours
     // A near-jump, which few samples meet, must not set a tile's scale and drown the rest. Its terms pass the tile by.
-    sums.gain = {std::min(bounds.slope.color, 8 * bounds.variation.color) * weights,
-                 std::min(bounds.slope.absorption, 8 * bounds.variation.absorption) * length};
-    sums.unit.absorption =
-        batch_unit(job, double{bounds.slope.color} * weights + double{bounds.slope.absorption} * length);
+    constexpr float usual_steepness = 8;
+    float steepest = bounds.slope.color * greatest_gain(job);
+    float usual = std::min(steepest, usual_steepness * bounds.variation.color * greatest_gain(job));
+    if (job.is_shaded()) {  // the same goes for a faint gradient, whose direction any change turns
+      const float variation = lit_variation(job.shading, bounds.value.color);
+      steepest += 6 * variation * gradient_stretch(job.shading);
+      usual += variation;
+    }
+    sums.gain = {usual * weights,
+                 std::min(bounds.slope.absorption, usual_steepness * bounds.variation.absorption) * length};
+    sums.unit.absorption = batch_unit(job, double{steepest} * weights + double{bounds.slope.absorption} * length);
   }
-  device_.run(VoxelAdjointJob{job, sums, samples});
+  VoxelAdjointJob voxels{job, sums, samples};
+  if (job.is_shaded()) {  // a sample has seven terms in place of one, and finer counts keep their rounding as small
+    voxels.samples_a_node *= 7;
+    voxels.sums.gain = {sums.gain.color / 2, sums.gain.absorption / 2};
+  }
+  device_.run(voxels);
   device_.run(CollectSums{sums, job.largest, size, volume.channels, weight, !is_first, voxels_.totals.data()});
 }
 

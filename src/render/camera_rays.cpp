@@ -65,4 +65,13 @@ GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
   }
 }
 
+HalfSpace kept_by(const ClipPlane& plane, const GridFrame& grid) {
+  const auto [x, y, z] = grid.world_to_index.inverse().axes;
+  const Vec3d outward = unit(plane.normal), normal = unit(Vec3d{dot(x, outward), dot(y, outward), dot(z, outward)});
+  // A plane far from the grid cuts all or nothing, and must not overflow a float.
+  const double far = 2 * norm(last_node(grid.size));
+  return {narrow<float>(normal),
+          static_cast<float>(std::clamp(dot(normal, grid.world_to_index.point(plane.point)), -far, far))};
+}
+
 }  // namespace diffdvr

@@ -116,20 +116,27 @@ ViewRays<Number> view_rays(const View& view, const GridFrame& grid) {
   return view_rays<Number>(view, camera_frame(view.camera), grid);
 }
 
+/// What a plane in the world leaves of the grid.
+HalfSpace kept_by(const ClipPlane& plane, const GridFrame& grid);
+
 /// `step` is in units of the smallest spacing, as in a scene.
 template <class Number, class Real>
-MarchSettings<Number> march_settings(const RenderSettings& settings, const Real& step, const GridFrame& grid) {
+MarchSettings<Number> march_settings(const Scene& scene, const Real& step, const GridFrame& grid) {
+  const RenderSettings& settings = scene.render;
   const auto& axes = grid.world_to_index.axes;
   const Vec3<int> size = vec3<int>(grid.size);
-  return {.step = narrow<Number>(step * Real(grid.spacing)),
-          .world_to_index = {narrow<Number>(axes[0]), narrow<Number>(axes[1]), narrow<Number>(axes[2])},
-          .size = {size.x, size.y, size.z},
-          .most_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
-          .last_step = settings.last_step,
-          .optics = settings.mode != Mode::composite       ? Optics::depth_only
-                    : settings.blending == Blending::alpha ? Optics::alpha
-                                                           : Optics::beer_lambert,
-          .mode = settings.mode};
+  MarchSettings<Number> march{
+      .step = narrow<Number>(step * Real(grid.spacing)),
+      .world_to_index = {narrow<Number>(axes[0]), narrow<Number>(axes[1]), narrow<Number>(axes[2])},
+      .size = {size.x, size.y, size.z},
+      .most_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
+      .last_step = settings.last_step,
+      .optics = is_xray(settings.mode)                 ? Optics::depth_only
+                : settings.blending == Blending::alpha ? Optics::alpha
+                                                       : Optics::beer_lambert,
+      .mode = settings.mode};
+  for (const ClipPlane& plane : scene.volume.clip) march.kept[march.clip_count++] = kept_by(plane, grid);
+  return march;
 }
 
 }  // namespace diffdvr

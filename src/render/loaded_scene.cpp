@@ -27,10 +27,22 @@ void check_limits(const Scene& scene, const PlacedVolume& volume) {
   }
 }
 
+/// Colours have no density to take the greatest or the gradient of.
+void check_colors(const Scene& scene, const PlacedVolume& volume) {
+  if (volume.channels == 1 && !scene.volume.preshade) return;
+  const char* cause = volume.channels == 1 ? "volume.preshade turns them into colours" : "this volume holds colours";
+  if (scene.render.mode == Mode::mip) throw InputError(R"(render.mode: "mip" needs densities, but {})", cause);
+  if (scene.render.mode == Mode::composite && scene.render.shading.is_on)
+    throw InputError("render.shading: it needs densities, but {}; set it to false", cause);
+}
+
 }  // namespace
 
 LoadedScene load_scene(const Scene& scene, PlacedVolume volume) {
-  within(scene.path.string(), [&] { check_limits(scene, volume); });
+  within(scene.path.string(), [&] {
+    check_limits(scene, volume);
+    check_colors(scene, volume);
+  });
   Scene resolved = resolve_scene(scene, volume);
   return {std::move(resolved), std::make_shared<const PlacedVolume>(std::move(volume))};
 }

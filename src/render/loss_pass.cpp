@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "render/transfer_gradient.hpp"
+#include "render/shading.hpp"
 
 namespace diffdvr {
 namespace {
@@ -47,12 +47,12 @@ bool LossPass::needs_color(const Wrt& wrt, float brightest) const {
 }
 
 Losses LossPass::run(std::span<const View> views, const Wrt& wrt, const Continuation& continuation) {
-  const float brightest = std::max(brightest_voxel_, transfer_bounds(renderer_.table()).value.color);
   Losses losses;
   // A pixel with derivatives takes four times the memory.
   for (const auto batch : batches(views, loss_.batch_pixels() / (continuation ? 4 : 1))) {
     RenderJob<float> job = renderer_.prepare(batch);
     job.background = {};
+    const float brightest = brightest_lit(job, std::max(brightest_voxel_, renderer_.bounds().value.color));
     if (job.march.optics == Optics::beer_lambert && !needs_color(wrt, brightest)) job.march.optics = Optics::depth_only;
     renderer_.device().run(job);
     loss_.measure(job.pixels, batch);

@@ -44,6 +44,10 @@ Objective matching_objective(const Scene& scene, Objective image_terms) {
 CheckedObjective check_objective(const Objective& weights, const Scene& scene, std::span<const View> views) {
   return within(scene.path.string(), [&] {
     CheckedObjective objective{weights};
+    if (scene.render.mode == Mode::mip) {
+      throw InputError(
+          R"(render.mode: "mip" has no derivatives and no entropy; use "composite", "xray" or "transmission")");
+    }
     if (!objective.compares_images() && !objective.has_entropy()) {
       throw InputError("objective: no term looks at the image; give l1, l2, dssim, ncc or an entropy a weight");
     }

@@ -76,7 +76,7 @@ class Loader {
 
   void load_projections() {
     Projections projections(loaded_.scene);
-    const DetectorWindow& window = projections.window();
+    const Crop& window = projections.window();
     result_.views = scene_views(loaded_.scene);
     within("reference.projections", [&] {
       require_room(static_cast<double>(projections.size()) * window.columns * window.rows,
@@ -90,7 +90,7 @@ class Loader {
       View& view = result_.views[i];
       view.width = projections.detector().width;
       view.height = projections.detector().height;
-      view.crop = {window.first_column, window.first_row, window.columns, window.rows, window.bin};
+      view.crop = window;
       const auto stored = std::make_shared<Buffer<float>>(device_);
       view.reference = {stored->assign(values), 1};
       view.reference_owner = stored;

@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "kernels/ray.hpp"
+#include "render/shading.hpp"
 #include "render/skip_map.hpp"
 
 namespace diffdvr {
@@ -17,10 +18,13 @@ Renderer::Renderer(Device& device, const LoadedScene& loaded, Skipping skipping)
       grid_(device.store(loaded_.volume)) {
   job_.grid = grid_.view;
   job_.grid.filter = loaded_.scene.volume.filter;
-  job_.march = march_settings<float>(settings(), settings().step, frame_);
+  job_.march = march_settings<float>(loaded_.scene, settings().step, frame_);
   job_.background = background();
+  const double value_per_density = grid_.fetched_per_stored / loaded_.volume->scale;
+  job_.shading = shading_view(settings().shading, frame_, value_per_density);
+  job_.density_sign = value_per_density < 0 ? -1 : 1;
   set_transfer_function(loaded_.transfer_function());
-  if (skipping == Skipping::on) store_skip_map();
+  if (skipping == Skipping::on && settings().mode != Mode::mip) store_skip_map();
 }
 
 Rgba<float> Renderer::background() const {
@@ -32,6 +36,8 @@ void Renderer::set_transfer_function(const TransferFunction& function) {
   loaded_.scene.transfer_function = function;
   values_ = value_map(function, *loaded_.volume, grid_.fetched_per_stored);
   table_ = transfer_table(function, values_);
+  bounds_ = transfer_bounds(
+      table_, settings().mode == Mode::composite ? 1 / job_.march.step : std::numeric_limits<float>::max());
   job_.transfer = table_.view(rows_.assign(table_.rows<float>()), bins_.assign(table_.bins()));
   job_.skip_map = {};
 }
@@ -86,7 +92,7 @@ Image render_image(Device& device, const LoadedScene& loaded, Skipping skipping)
 }
 
 double count_samples(const Renderer& renderer, std::span<const View> views) {
-  const auto march = march_settings<float>(renderer.settings(), renderer.settings().step, renderer.grid_frame());
+  const auto march = march_settings<float>(renderer.loaded().scene, renderer.settings().step, renderer.grid_frame());
   std::atomic<std::int64_t> total = 0;
   for (const View& view : views) {
     const auto rays = view_rays<float>(view, renderer.grid_frame());

@@ -6,7 +6,7 @@
 #include "render/camera_rays.hpp"
 #include "render/device.hpp"
 #include "render/loaded_scene.hpp"
-#include "render/transfer_table.hpp"
+#include "render/transfer_gradient.hpp"
 #include "render/wrt.hpp"
 
 namespace diffdvr {
@@ -23,6 +23,7 @@ class Renderer {
   const GridFrame& grid_frame() const { return frame_; }
   const ValueMap& values() const { return values_; }
   const TransferTable<double>& table() const { return table_; }
+  const TransferBounds& bounds() const { return bounds_; }
 
   /// Ends skipping, as the map would be out of date.
   void set_transfer_function(const TransferFunction& function);
@@ -49,6 +50,7 @@ class Renderer {
   StoredGrid grid_;
   ValueMap values_;
   TransferTable<double> table_;
+  TransferBounds bounds_;
   Buffer<Rgba<float>> rows_{device_}, pixels_{device_};
   Buffer<int> bins_{device_};
   Buffer<std::uint8_t> cubes_{device_};

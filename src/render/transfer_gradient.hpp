@@ -12,7 +12,7 @@ struct TransferBounds {
 };
 
 /// In `variation`, no rise in absorption counts for more than `opaque`.
-TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque = 0);
+TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque);
 
 /// From the sums of the table's slots, [slot, channel], to the derivative by `transfer_parameters(function)`.
 std::vector<double> transfer_gradient(const TransferFunction& function, const TransferTable<double>& table,

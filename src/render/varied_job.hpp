@@ -41,12 +41,13 @@ class VariedJob {
     }
     return {.grid = plain_job.grid,
             .transfer = table.view(rows_.assign(table.template rows<Number>()), bins_.assign(table.bins())),
-            .march = march_settings<Number>(renderer_.settings(), parameters.step, grid),
+            .march = march_settings<Number>(renderer_.loaded().scene, parameters.step, grid),
             .views = rays_.assign(rays),
             .view_count = plain_job.view_count,
             .width = plain_job.width,
             .height = plain_job.height,
-            .pixels = pixels_.resize(batch.size() * batch.front().area())};
+            .pixels = pixels_.resize(batch.size() * batch.front().area()),
+            .shading = plain_job.shading};
   }
 
  private:

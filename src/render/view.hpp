@@ -12,13 +12,6 @@ namespace diffdvr {
 
 class Device;
 
-/// The pixels of an image that count: a rectangle of squares of `bin` pixels a side.
-struct Crop {
-  int first_column = 0, first_row = 0;  ///< in the whole image
-  int columns = 0, rows = 0;            ///< of squares
-  int bin = 1;
-};
-
 /// A camera with its image: the size, and what it should look like.
 struct View {
   View() = default;

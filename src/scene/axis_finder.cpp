@@ -82,7 +82,7 @@ class ProfileMaker {
     return soft;
   }
 
-  DetectorWindow window_;
+  Crop window_;
   double tilt_, blur_;
   int rows_, first_row_ = 0;
 };

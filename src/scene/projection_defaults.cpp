@@ -18,7 +18,7 @@ struct Field {
 };
 
 Field field_of(const Views& views, const Projections& projections) {
-  const DetectorWindow& window = projections.window();
+  const Crop& window = projections.window();
   const auto [u, v] = window_middle(views.scanner, projections.detector(), window);
   const double scale = magnification(views), voxel = views.scanner.pixel_size * window.bin / scale;
   const double width = window.columns * voxel, aside = std::abs(u / scale - views.scanner.axis_offset);
@@ -52,7 +52,7 @@ void complete_volume(VolumeSettings& volume, const Field& field) {
 
 void complete(Scene& scene) {
   if (!is_xray(scene.render.mode)) {
-    throw InputError(R"(render.mode: "composite" cannot match reference.projections; use "xray" or "transmission")");
+    throw InputError(R"(render.mode: only "xray" and "transmission" can match reference.projections; use one of them)");
   }
   Projections projections(scene);
   scene.reference->detector.values = projections.values();

@@ -59,7 +59,7 @@ ImageStack open_stack(const Scene& scene) {
   });
 }
 
-DetectorWindow window_of(const ProjectionSettings& settings, const ImageShape& detector) {
+Crop window_of(const ProjectionSettings& settings, const ImageShape& detector) {
   const auto [left, top, width, height] = settings.crop.value_or(std::array{0, 0, detector.width, detector.height});
   if (left + width > detector.width || top + height > detector.height) {
     throw InputError(
@@ -113,7 +113,7 @@ Values values_of(const ProjectionSettings& settings, ImageStack& stack) {
 
 }  // namespace
 
-std::array<double, 2> window_middle(const Scanner& scanner, const ImageShape& detector, const DetectorWindow& window) {
+std::array<double, 2> window_middle(const Scanner& scanner, const ImageShape& detector, const Crop& window) {
   const double x = window.first_column + (window.columns * window.bin - detector.width) / 2.0;
   const double y = (detector.height - window.rows * window.bin) / 2.0 - window.first_row;
   const double tilt = scanner.detector_tilt * radians_per_degree;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/image.hpp"
 #include "io/image_stack.hpp"
 #include "scene/scene.hpp"
 
@@ -13,15 +14,8 @@ namespace diffdvr {
 /// `axis_offset` of "auto". Call it between `read_scene` and `load_volume`. Errors name the scene and the key.
 Scene complete_from_projections(Scene scene);
 
-/// The part of the detector in use: a rectangle of squares of `bin` pixels a side.
-struct DetectorWindow {
-  int first_column = 0, first_row = 0;
-  int columns = 0, rows = 0;  ///< of squares
-  int bin = 1;
-};
-
 /// Where the window's middle lies on the detector, as the lengths (u, v).
-std::array<double, 2> window_middle(const Scanner& scanner, const ImageShape& detector, const DetectorWindow& window);
+std::array<double, 2> window_middle(const Scanner& scanner, const ImageShape& detector, const Crop& window);
 
 /// `reference.projections` as line integrals, read one at a time. Errors name the key.
 class Projections {
@@ -31,7 +25,7 @@ class Projections {
 
   std::size_t size() const { return stack_.size(); }
   const ImageShape& detector() const { return stack_.shape(); }
-  const DetectorWindow& window() const { return window_; }
+  const Crop& window() const { return window_; }
   ProjectionSettings::Values values() const { return values_; }
   const std::vector<std::filesystem::path>& files() const { return files_; }
 
@@ -46,7 +40,7 @@ class Projections {
   void read_mask(const std::filesystem::path& path);
 
   ImageStack stack_;
-  DetectorWindow window_;
+  Crop window_;
   ProjectionSettings::Values values_;
   std::vector<std::filesystem::path> files_;
   Array<float> dark_, beam_;  ///< beam = flat - dark

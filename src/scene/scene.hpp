@@ -122,7 +122,8 @@ struct Frames {
 /// Blinn-Phong; docs/conventions.md has the formula.
 struct Shading {
   bool is_on = false;
-  double ambient = 0.25, diffuse = 0.75, specular = 0.2, shininess = 30;
+  double ambient = 0.25, diffuse = 0.75, specular = 0.2;
+  int shininess = 30;
   std::optional<Vec3d> light;  ///< toward it, in the world; unset: a headlight
 };
 

@@ -107,8 +107,8 @@ std::vector<double*> camera_numbers(Camera& c) {
 }
 
 TEST_P(Derivatives, BothModesMatchEachOtherAndTheTwinsFiniteDifferences) {
-  for (unsigned seed = 0; seed < 24; ++seed) {
-    LoadedScene loaded = random_scene(seed);
+  for (unsigned seed = 0; seed < 36; ++seed) {
+    LoadedScene loaded = seed < 24 ? random_scene(seed) : random_lit_scene(seed);
     loaded.scene.render.background.reset();
     const Twin twin(loaded);
     std::vector<View> views = views_of(loaded);
@@ -138,8 +138,9 @@ TEST_P(Derivatives, BothModesMatchEachOtherAndTheTwinsFiniteDifferences) {
 }
 
 TEST_P(Derivatives, VoxelsMatchTheTwinsFiniteDifferences) {
-  for (unsigned seed = 30; seed < 54; ++seed) {
-    LoadedScene loaded = differentiable_scene(random_scene(seed), {.volume = true});
+  for (unsigned seed = 30; seed < 66; ++seed) {
+    LoadedScene loaded =
+        differentiable_scene(seed < 54 ? random_scene(seed) : random_lit_scene(seed), {.volume = true});
     loaded.scene.render.background.reset();
     const Twin twin(loaded);
     std::vector<View> views = views_of(loaded);
@@ -185,6 +186,15 @@ TEST_P(Derivatives, FullLastStepAndNearestFilterPassTheCheck) {
     LoadedScene loaded = random_scene(seed);
     loaded.scene.render.last_step = seed < 66 ? LastStep::full : LastStep::partial;
     loaded.scene.volume.filter = seed >= 64 ? Filter::nearest : Filter::trilinear;
+    expect_checks_pass(loaded, fmt::format("seed {}", seed));
+  }
+}
+
+TEST_P(Derivatives, ShadedAndClippedScenesPassTheCheck) {
+  for (unsigned seed = 70; seed < 82; ++seed) {
+    LoadedScene loaded = random_lit_scene(seed);
+    loaded.scene.render.last_step = seed % 4 == 1 ? LastStep::full : LastStep::partial;
+    loaded.scene.volume.filter = seed % 5 == 1 ? Filter::nearest : Filter::trilinear;
     expect_checks_pass(loaded, fmt::format("seed {}", seed));
   }
 }

@@ -115,6 +115,20 @@ LoadedScene random_scene(unsigned seed) {
   return load(scene, std::move(volume));
 }
 
+LoadedScene random_lit_scene(unsigned seed) {
+  LoadedScene loaded = random_scene(seed);
+  Dice dice(~seed);
+  Scene& scene = loaded.scene;
+  scene.volume.preshade = false;
+  scene.render.shading = {true, dice.between(0, 0.6), dice.between(0.4, 1.2), dice.between(0, 0.8), 1 + dice.below(40)};
+  if (dice.below(2) == 0) scene.render.shading.light = dice.vector(-1, 1);
+  for (int planes = dice.below(3); planes > 0; --planes) {
+    const Vec3d normal = unit(dice.vector(-1, 1));
+    scene.volume.clip.push_back({normal * dice.between(0.03, 0.15), normal * 3});
+  }
+  return loaded;
+}
+
 double largest_difference(const Image& a, const Image& b) {
   if (a.width != b.width || a.height != b.height) return std::numeric_limits<double>::infinity();
   double largest = 0;

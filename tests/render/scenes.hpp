@@ -19,6 +19,9 @@ LoadedScene load(const Scene& scene, Volume volume);
 /// Much of it is transparent. The filter is trilinear and the last step partial, so its pixels are continuous.
 LoadedScene random_scene(unsigned seed);
 
+/// The same, shaded in some way and cut by up to two planes.
+LoadedScene random_lit_scene(unsigned seed);
+
 double largest_difference(const Image& a, const Image& b);
 
 }  // namespace diffdvr::test

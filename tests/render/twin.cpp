@@ -40,28 +40,75 @@ Color shade(const TransferFunction& function, double density) {
   return sum;
 }
 
-Color sample(const Twin& twin, const Vec3d& position) {
-  const TransferFunction& function = *twin.scene.transfer_function;
-  const bool has_colors = function.type == TransferFunction::Type::preshaded;
-  Color color{};
-  double density = 0;
+/// Calls `add(node, weight)` for the nodes around a position.
+template <class Add>
+void each_corner(const Twin& twin, const Vec3d& position, Add add) {
   for (int corner = 0; corner < 8; ++corner) {
-    std::int64_t index = 0;
+    Size3 node;
     double weight = 1;
-    for (int axis = 2; axis >= 0; --axis) {
+    for (int axis = 0; axis < 3; ++axis) {
       const auto last = static_cast<double>(twin.size[axis] - 1);
       double at = std::clamp(position[axis], 0.0, last);
       if (twin.scene.volume.filter == Filter::nearest) at = std::round(at);
-      const double node = std::min(std::floor(at), last - 1) + (corner >> axis & 1);
-      weight *= 1 - std::abs(at - node);
-      index = index * twin.size[axis] + static_cast<std::int64_t>(node);
+      node[axis] = static_cast<std::int64_t>(std::min(std::floor(at), last - 1)) + (corner >> axis & 1);
+      weight *= 1 - std::abs(at - static_cast<double>(node[axis]));
     }
-    const double* value = &twin.values[has_colors ? 4 * index : index];
-    if (has_colors) add(color, {value[0], value[1], value[2], value[3]}, weight);
-    if (!has_colors && twin.scene.volume.preshade) add(color, shade(function, *value), weight);
-    density += weight * *value;
+    add(node, weight);
   }
-  return has_colors || twin.scene.volume.preshade ? color : shade(function, density);
+}
+
+std::int64_t index_of(const Twin& twin, const Size3& node) {
+  return (node.z * twin.size.y + node.y) * twin.size.x + node.x;
+}
+
+double density_at(const Twin& twin, const Vec3d& position) {
+  double density = 0;
+  each_corner(twin, position,
+              [&](const Size3& node, double weight) { density += weight * twin.values[index_of(twin, node)]; });
+  return density;
+}
+
+Color sample(const Twin& twin, const Vec3d& position) {
+  const TransferFunction& function = *twin.scene.transfer_function;
+  const bool has_colors = function.type == TransferFunction::Type::preshaded;
+  if (!has_colors && !twin.scene.volume.preshade) return shade(function, density_at(twin, position));
+  Color color{};
+  each_corner(twin, position, [&](const Size3& node, double weight) {
+    const double* value = &twin.values[(has_colors ? 4 : 1) * index_of(twin, node)];
+    add(color, has_colors ? Color{value[0], value[1], value[2], value[3]} : shade(function, *value), weight);
+  });
+  return color;
+}
+
+/// In the world, times the box's longest diagonal.
+Vec3d gradient_at(const Twin& twin, const Vec3d& position) {
+  Vec3d by_index;
+  each_corner(twin, position, [&](const Size3& node, double weight) {
+    for (int axis = 0; axis < 3; ++axis) {
+      Size3 low = node, high = node;
+      low[axis] = std::max<std::int64_t>(node[axis] - 1, 0);
+      high[axis] = std::min(node[axis] + 1, twin.size[axis] - 1);
+      const double rise = twin.values[index_of(twin, high)] - twin.values[index_of(twin, low)];
+      by_index[axis] += weight * rise / static_cast<double>(high[axis] - low[axis]);
+    }
+  });
+  const auto [a, b, c] = twin.index_to_world.axes;
+  const Vec3d last = last_node(twin.size), x = a * last.x, y = b * last.y, z = c * last.z;
+  const double diagonal = std::max({norm(x + y + z), norm(x + y - z), norm(x - y + z), norm(x - y - z)});
+  return (cross(b, c) * by_index.x + cross(c, a) * by_index.y + cross(a, b) * by_index.z) *
+         (diagonal / dot(a, cross(b, c)));
+}
+
+Color lit(Color color, const Shading& shading, const Vec3d& gradient, const Vec3d& to_eye) {
+  if (norm(gradient) == 0) return color;
+  const Vec3d normal = unit(gradient), light = unit(shading.light.value_or(to_eye));
+  const double relief = dot(gradient, gradient) / (dot(gradient, gradient) + 0.25);
+  const double highlight = shading.specular * std::pow(std::abs(dot(normal, unit(light + to_eye))), shading.shininess);
+  for (int channel = 0; channel < 3; ++channel) {
+    const double full = color[channel] * (shading.ambient + shading.diffuse * std::abs(dot(normal, light))) + highlight;
+    color[channel] = std::lerp(color[channel], full, relief);
+  }
+  return color;
 }
 
 struct WorldRay {
@@ -99,12 +146,26 @@ Color trace(const Twin& twin, const WorldRay& ray) {
     enter = std::max(enter, std::min(a, b));
     leave = std::min(leave, std::max(a, b));
   }
+  for (const auto& [point, normal] : twin.scene.volume.clip) {
+    const double crossing = dot(point - ray.origin, normal) / dot(ray.direction, normal);
+    if (dot(ray.direction, normal) < 0) enter = std::max(enter, crossing);
+    if (dot(ray.direction, normal) > 0) leave = std::min(leave, crossing);
+  }
   const double step = settings.step * twin.index_to_world.shortest_axis();
   Color pixel{};
   double transmittance = 1;
+  if (settings.mode == Mode::mip && enter <= leave) {
+    double greatest = -1e300;
+    for (int i = 0; enter + i * step <= leave; ++i)
+      greatest = std::max(greatest, density_at(twin, origin + direction * (enter + i * step)));
+    const Color color = shade(*twin.scene.transfer_function, greatest);
+    return {color[0], color[1], color[2], 1};
+  }
   for (int i = 0; enter + i * step <= leave && transmittance >= 1e-5; ++i) {
     const double t = enter + i * step;
-    const Color color = sample(twin, origin + direction * t);
+    Color color = sample(twin, origin + direction * t);
+    if (settings.shading.is_on)
+      color = lit(color, settings.shading, gradient_at(twin, origin + direction * t), -ray.direction);
     const double depth = color[3] * (settings.last_step == LastStep::full ? step : std::min(step, leave - t));
     const double alpha = settings.blending == Blending::alpha ? std::min(1.0, depth) : -std::expm1(-depth);
     add(pixel, {color[0], color[1], color[2], 1}, transmittance * alpha);

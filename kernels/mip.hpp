@@ -1,0 +1,33 @@
+// Maximum intensity projection.
+#if defined(DIFFDVR_KERNELS_MIP_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DIFFDVR_KERNELS_MIP_HPP
+#undef DIFFDVR_KERNELS_MIP_HPP
+#else
+#define DIFFDVR_KERNELS_MIP_HPP
+#endif
+
+#include "kernels/march.hpp"
+
+DVR_KERNELS_BEGIN
+
+/// The colour of the ray's greatest density.
+template <class Real, class AnyMedium>
+DVR_INLINE Rgba<Real> mip_pixel(const RenderJob<float>& job, const AnyMedium& medium, int view, const Real& column,
+                                const Real& row) {
+  const Ray<Real> ray = pixel_ray<Real>(job, view, column, row);
+  const Real sign(job.density_sign), last = max(ray.sample_count() - Real(1), Real(0));
+  const auto density = [&](const Real& i) DVR_INLINE_LAMBDA {
+    const CellPosition<Real> at = locate(ray.position(min(i, last)), medium.filter);
+    return interpolate(medium.grid.corners(at.cell), at.fraction) * sign;
+  };
+  Real greatest(-3e38F);
+  for (Real i(0); any(i < ray.steps); i = i + Real(1)) greatest = max(density(i), greatest);
+
+  const auto hits = ray.steps > Real(0);
+  Rgba<Real> color = apply(medium.transfer, select(hits, greatest * sign, Real(0)));
+  color.a = Real(1);
+  return over(color * select(hits, Real(1), Real(0)), rgba<Real>(job.background));
+}
+
+DVR_KERNELS_END
+#endif
