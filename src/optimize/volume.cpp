@@ -56,7 +56,11 @@ Form form_of(const LoadedScene& loaded) {
   }
   if (asked) return *asked;
   if (has_colors || loaded.scene.volume.preshade) return Form::color;
-  return is_ramp(loaded.transfer_function()) ? Form::absorption : Form::density;
+  const TransferFunction& function = loaded.transfer_function();
+  const RenderSettings& render = loaded.scene.render;
+  const bool colors_vary =
+      !is_xray(render.mode) && (render.shading.is_on || (function.type == Type::identity && function.color > 0));
+  return is_ramp(function) && !colors_vary ? Form::absorption : Form::density;
 }
 
 void require_room(Device& device, const LoadedScene& loaded) {

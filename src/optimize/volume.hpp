@@ -13,8 +13,8 @@ Form form_of(const LoadedScene& loaded);
 /// Throws a MachineError that names the cure if the reconstruction cannot fit on the device.
 void require_room(Device& device, const LoadedScene& loaded);
 
-/// The volume that looks like the references, coarse to fine. Under a transfer function that is more than a ramp,
-/// descent on densities sticks, so that form first finds colours, then picks densities for them, and refines those.
+/// The volume that looks like the references, coarse to fine. Where density decides more than a ramp of absorption,
+/// descent on it sticks, so that form first finds colours, then picks densities for them, and refines those.
 class VolumeProblem final : public Problem {
  public:
   VolumeProblem(Device& device, const LoadedScene& loaded, std::vector<View> views, const CheckedObjective& objective);
