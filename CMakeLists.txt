@@ -25,6 +25,8 @@ add_subdirectory(src/optimize)
 add_subdirectory(src/report)
 add_subdirectory(src/cli)
 
+include(cmake/Install.cmake)
+
 if(DIFFDVR_TESTS)
   enable_testing()
   add_subdirectory(tests)

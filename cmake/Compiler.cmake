@@ -1,5 +1,16 @@
-# Flags that every target shares.
+# The C++ compiler, and the flags that every target shares.
 option(DIFFDVR_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(oldest_GNU 12)
+set(oldest_Clang 16)
+set(oldest_AppleClang 17)
+set(oldest_MSVC 19.34)
+set(oldest "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+if(oldest AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest)
+  message(FATAL_ERROR "${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, and this C++20 "
+                      "code needs ${oldest} or later. Name a newer compiler in CXX and configure with --fresh, or use "
+                      "environment.yml, which brings one without root.")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +32,13 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   set(prefix_map "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=.")
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${prefix_map}>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=\"${prefix_map}\">")
+endif()
+
+if(MSVC)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/utf-8;/bigobj;/permissive-;/Zc:preprocessor>")
+endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
 endif()
 
 if(DIFFDVR_SANITIZE)

@@ -56,9 +56,22 @@ endif()
 find_program(CMAKE_CUDA_COMPILER nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_PATH
              PATHS /usr/local/cuda PATH_SUFFIXES bin)
 if(NOT CMAKE_CUDA_COMPILER)
-  message(NOTICE "CUDA: no toolkit found; building for the CPU alone. If there is one, put its nvcc on PATH")
+  message(NOTICE "CUDA: no toolkit found; building for the CPU alone. NVIDIA's package cuda-toolkit or "
+                 "conda-forge's cuda-nvcc brings one; put its nvcc on PATH")
   return()
 endif()
+
+# Left alone, nvcc would take the first g++ on PATH, whose library may differ from that of the other objects.
+if(NOT CMAKE_CUDA_HOST_COMPILER AND DEFINED ENV{CUDAHOSTCXX})
+  set(CMAKE_CUDA_HOST_COMPILER "$ENV{CUDAHOSTCXX}" CACHE FILEPATH "Host compiler of nvcc")
+elseif(NOT CMAKE_CUDA_HOST_COMPILER)
+  set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/CudaChecks.cmake")
+diffdvr_check_nvcc(nvcc_version)
+separate_arguments(flags NATIVE_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+diffdvr_check_headers(${nvcc_version} "${CMAKE_CUDA_COMPILER}" -x cu -ccbin "${CMAKE_CUDA_HOST_COMPILER}" ${flags})
 
 if(NOT CMAKE_CUDA_ARCHITECTURES AND DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
@@ -70,10 +83,6 @@ elseif(CMAKE_CUDA_ARCHITECTURES STREQUAL "all-major")
 endif()
 
 enable_language(CUDA)
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
-  message(FATAL_ERROR "${CMAKE_CUDA_COMPILER} is version ${CMAKE_CUDA_COMPILER_VERSION}, and C++20 needs 12 or later. "
-                      "Put a newer nvcc on PATH, or configure with -DDIFFDVR_CUDA=OFF.")
-endif()
 if(CMAKE_VERSION VERSION_LESS 3.25.2) # which would ignore the standard in silence
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
@@ -81,6 +90,11 @@ endif()
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 find_package(CUDAToolkit REQUIRED) # after enable_language, this takes the compiler's own toolkit
+if(NOT MSVC) # the C++ compiler reads the headers too, and looks in CPATH first
+  separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE folders)
+  diffdvr_check_headers(${nvcc_version} "${CMAKE_CXX_COMPILER}" ${flags} ${folders})
+endif()
 set(DIFFDVR_HAS_CUDA ON)
 message(NOTICE "CUDA: ${CMAKE_CUDA_COMPILER_VERSION} in ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}, "
                "for architectures ${CMAKE_CUDA_ARCHITECTURES}")

@@ -104,6 +104,8 @@ StoredGrid store_texture(const PlacedVolume& volume, VoxelLayout layout) {
 }  // namespace
 
 void check(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation)
+    throw MachineError("the GPU is out of memory; end other jobs on it, or choose another with --device cuda:N");
   if (status != cudaSuccess) throw MachineError("CUDA failed: {}", cudaGetErrorString(status));
 }
 

@@ -1,0 +1,32 @@
+# A whole toolchain without root: CUDA 12.9, g++ 14 and the libraries. docs/building.md has the commands.
+name: diffdvr
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gcc=14
+  - gxx=14
+  - cuda-version=12.9
+  - cuda-nvcc
+  - cuda-cudart-static
+  - cmake>=3.25
+  - ninja
+  - pkg-config
+  - cli11
+  - fmt
+  - libdeflate
+  - libhwy
+  - libtiff>=4.5
+  - lz4-c
+  - nlohmann_json
+  - openexr
+  - pugixml
+  - spdlog
+  - tbb-devel
+  - zlib
+  # Optional: more volume formats, and the tests.
+  - libitk-devel
+  - eigen
+  - hdf5
+  - gmock
+  - gtest
