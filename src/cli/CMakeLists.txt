@@ -36,7 +36,7 @@ endif()
 target_compile_options(diffdvr PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>")
 
 set(libraries "")
-foreach(library CLI11 fmt hwy deflate lz4 nlohmann_json OpenEXR spdlog TBB)
+foreach(library CLI11 fmt hwy deflate lz4 nlohmann_json OpenEXR pugixml spdlog TBB)
   list(APPEND libraries "${library} ${${library}_VERSION}")
 endforeach()
 list(APPEND libraries "zlib ${ZLIB_VERSION_STRING}")

@@ -34,7 +34,12 @@ class Parser {
     scene_command("optimize-tf", run_optimize_tf, "Find the transfer function that matches a reference",
                   "optimize-tf configs/transfer_function.json");
     scene_command("optimize-volume", run_optimize_volume, "Reconstruct a volume from images",
-                  "optimize-volume configs/tomography.json");
+                  "optimize-volume configs/tomography.json")
+        ->add_option("--volume-format", options().volume_formats,
+                     "Also write the result, in physical values and in place, as: nrrd, nii, nii.gz, vti, tif, cvol")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LIST");
 
     CLI::App* gradient = scene_command("gradient", run_gradient, "Compute a scene's loss and its derivatives",
                                        "gradient configs/gradient.json --wrt camera,tf --check");
@@ -49,10 +54,11 @@ class Parser {
     add_volume_flags(info);
 
     CLI::App* convert =
-        command("convert", run_convert, "Turn a volume into .npy, or the original's settings into a scene",
-                "convert volumes/head.nii.gz head.npy");
-    add_input(convert, "in", "A volume or a settings file");
-    add_input(convert, "out", "A .npy or a .json");
+        command("convert", run_convert, "Write a volume in another format, or the original's settings as a scene",
+                "convert volumes/head.nii.gz head.nrrd");
+    add_input(convert, "in", "A volume, a folder of slices, or a settings file");
+    add_input(convert, "out", "A .nrrd, .nii, .nii.gz, .vti, .tif, .cvol or .npy; for settings, a .json");
+    convert->add_flag("--compress", options().compress, "LZ4 in a .cvol, gzip in a .nrrd, zlib in a .vti");
     add_volume_flags(convert);
     add_set_flag(convert, "Say what the file does not, as in volume.size=[64,64,32] or volume.spacing=[1,1,2]");
     add_common_flags(convert);

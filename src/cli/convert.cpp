@@ -1,29 +1,42 @@
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
 #include "core/error.hpp"
-#include "core/memory.hpp"
 #include "core/text.hpp"
-#include "io/npy.hpp"
+#include "io/file.hpp"
+#include "io/volume_writer.hpp"
 
 namespace diffdvr {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool ends_in(const fs::path& path, std::string_view ending) { return lower(path.extension().string()) == ending; }
+bool is_json_name(const fs::path& path) { return lower(path.extension().string()) == ".json"; }
 
-/// Physical values, in the file's own index order.
-void write_values(const Volume& volume, const fs::path& path) {
-  const std::int64_t count = product(volume.size) * volume.channels;
-  require_memory(4.0 * static_cast<double>(count), "the volume in floats", "use a machine with more");
-  Array<float> values(count);
-  const auto physical = [&](auto stored) { return static_cast<float>(volume.intercept + volume.slope * stored); };
-  std::visit([&](const auto& voxels) { std::ranges::transform(voxels, values.begin(), physical); }, volume.voxels);
-  write_npy(path, values, array_shape({.size = volume.size, .channels = volume.channels}));
+/// `OutputFolder` would advise -o, which this command does not have.
+void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) {
+  for (const fs::path& input : inputs) {
+    if (std::error_code missing; fs::equivalent(input, to, missing))
+      throw InputError("{} is an input, and would be overwritten; give the result another name", to.string());
+  }
+}
+
+void convert_scene(const Options& options, const fs::path& from, const fs::path& to) {
+  if (!is_json_name(to))
+    throw InputError("{}: the name should end in .json, which is what {} converts to", to.string(), from.string());
+  if (options.compress) throw InputError("--compress is for volumes, and {} is a scene", from.string());
+  const Scene scene = load_and_warn(read_scene(from, options.overrides)).scene;
+  refuse_to_replace(input_files(scene), to);
+  write_file(to, json_text(scene_to_json(scene, to.parent_path())));
+}
+
+void convert_volume(const Options& options, const fs::path& from, const fs::path& to) {
+  require_writable(to, options.compress);
+  refuse_to_replace({from}, to);
+  for (const std::string& warning : write_volume(to, read_input_volume(options), options.compress))
+    log(Level::warning, "{}: {}", to.string(), warning);
 }
 
 }  // namespace
@@ -31,19 +44,7 @@ void write_values(const Volume& volume, const fs::path& path) {
 ExitStatus run_convert(const Options& options) {
   const Stopwatch clock;
   const fs::path &from = options.inputs[0], &to = options.inputs[1];
-  const std::string_view wanted = ends_in(from, ".json") ? ".json" : ".npy";
-  if (!ends_in(to, wanted))
-    throw InputError("{}: the name should end in {}, which is what {} converts to", to.string(), wanted, from.string());
-  if (wanted == ".json") {
-    const Scene scene = load_and_warn(read_scene(from, options.overrides)).scene;
-    OutputFolder(to.parent_path(), input_files(scene))
-        .write(to.filename().string(), json_text(scene_to_json(scene, to.parent_path())));
-  } else {
-    const Volume volume = read_input_volume(options);
-    OutputFolder(to.parent_path(), {from}).write_with(to.filename().string(), [&](const fs::path& path) {
-      write_values(volume, path);
-    });
-  }
+  (is_json_name(from) ? convert_scene : convert_volume)(options, from, to);
   log(Level::note, "Wrote {}", to.string());
   print_metrics(options, common_metrics(options, *open_cpu(), clock));
   return ExitStatus::done;

@@ -1,7 +1,10 @@
 #include "cli/commands.hpp"
 #include "cli/optimizing.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/header_values.hpp"
 #include "io/npy.hpp"
+#include "io/volume_writer.hpp"
 #include "optimize/resample.hpp"
 #include "optimize/volume.hpp"
 #include "report/pictures.hpp"
@@ -33,6 +36,40 @@ Scene scene_of_file(const LoadedScene& found, const std::filesystem::path& file)
   return scene;
 }
 
+/// The files that --volume-format asks for, beside volume.npy.
+std::set<std::string> exported_names(const Options& options) {
+  std::set<std::string> names;
+  for (const std::string& format : options.volume_formats) {
+    const std::string name = "volume." + lower(format.substr(format.starts_with('.') ? 1 : 0));
+    within("--volume-format", [&] { require_writable(std::filesystem::path(name)); });
+    if (name.find('/') != std::string::npos)
+      throw InputError("--volume-format: found {:?}; expected an ending, such as nrrd", format);
+    if (name != "volume.npy") names.insert(name);
+  }
+  return names;
+}
+
+/// For other programs: physical values, over the scene's file if it has one, and otherwise where the views saw it.
+Volume exported_volume(const PlacedVolume& found, const LoadedScene& given) {
+  const Range range = found.channels == 1 ? given.volume->range : Range{};
+  Volume volume{.size = found.size,
+                .channels = found.channels,
+                .voxels = found.voxels,
+                .slope = range.high - range.low,
+                .intercept = range.low};
+  set_index_map(volume, given.scene.volume.file ? found.index_to_file : found.index_to_world);
+  return volume;
+}
+
+void export_volume(const OutputFolder& folder, const std::set<std::string>& names, const Volume& volume) {
+  for (const std::string& name : names) {
+    folder.write_with(name, [&](const std::filesystem::path& path) {
+      for (const std::string& warning : write_volume(path, volume))
+        log(Level::warning, "{}: {}", path.string(), warning);
+    });
+  }
+}
+
 void show_slices(Page& page, const std::string& label, const PlacedVolume& volume, const Range& densities) {
   std::vector<Picture> row;
   for (const int axis : {2, 1, 0})
@@ -44,6 +81,7 @@ void show_slices(Page& page, const std::string& label, const PlacedVolume& volum
 
 ExitStatus run_optimize_volume(const Options& options) {
   catch_stop_signals();
+  const std::set<std::string> exports = exported_names(options);
   Session session(options, [](Scene& scene) {
     if (!scene.reference && !scene.volume.file && !scene.volume.synthetic) {
       throw InputError(R"({}: the volume is unknown, so the scene needs a "reference" to find it from)",
@@ -52,6 +90,7 @@ ExitStatus run_optimize_volume(const Options& options) {
     default_views(scene, 64);
   });
   session.folder.claim("volume.npy");
+  for (const std::string& name : exports) session.folder.claim(name);
   const LoadedScene& given = session.loaded;
   require_room(session.device, given);
   const Matching matching(session);
@@ -63,6 +102,7 @@ ExitStatus run_optimize_volume(const Options& options) {
   session.folder.write_with("volume.npy", [&](const auto& path) {
     write_npy(path, std::get<Array<float>>(volume.voxels), array_shape(volume));
   });
+  if (!exports.empty()) export_volume(session.folder, exports, exported_volume(volume, given));
 
   Page page = start_page("Reconstructed volume", session.loaded.scene, session.device);
   Json figures{{"form", std::array{"absorption", "color", "density"}[static_cast<int>(form_of(given))]}};

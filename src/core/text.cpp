@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/number_gap.hpp"
+
 namespace diffdvr {
 namespace {
 
@@ -39,11 +41,9 @@ std::string lower(std::string_view text) {
 }
 
 std::optional<std::string> with_number(const std::string& pattern, std::int64_t number) {
-  const std::size_t start = pattern.rfind('%');
-  const std::size_t end = start == std::string::npos ? start : pattern.find_first_not_of("0123456789", start + 1);
-  if (end == std::string::npos || pattern[end] != 'd' || end - start > 3) return std::nullopt;
-  const int digits = end == start + 1 ? 0 : std::stoi(pattern.substr(start + 1));
-  return fmt::format("{}{:0{}}{}", pattern.substr(0, start), number, digits, pattern.substr(end + 1));
+  const std::optional<NumberGap> gap = find_number_gap(pattern);
+  if (!gap) return std::nullopt;
+  return fmt::format("{}{:0{}}{}", gap->before, number, gap->digits, gap->after);
 }
 
 std::optional<std::string> closest(std::string_view word, std::span<const std::string> candidates) {

@@ -4,27 +4,42 @@ add_library(diffdvr_io STATIC
   checksum.cpp
   chunks.cpp
   cvol.cpp
+  cvol_writer.cpp
+  dat.cpp
+  encoding.cpp
   exr.cpp
   file.cpp
+  header_values.cpp
   image_file.cpp
   image_stack.cpp
+  mitsuba.cpp
   nifti.cpp
   nifti_geometry.cpp
   nifti_header.cpp
+  nifti_writer.cpp
   npy.cpp
   npy_header.cpp
+  nrrd_writer.cpp
+  pages.cpp
   png.cpp
   raw.cpp
   slices.cpp
   stb.cpp
   synthetic.cpp
   tiff.cpp
+  tiff_description.cpp
+  tiff_stack.cpp
+  tiff_writer.cpp
   volume.cpp
   volume_file.cpp
-  voxels.cpp)
+  volume_writer.cpp
+  voxels.cpp
+  vti.cpp
+  vti_data.cpp
+  vti_writer.cpp)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
-  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff TBB::tbb ZLIB::ZLIB)
+  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 # Only stb's headers: its PNG writer is compiled here, with another compressor.
 target_include_directories(diffdvr_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 # Lets g++ vectorize loops that compare floats or take roots. Neither flag changes a result.

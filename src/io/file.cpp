@@ -81,16 +81,22 @@ bool reach_disk(std::FILE* file) {
 #endif
 }
 
+void require_success(const std::error_code& error) {
+  if (!error) return;
+  if (is_machine_fault(error)) throw MachineError("{}", error.message());
+  throw InputError("{}", error.message());
+}
+
 /// Never opens a file that is already there.
-std::error_code write_new(const fs::path& path, std::span<const std::string_view> parts, Durability durability) {
-  std::FILE* file = std::fopen(path.string().c_str(), "wbx");
-  if (file == nullptr) return last_error();
-  const bool written = std::ranges::all_of(parts, [&](std::string_view part) {
-    return part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size();
+void write_new(const fs::path& path, const ByteProducer& produce, Durability durability) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.string().c_str(), "wbx"), std::fclose);
+  if (!file) require_success(last_error());
+  produce([&](std::string_view part) {
+    if (!part.empty() && std::fwrite(part.data(), 1, part.size(), file.get()) != part.size())
+      require_success(last_error());
   });
-  const std::error_code error =
-      written && (durability == Durability::cached || reach_disk(file)) ? std::error_code() : last_error();
-  return std::fclose(file) != 0 ? last_error() : error;
+  if (durability == Durability::on_disk && !reach_disk(file.get())) require_success(last_error());
+  if (std::fclose(file.release()) != 0) require_success(last_error());
 }
 
 /// Random, because process numbers repeat among the machines that share a folder.
@@ -138,6 +144,10 @@ void remove_unfinished_files(const fs::path& folder) {
 void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }
 
 void write_file(const fs::path& path, std::span<const std::string_view> parts, Durability durability) {
+  write_streamed(path, [&](const ByteSink& sink) { std::ranges::for_each(parts, sink); }, durability);
+}
+
+void write_streamed(const fs::path& path, const ByteProducer& produce, Durability durability) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   if (!path.has_filename() || fs::is_directory(status))
@@ -145,14 +155,19 @@ void write_file(const fs::path& path, std::span<const std::string_view> parts, D
   if (fs::is_other(status)) throw InputError("cannot write {}: it is a pipe or a device, not a file", path.string());
 
   const fs::path temporary = temporary_beside(path);
-  std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (!error) error = write_new(temporary, parts, durability);
-  if (!error) fs::rename(temporary, path, error);
-  if (!error) return;
-  fs::remove(temporary, ignored);
-  if (is_machine_fault(error)) throw MachineError("cannot write {}: {}", path.string(), error.message());
-  throw InputError("cannot write {}: {}", path.string(), error.message());
+  try {
+    within("cannot write " + path.string(), [&] {
+      std::error_code error;
+      if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+      require_success(error);
+      write_new(temporary, produce, durability);
+      fs::rename(temporary, path, error);
+      require_success(error);
+    });
+  } catch (...) {
+    fs::remove(temporary, ignored);
+    throw;
+  }
 }
 
 }  // namespace diffdvr

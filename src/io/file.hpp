@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,5 +27,12 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// The same for bytes that lie in several places, which saves joining large ones.
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts,
                 Durability durability = Durability::cached);
+
+using ByteSink = std::function<void(std::string_view)>;
+using ByteProducer = std::function<void(const ByteSink&)>;
+
+/// The same for bytes that are made as they are written. If `produce` throws, no file is left.
+void write_streamed(const std::filesystem::path& path, const ByteProducer& produce,
+                    Durability durability = Durability::cached);
 
 }  // namespace diffdvr

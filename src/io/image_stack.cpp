@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/number_gap.hpp"
 #include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
@@ -43,10 +44,8 @@ struct Pattern {
   static std::optional<Pattern> in(const std::string& name) {
     if (const std::size_t star = name.find('*'); star != std::string::npos)
       return Pattern{name.substr(0, star), name.substr(star + 1)};
-    const std::size_t start = name.rfind('%');
-    const std::size_t end = start == std::string::npos ? start : name.find_first_not_of(digits, start + 1);
-    if (end == std::string::npos || name[end] != 'd') return std::nullopt;
-    return Pattern{name.substr(0, start), name.substr(end + 1), true};
+    const std::optional<NumberGap> gap = find_number_gap(name);
+    return gap ? std::optional(Pattern{gap->before, gap->after, true}) : std::nullopt;
   }
 
   bool matches(std::string_view name) const {

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/nifti_header.hpp"
+#include "io/pages.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -37,6 +38,11 @@ ScalarType scalar_type(int datatype) {
   }
 }
 
+bool holds_colors(const NiftiHeader& header) {
+  return header.intent_code == nifti_rgba_intent && header.dim[0] == 5 && header.dim[4] == 1 && header.dim[5] == 4 &&
+         scalar_type(header.datatype) >= ScalarType::f32;
+}
+
 /// The three axes of space, and time.
 std::array<std::int64_t, 4> grid_size(const NiftiHeader& header) {
   if (header.intent_code >= 3000 && header.intent_code < 3100) {
@@ -47,7 +53,7 @@ std::array<std::int64_t, 4> grid_size(const NiftiHeader& header) {
   std::span<const std::int64_t> sides = std::span(header.dim).subspan(1, rank);
   // Analyze's writers leave 0 in the axes that they do not use.
   while (sides.size() > 3 && (sides.back() == 0 || sides.back() == 1)) sides = sides.first(sides.size() - 1);
-  if (sides.size() == 3) return {sides[0], sides[1], sides[2], 1};
+  if (sides.size() == 3 || holds_colors(header)) return {sides[0], sides[1], sides[2], 1};
   if (sides.size() == 4 && sides[3] > 0) return {sides[0], sides[1], sides[2], sides[3]};
   throw InputError("it is {}D ({}); a volume has 3 axes{}", sides.size(), fmt::join(sides, " x "),
                    sides.size() > 3 ? ", so save one component of it" : "");
@@ -63,7 +69,7 @@ VoxelLayout voxel_layout(const NiftiHeader& header) {
   const auto [x, y, z, time] = grid_size(header);
   const Size3 size{x, y, z};
   require_grid(size);
-  return {.size = size, .type = type, .endian = header.endian};
+  return {.size = size, .channels = holds_colors(header) ? 4 : 1, .type = type, .endian = header.endian};
 }
 
 /// From the end of the header in a single file, else from the start of the `.img`.
@@ -80,7 +86,9 @@ double bytes_before_voxels(const NiftiHeader& header, bool single_file) {
 Volume read_block(ByteSource& source, const VoxelLayout& layout, double offset) {
   source.require(offset + layout.bytes(), layout.description());
   source.skip(static_cast<std::uint64_t>(offset));
-  return read_voxels(source, layout);
+  if (layout.channels == 1) return read_voxels(source, layout);
+  return join_channels(
+      [&](int /*channel*/) { return read_voxels(source, {layout.size, 1, layout.type, layout.endian}); });
 }
 
 Volume read_checked_block(GzipSource& source, const VoxelLayout& layout, double offset) {

@@ -77,7 +77,10 @@ Directions analyze_directions(int orient) {
 }  // namespace
 
 void set_nifti_geometry(Volume& volume, const NiftiHeader& header) {
-  if (const std::optional<Form> form = choose_form(header, volume.warnings)) {
+  const std::optional<Form> form = choose_form(header, volume.warnings);
+  volume.length_unit = nifti_units.at(header.space_unit);
+  volume.is_anatomical = form || header.analyze;
+  if (form) {
     // Subtracting from zero, unlike negating, gives no -0.
     const auto to_lps = [](const Vec3d& v) { return Vec3d{0 - v.x, 0 - v.y, 0 + v.z}; };
     set_spacing(volume, form->spacing);

@@ -45,6 +45,7 @@ void parse_nifti1(const Fields& fields, NiftiHeader& header) {
     return;
   }
   header.intent_code = fields.at<std::int16_t>(68);
+  header.space_unit = fields.at<std::uint8_t>(123) & 7;
   header.qform_code = fields.at<std::int16_t>(252);
   header.sform_code = fields.at<std::int16_t>(254);
   fields.copy<float>(256, header.quatern);
@@ -67,6 +68,7 @@ void parse_nifti2(const Fields& fields, NiftiHeader& header) {
   header.sform_code = fields.at<std::int32_t>(348);
   fields.copy<double>(352, header.quatern);
   fields.copy<double>(400, header.srow);
+  header.space_unit = fields.at<std::int32_t>(500) & 7;
   header.intent_code = fields.at<std::int32_t>(504);
 }
 

@@ -109,19 +109,24 @@ ImageShape shape_of(std::string_view bytes) {
   return checked_shape(size->width, size->height, 4, is_deep ? ScalarType::u16 : ScalarType::u8);
 }
 
+stb::Picture decode_whole(std::string_view bytes, const ImageShape& shape) {
+  std::optional<stb::Picture> picture = stb::decode(bytes);
+  if (!picture) throw InputError("damaged: its {} x {} pixels do not decode", shape.width, shape.height);
+  return std::move(*picture);
+}
+
 ImageFile decode(std::string_view bytes) {
   const ImageShape shape = shape_of(bytes);
   Image image = blank_image(shape.width, shape.height);
-  const std::optional<stb::Picture> picture = stb::decode(bytes);
-  if (!picture) throw InputError("damaged: its {} x {} pixels do not decode", image.width, image.height);
+  const stb::Picture picture = decode_whole(bytes, shape);
 
-  const std::uint16_t* straight = picture->rgba.get();
+  const std::uint16_t* straight = picture.rgba.get();
   const auto value = [&](std::size_t i) { return static_cast<float>(straight[i]) / 65535; };
   for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
     for (int colour = 0; colour < 3; ++colour) image.pixels[i + colour] = value(i + colour) * value(i + 3);
     image.pixels[i + 3] = value(i + 3);
   }
-  return {std::move(image), picture->channels == 2 || picture->channels == 4};
+  return {std::move(image), picture.channels == 2 || picture.channels == 4};
 }
 
 }  // namespace
@@ -136,6 +141,24 @@ ImageFile read_jpeg(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path);
   check_markers(bytes);
   return decode(bytes);
+}
+
+Page read_png_or_jpeg_page(const std::filesystem::path& path) {
+  const std::string bytes = read_bytes(path);
+  (bytes.starts_with('\xff') ? check_markers : check_chunks)(bytes);
+  Page page{shape_of(bytes)};
+  const std::size_t count = page.shape.pixel_count() * 4;
+  require_memory(4 * static_cast<double>(count), "reading it", "use a smaller image");
+  const stb::Picture picture = decode_whole(bytes, page.shape);
+  const std::span<const std::uint16_t> values(picture.rgba.get(), count);
+  if (page.shape.type == ScalarType::u16) {
+    page.bytes.assign(std::as_bytes(values).begin(), std::as_bytes(values).end());
+  } else {
+    page.bytes.resize(count);
+    std::ranges::transform(values, page.bytes.begin(),
+                           [](std::uint16_t value) { return static_cast<std::byte>(value >> 8U); });
+  }
+  return page;
 }
 
 ImageShape png_or_jpeg_shape(const std::filesystem::path& path) {

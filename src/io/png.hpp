@@ -4,7 +4,7 @@
 #include <string>
 
 #include "io/image_file.hpp"
-#include "io/samples.hpp"
+#include "io/pages.hpp"
 
 namespace diffdvr {
 
@@ -15,6 +15,9 @@ std::string encode_png(const Image& image);
 ImageFile read_png(const std::filesystem::path& path);
 
 ImageFile read_jpeg(const std::filesystem::path& path);
+
+/// RGBA, in 8 or 16 bits as the file has it.
+Page read_png_or_jpeg_page(const std::filesystem::path& path);
 
 ImageShape png_or_jpeg_shape(const std::filesystem::path& path);
 

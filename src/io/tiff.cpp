@@ -8,6 +8,8 @@
 
 #include "core/error.hpp"
 #include "io/blank_image.hpp"
+#include "io/block_source.hpp"
+#include "io/scalar_type.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -40,36 +42,35 @@ ScalarType sample_type(TIFF* file) {
   if ((whole || sign) && bits == 8) return sign ? ScalarType::i8 : ScalarType::u8;
   if ((whole || sign) && bits == 16) return sign ? ScalarType::i16 : ScalarType::u16;
   if ((whole || sign) && bits == 32) return sign ? ScalarType::i32 : ScalarType::u32;
+  if ((whole || sign) && bits == 64) return sign ? ScalarType::i64 : ScalarType::u64;
+  if (format == SAMPLEFORMAT_COMPLEXINT || format == SAMPLEFORMAT_COMPLEXIEEEFP)
+    throw InputError("its pixels are complex numbers; save their magnitude");
   throw InputError(
-      "its samples have {} bits in format {}; save it with integers of 8, 16 or 32 bits, or floats of 32 or 64", bits,
+      "its samples have {} bits in format {}; save it with integers of 8 to 64 bits, or floats of 32 or 64", bits,
       format);
 }
 
-VoxelLayout layout_of(const ImageShape& shape, std::endian endian = std::endian::native) {
-  return {{shape.width, shape.height, 1}, shape.channels, shape.type, endian};
+/// libtiff rounds a resolution to a float. This is the shortest decimal that has it as its inverse: 0.75, not
+/// 0.74999998.
+double inverse(float resolution) {
+  for (int digits = 1; digits < 9; ++digits) {
+    const std::string text = fmt::format("{:.{}g}", 1.0 / resolution, digits);
+    double length = 0;
+    std::from_chars(text.data(), text.data() + text.size(), length);
+    if (static_cast<float>(1 / length) == resolution) return length;
+  }
+  return 1.0 / resolution;
 }
 
-class MemorySource final : public ByteSource {
- public:
-  explicit MemorySource(Array<std::byte> bytes) : bytes_(std::move(bytes)) {}
+VoxelLayout layout_of(const ImageShape& shape) {
+  return {{shape.width, shape.height, 1}, shape.channels, shape.type, std::endian::native};
+}
 
-  void read(std::span<std::byte> bytes) override {
-    std::memcpy(bytes.data(), bytes_.data() + position_, bytes.size());
-    position_ += bytes.size();
-  }
-  void require(double bytes, std::string_view what) const override {
-    require_expansion(bytes, what, bytes_.size() - position_, 1);
-  }
-
- private:
-  Array<std::byte> bytes_;
-  std::size_t position_ = 0;
-};
-
-void orient(Samples& samples, int orientation) {
-  const auto [width, height, channels, type] = samples.shape;
+void orient(Page& page, int orientation) {
+  const int width = page.shape.width, height = page.shape.height;
+  const std::size_t pixel = page.bytes.size() / page.shape.pixel_count();
   const auto at = [&](std::int64_t column, std::int64_t row) {
-    return samples.values.data() + (row * samples.shape.width + column) * samples.shape.channels;
+    return page.bytes.data() + (row * width + column) * pixel;
   };
   const bool from_bottom = orientation == ORIENTATION_BOTLEFT || orientation == ORIENTATION_BOTRIGHT;
   const bool from_right = orientation == ORIENTATION_TOPRIGHT || orientation == ORIENTATION_BOTRIGHT;
@@ -114,6 +115,11 @@ void TiffFile::add_page() {
   const int channels = tag<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL, 1);
   if (photometric > PHOTOMETRIC_PALETTE || channels > 4)
     throw InputError("it is neither grey nor RGB; save it as one of those");
+  if (pages_.empty()) {
+    description_ = tag<const char*>(file, TIFFTAG_IMAGEDESCRIPTION, "");
+    pixel_size_ = {inverse(tag<float>(file, TIFFTAG_XRESOLUTION, 1)),
+                   inverse(tag<float>(file, TIFFTAG_YRESOLUTION, 1))};
+  }
   pages_.push_back(checked_shape(tag<std::uint32_t>(file, TIFFTAG_IMAGEWIDTH, 0),
                                  tag<std::uint32_t>(file, TIFFTAG_IMAGELENGTH, 0), channels, sample_type(file)));
   directories_.push_back(TIFFCurrentDirOffset(file));
@@ -121,7 +127,7 @@ void TiffFile::add_page() {
 
 /// ImageJ writes a stack of more than 4 GiB as one page, with the other images straight after it.
 void TiffFile::add_imagej_pages() {
-  const std::string_view description = tag<const char*>(file_.get(), TIFFTAG_IMAGEDESCRIPTION, "");
+  const std::string_view description = description_;
   constexpr std::string_view key = "\nimages=";
   const std::size_t at = description.find(key);
   if (pages_.size() != 1 || !description.starts_with("ImageJ=") || at == std::string_view::npos) return;
@@ -135,24 +141,34 @@ void TiffFile::add_imagej_pages() {
   pages_.resize(count, shape);
 }
 
-Samples TiffFile::read(std::size_t page) {
+Page TiffFile::stored(std::size_t page) {
   const ImageShape& shape = pages_.at(page);
   const bool described = page < directories_.size();
   error_.clear();
   if (TIFFSetSubDirectory(file_.get(), directories_[described ? page : 0]) == 0) fail();
-  Samples samples{shape};
-  if (described) {
-    MemorySource source(decode(shape));
-    samples.values = read_floats(source, layout_of(shape));
-  } else {
-    const VoxelLayout layout =
-        layout_of(shape, TIFFIsBigEndian(file_.get()) != 0 ? std::endian::big : std::endian::little);
-    FileSource source(path_);
-    source.skip(TIFFGetStrileOffset(file_.get(), 0) + page * static_cast<std::uint64_t>(layout.bytes()));
-    samples.values = read_floats(source, layout);
+  Page result{shape, described ? decode(shape) : read_undescribed(page)};
+  orient(result, tag<std::uint16_t>(file_.get(), TIFFTAG_ORIENTATION, 1));
+  return result;
+}
+
+Samples TiffFile::read(std::size_t page) {
+  const VoxelLayout layout = layout_of(pages_.at(page));
+  BlockSource source(layout.bytes(), [&] { return stored(page).bytes; });
+  return {pages_[page], read_floats(source, layout)};
+}
+
+Array<std::byte> TiffFile::read_undescribed(std::size_t page) {
+  const double length = layout_of(pages_[page]).bytes();
+  require_memory(length, "reading it", "use a smaller image");
+  Array<std::byte> bytes(static_cast<std::size_t>(length));
+  FileSource source(path_);
+  source.skip(TIFFGetStrileOffset(file_.get(), 0) + page * bytes.size());
+  source.read(bytes);
+  const std::size_t width = scalar_bytes(pages_[page].type);
+  if (TIFFIsByteSwapped(file_.get()) != 0) {
+    for (std::size_t at = 0; at < bytes.size(); at += width) std::ranges::reverse(std::span(bytes).subspan(at, width));
   }
-  orient(samples, tag<std::uint16_t>(file_.get(), TIFFTAG_ORIENTATION, 1));
-  return samples;
+  return bytes;
 }
 
 /// A strip is taken as a tile of the image's width.

@@ -77,6 +77,10 @@ Volume downsample(const Volume& volume, int factor) {
                 .file_type = volume.file_type,
                 .origin = volume.origin,
                 .directions = volume.directions,
+                .length_unit = volume.length_unit,
+                .is_anatomical = volume.is_anatomical,
+                .modality = volume.modality,
+                .padding = volume.padding,
                 .nominal_range = volume.nominal_range,
                 .warnings = volume.warnings};
   for (int axis = 0; axis < 3; ++axis) {

@@ -9,11 +9,15 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/cvol.hpp"
+#include "io/dat.hpp"
 #include "io/file.hpp"
+#include "io/mitsuba.hpp"
 #include "io/nifti.hpp"
 #include "io/npy.hpp"
 #include "io/raw.hpp"
 #include "io/slices.hpp"
+#include "io/tiff_stack.hpp"
+#include "io/vti.hpp"
 
 namespace diffdvr {
 namespace {
@@ -32,13 +36,18 @@ constexpr VolumeFormat headerless{"", read_raw};
 constexpr VolumeFormat slices{"", read_slices};
 constexpr VolumeFormat other_folder{"", read_other_folder};
 constexpr std::array formats{
-    VolumeFormat{".cvol", read_cvol, true},            //
-    VolumeFormat{".nii", read_nifti, false, true},     //
-    VolumeFormat{".nii.gz", read_nifti, false, true},  //
-    VolumeFormat{".hdr", read_nifti, false, true},     //
-    VolumeFormat{".hdr.gz", read_nifti, false, true},  //
-    VolumeFormat{".img", read_nifti, false, true},     //
-    VolumeFormat{".img.gz", read_nifti, false, true},  //
+    VolumeFormat{".cvol", read_cvol, true},              //
+    VolumeFormat{".vti", read_vti, true, true},          //
+    VolumeFormat{".tif", read_tiff_stack, true, true},   //
+    VolumeFormat{".tiff", read_tiff_stack, true, true},  //
+    VolumeFormat{".dat", read_dat, false, true},         //
+    VolumeFormat{".vol", read_mitsuba},                  //
+    VolumeFormat{".nii", read_nifti, false, true},       //
+    VolumeFormat{".nii.gz", read_nifti, false, true},    //
+    VolumeFormat{".hdr", read_nifti, false, true},       //
+    VolumeFormat{".hdr.gz", read_nifti, false, true},    //
+    VolumeFormat{".img", read_nifti, false, true},       //
+    VolumeFormat{".img.gz", read_nifti, false, true},    //
     VolumeFormat{".npy", read_npy_volume, false, true},
 };
 

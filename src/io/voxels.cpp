@@ -8,27 +8,10 @@
 #include "core/memory.hpp"
 #include "io/chunks.hpp"
 #include "io/extremes.hpp"
+#include "io/scalar_type.hpp"
 
 namespace diffdvr {
 namespace {
-
-/// Calls `action` with a zero of that type.
-template <class Action>
-auto with_type(ScalarType type, Action action) {
-  switch (type) {
-    case ScalarType::u8: return action(std::uint8_t{});
-    case ScalarType::i8: return action(std::int8_t{});
-    case ScalarType::u16: return action(std::uint16_t{});
-    case ScalarType::i16: return action(std::int16_t{});
-    case ScalarType::u32: return action(std::uint32_t{});
-    case ScalarType::i32: return action(std::int32_t{});
-    case ScalarType::u64: return action(std::uint64_t{});
-    case ScalarType::i64: return action(std::int64_t{});
-    case ScalarType::f32: return action(float{});
-    case ScalarType::f64: break;
-  }
-  return action(double{});
-}
 
 /// `to` may be `from`.
 template <class From, class To, class Function>
@@ -140,10 +123,7 @@ double VoxelLayout::bytes() const {
 }
 
 std::string VoxelLayout::description() const {
-  const std::string name = with_type(type, []<class T>(T) {
-    const char integer = std::is_signed_v<T> ? 'i' : 'u';
-    return fmt::format("{}{}", std::is_integral_v<T> ? integer : 'f', 8 * sizeof(T));
-  });
+  const std::string name(scalar_name(type));
   const std::string each = channels == 1 ? name : fmt::format("{} x {}", channels, name);
   return fmt::format("{} x {} x {} voxels of {}", size.x, size.y, size.z, each);
 }

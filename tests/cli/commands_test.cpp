@@ -129,6 +129,42 @@ TEST_F(OtherCommands, ConvertKeepsPhysicalValues) {
   EXPECT_TRUE(read_json("sub/b.json").contains("transfer_function"));
 }
 
+TEST_F(OtherCommands, ConvertTakesAHeaderlessFileAndOnePartOfAnother) {
+  folder.write("a.raw", "abcdefghijkl");
+  EXPECT_THAT(fail("convert a.raw a.vti"), HasSubstr("--set volume.size="));
+  succeed(
+      "convert a.raw a.vti --compress --set 'volume.size=[2,3,2]' --set volume.type=u8 --set 'volume.spacing=[1,2,3]'");
+  const json volume = json::parse(succeed("info a.vti --array values --frame 0 --json"));
+  EXPECT_EQ(volume["spacing"], json({1, 2, 3}));
+  EXPECT_EQ(volume["max"], 'l' + 0);
+  EXPECT_THAT(fail("info a.vti --array heat"),
+              HasSubstr(R"(no array "heat"; set volume.array, or --array, to one of "values")"));
+  EXPECT_THAT(fail("convert a.vti b.nii --frame 1"), HasSubstr("no time step 1"));
+  EXPECT_THAT(fail("convert a.vti b.nii --set camera.yaw=3"), HasSubstr("changes a scene"));
+  EXPECT_THAT(fail("convert a.vti b.mha"), HasSubstr("should end in one of .nrrd"));
+  EXPECT_THAT(run("convert a.vti b.npy").err, HasSubstr("cannot hold the spacing (1, 2, 3)"));
+}
+
+TEST_F(OtherCommands, AnExportedReconstructionOverlaysItsSource) {
+  folder.write("a.raw", std::string(32, 'd') + std::string(32, 'x'));
+  succeed(
+      "convert a.raw a.nii --set 'volume.size=[4,4,4]' --set volume.type=u8 --set 'volume.origin=[5,6,7]' "
+      "--set 'volume.spacing=[2,2,3]' --set 'volume.directions=[[0,1,0],[1,0,0],[0,0,1]]'");
+  folder.write("a.json", R"({"volume": {"file": "a.nii", "range": [80, 160]}, "render": {"width": 16, "height": 16},
+      "transfer_function": {"type": "identity", "absorption": 2}, "views": {"type": "fibonacci", "count": 4},
+      "optimize": {"start": "scene", "iterations": 1, "learning_rate": 1e-6}})");
+  EXPECT_THAT(fail("optimize-volume a.json -o o --volume-format png"), HasSubstr("--volume-format"));
+  succeed("optimize-volume a.json -o o --volume-format nii.gz,VTI");
+  const json source = json::parse(succeed("info a.nii --json"));
+  for (const std::string name : {"o/volume.nii.gz", "o/volume.vti"}) {
+    const json result = json::parse(succeed("info --json " + name));
+    for (const char* key : {"size", "spacing", "origin", "directions"})
+      EXPECT_EQ(result[key], source[key]) << name << key;
+    EXPECT_NEAR(result["min"].get<double>(), 100, 0.01);
+    EXPECT_NEAR(result["max"].get<double>(), 120, 0.01);
+  }
+}
+
 TEST_F(OtherCommands, BenchCountsTheSamples) {
   // 16 x 16 rays hit the box, and each takes 11 / 0.3 steps.
   write_scene("a.json", R"({"camera": {"orthographic_height": 1}, "render": {"step": 0.3}})");

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/volume_file.hpp"
+
+namespace diffdvr {
+
+/// Reads a text header in Voreen's or Inviwo's dialect, and the raw file that it names.
+Volume read_dat(const VolumeFile& file);
+
+}  // namespace diffdvr

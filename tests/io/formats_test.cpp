@@ -1,0 +1,278 @@
+// VTK's XML, TIFF stacks, folders of slices, .dat and .vol.
+#include <fmt/format.h>
+#include <lz4.h>
+#include <tiffio.h>
+#include <zlib.h>
+
+#include "io/files.hpp"
+#include "io/image_file.hpp"
+
+namespace diffdvr::test {
+namespace {
+
+using testing::IsEmpty;
+using Directions = std::array<Vec3d, 3>;
+
+std::string base64(const std::string& bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    unsigned bits = 0;
+    for (std::size_t i = at; i < at + 3; ++i) bits = bits << 8U | (i < bytes.size() ? bytes[i] & 255 : 0);
+    for (std::size_t i = 0; i < 4; ++i) text += at + i <= bytes.size() ? digits[bits >> (18 - 6 * i) & 63U] : '=';
+  }
+  return text;
+}
+
+std::string squeeze(const std::string& bytes, std::string_view compressor) {
+  std::string packed(256, '\0');
+  uLongf length = packed.size();
+  if (compressor == "LZ4") {
+    length = LZ4_compress_default(bytes.data(), packed.data(), static_cast<int>(bytes.size()), 256);
+  } else {
+    compress(reinterpret_cast<Bytef*>(packed.data()), &length, reinterpret_cast<const Bytef*>(bytes.data()),
+             bytes.size());
+  }
+  return packed.substr(0, length);
+}
+
+/// 2 x 3 x 2 points.
+std::string vti(const std::string& data, const std::string& root = "", const std::string& tail = "",
+                const std::string& image = "", const std::string& extent = "0 1 0 2 0 1") {
+  return fmt::format(R"(<VTKFile type="ImageData" {0}><ImageData WholeExtent="{1}" {2}><Piece Extent="{1}">{3})"
+                     "</Piece></ImageData>{4}</VTKFile>",
+                     root, extent, image, data, tail);
+}
+
+std::string ascii_array(const std::string& name, int first, const std::string& more = "", std::size_t count = 12) {
+  return fmt::format(R"(<DataArray type="Int16" Name="{}" format="ascii" {}>{}</DataArray>)", name, more,
+                     fmt::join(ramp(count, first), "\r\n"));
+}
+
+std::string points(const std::string& arrays) { return "<PointData>" + arrays + "</PointData>"; }
+
+/// Twelve i16 from -5, in blocks of 16 bytes if compressed.
+template <class Count>
+std::string binary_vti(std::endian endian, const std::string& compressor, std::string_view place) {
+  std::string values = pack(ramp<std::int16_t>(12, -5), endian), counts = pack<Count>({24}, endian);
+  std::string root = fmt::format(R"(byte_order="{}Endian" header_type="UInt{}")",
+                                 endian == std::endian::big ? "Big" : "Little", 8 * sizeof(Count));
+  if (!compressor.empty()) {
+    const std::string first = squeeze(values.substr(0, 16), compressor), last = squeeze(values.substr(16), compressor);
+    counts = pack<Count>({2, 16, 8, static_cast<Count>(first.size()), static_cast<Count>(last.size())}, endian);
+    values = first + last;
+    root += fmt::format(R"( compressor="vtk{}DataCompressor")", compressor);
+  }
+  const std::string data = place == "raw" ? counts + values : base64(counts) + base64(values);
+  if (place == "inline")
+    return vti(points(R"(<DataArray type="Int16" format="binary"> )" + data + "</DataArray>"), root);
+  return vti(points(R"(<DataArray type="Int16" format="appended" offset="4"/>)"), root,
+             fmt::format("<AppendedData encoding=\"{}\">\n _AAAA{}</AppendedData>", place, data));
+}
+
+using Vti = VolumeFileTest;
+
+TEST_F(Vti, ReadsEveryEncodingAndNoticesEveryCut) {
+  for (const std::endian endian : {std::endian::little, std::endian::big}) {
+    for (const std::string compressor : {"", "ZLib", "LZ4"}) {
+      for (const std::string_view place : {"inline", "base64", "raw"}) {
+        for (const std::string& file : {binary_vti<std::uint32_t>(endian, compressor, place),
+                                        binary_vti<std::uint64_t>(endian, compressor, place)}) {
+          EXPECT_EQ(physical_values(read("a.vti", file)), ramp(12, -5)) << file;
+        }
+        // The padding of base64 holds no values.
+        const std::string file = binary_vti<std::uint32_t>(endian, compressor, place);
+        if (endian == std::endian::big)
+          expect_truncated_at_every_length("a.vti", file.substr(0, std::min(file.find("</Appended"), file.size()) - 2));
+      }
+    }
+  }
+}
+
+TEST_F(Vti, PlacesPointsAndCells) {
+  const std::string image = R"(Origin="10 20 30" Spacing="2 3 -4" Direction="0 -1 0 1 0 0 0 0 1")";
+  const Volume nodes = read("a.vti", vti(points(ascii_array("a", 0)), "", "", image, "1 2 -2 0 5 6"));
+  EXPECT_EQ(nodes.spacing, (Vec3d{2, 3, 4}));
+  EXPECT_EQ(nodes.directions, (Directions{{{0, 1, 0}, {-1, 0, 0}, {0, 0, -1}}}));
+  EXPECT_EQ(nodes.origin, (Vec3d{16, 22, 10}));
+  const Volume cells =
+      read("a.vti", vti("<CellData>" + ascii_array("a", 0) + "</CellData>", "", "", image, "0 2 0 3 0 2"));
+  EXPECT_EQ(cells.size, (Size3{2, 3, 2}));
+  EXPECT_EQ(cells.origin, (Vec3d{8.5, 21, 28}));
+}
+
+TEST_F(Vti, ListsArraysAndTimeSteps) {
+  const std::string two = ascii_array("a", 0) + ascii_array("b", 50);
+  EXPECT_THAT(refused("a.vti", vti(points(two))), HasSubstr(R"(volume.array, or --array, to one of "a", "b")"));
+  EXPECT_EQ(physical_values(read("a.vti", vti(points(two)), "b")), ramp(12, 50));
+  EXPECT_EQ(physical_values(read("a.vti", vti(R"(<PointData Scalars="b">)" + two + "</PointData>"))), ramp(12, 50));
+  const std::string steps =
+      vti(points(ascii_array("a", 0, R"(TimeStep="0")") + ascii_array("a", 7, R"(TimeStep="1")")));
+  EXPECT_THAT(refused("a.vti", steps), HasSubstr("time steps 0 to 1"));
+  EXPECT_EQ(physical_values(read_volume({.path = scratch / "a.vti", .frame = 1})), ramp(12, 7));
+}
+
+TEST_F(Vti, RefusesByCause) {
+  const std::string one = points(ascii_array("a", 0));
+  EXPECT_THAT(refused("a.vti", vti(one, "", "", "", "0 3 0 2 0 0")), HasSubstr("2D"));
+  EXPECT_THAT(refused("a.vti", vti(one + "</Piece><Piece>")), HasSubstr("2 pieces"));
+  EXPECT_THAT(refused("a.vti", vti(points(ascii_array("a", 0, "", 13)))), HasSubstr("inconsistent: it has 13 values"));
+  EXPECT_THAT(refused("a.vti", vti(points(ascii_array("a", 32760)))), HasSubstr(R"(found "32768")"));
+  EXPECT_THAT(refused("a.vti", vti(points(ascii_array("a", 0, R"(NumberOfComponents="3")", 36)))),
+              HasSubstr("3 components"));
+  EXPECT_THAT(refused("a.vti", vti(one, "", "", R"(Spacing="0,5 1 1")")), HasSubstr("a point before decimals"));
+  EXPECT_THAT(refused("a.vti", vti(one, "", "", R"(Direction="1 1 0 0 0 0 0 0 1")")), HasSubstr("one plane"));
+  EXPECT_THAT(refused("a.vti", binary_vti<std::uint32_t>(std::endian::little, "LZMA", "raw")), HasSubstr("vtkLZMA"));
+  const std::string huge = points(R"(<DataArray type="UInt8" format="binary">)" +
+                                  base64(pack<std::uint64_t>({1, 1ULL << 48U, 0, 3}) + "abc") + "</DataArray>");
+  EXPECT_THAT(refused("a.vti", vti(huge, R"(header_type="UInt64" compressor="vtkZLibDataCompressor")", "", "",
+                                   "0 65535 0 65535 0 65535")),
+              HasSubstr("truncated, or its header is wrong"));
+}
+
+class Stacks : public VolumeFileTest {
+ protected:
+  /// Page i is 3 x 2 pixels of `first` + i, at 4 pixels a unit.
+  std::filesystem::path tiff(const std::string& name, int pages, const std::string& description = "", int first = 0,
+                             int width = 3) const {
+    const std::filesystem::path path = scratch.write(name, "");
+    TIFF* file = TIFFOpen(path.c_str(), "w8");
+    for (int page = 0; page < pages; ++page) {
+      TIFFSetField(file, TIFFTAG_IMAGEWIDTH, width);
+      TIFFSetField(file, TIFFTAG_IMAGELENGTH, 2);
+      TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 16);
+      TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+      TIFFSetField(file, TIFFTAG_XRESOLUTION, 4.0);
+      TIFFSetField(file, TIFFTAG_YRESOLUTION, 1 / 0.75);
+      if (page == 0) TIFFSetField(file, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
+      TIFFWriteEncodedStrip(file, 0, ramp<std::uint16_t>(2 * width, first + page, 0).data(), 4 * width);
+      TIFFWriteDirectory(file);
+    }
+    TIFFClose(file);
+    return path;
+  }
+
+  static std::vector<double> slices_of(const VolumeFile& file) {
+    const std::vector<double> all = physical_values(read_volume(file));
+    std::vector<double> firsts;
+    for (std::size_t at = 0; at < all.size(); at += 6) firsts.push_back(all[at]);
+    return firsts;
+  }
+
+  static std::string fault(const VolumeFile& file) {
+    return refusal([&] { read_volume(file); });
+  }
+};
+
+TEST_F(Stacks, ImageJGivesSpacingUnitAndCalibration) {
+  const auto path =
+      tiff("a.tif", 2,
+           "ImageJ=1.54\nimages=2\nslices=2\nunit=\\u00B5m\nzunit=nm\nspacing=500\nxorigin=8\ncf=0\nc0=-32768\nc1=1\n");
+  const Volume volume = read_volume({path});
+  EXPECT_LT(norm(volume.spacing - Vec3d{0.25, 0.75, 0.5}), 1e-15);
+  EXPECT_EQ(volume.origin, (Vec3d{-2, 0, 0}));
+  EXPECT_EQ(volume.length_unit, "um");
+  EXPECT_EQ(bytes_per_voxel(volume), 2);
+  EXPECT_THAT(slices_of({path}), ElementsAre(-32768, -32767));
+  EXPECT_EQ(read_volume({tiff("b.tif", 2)}).spacing, (Vec3d{1, 1, 1}));
+}
+
+TEST_F(Stacks, ChannelsAreArraysAndFramesAreTimeSteps) {
+  const auto imagej = tiff("a.tif", 12, "ImageJ=1.54\nimages=12\nchannels=2\nslices=3\nframes=2\n");
+  EXPECT_THAT(fault({.path = imagej, .array = "1"}), HasSubstr("time steps 0 to 1"));
+  EXPECT_THAT(fault({.path = imagej, .frame = 0}), HasSubstr(R"(one of "1", "2")"));
+  EXPECT_THAT(slices_of({.path = imagej, .array = "2", .frame = 1}), ElementsAre(7, 9, 11));
+  const auto ome =
+      tiff("b.ome.tif", 6,
+           R"(<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="3" SizeC="2" PhysicalSizeX="2" )"
+           R"(PhysicalSizeY="3" PhysicalSizeZ="4"><Channel Name="DAPI"/><Channel Name="GFP"/></Pixels></Image></OME>)");
+  EXPECT_THAT(slices_of({.path = ome, .array = "GFP"}), ElementsAre(3, 4, 5));
+  EXPECT_EQ(read_volume({.path = ome, .array = "GFP"}).spacing, (Vec3d{2, 3, 4}));
+  EXPECT_THAT(slices_of({.path = tiff("c.tif", 6, R"({"shape": [2, 3, 2, 3]})"), .frame = 1}), ElementsAre(3, 4, 5));
+  EXPECT_THAT(read_volume({tiff("d.tif", 3, "ImageJ=1.11a\nimages=3\nchannels=3\n")}).warnings,
+              ElementsAre(HasSubstr("taken as slices")));
+  EXPECT_THAT(fault({tiff("e.tif", 3, "ImageJ=1.54\nimages=4\nslices=4\n")}), HasSubstr("truncated"));
+  EXPECT_THAT(fault({tiff("f.tif", 1)}), HasSubstr("2D"));
+}
+
+TEST_F(Stacks, AFolderIsInNaturalOrderAndItsFaultsAreNamed) {
+  for (const int number : {9, 10, 11}) tiff(fmt::format("s/scan2_{}.tif", number), 1, "", 300 + number);
+  scratch.write("s/notes.txt", "x");
+  EXPECT_THAT(slices_of({scratch / "s"}), ElementsAre(309, 310, 311));
+  EXPECT_THAT(read_volume({scratch / "s"}).warnings, IsEmpty());
+  tiff("s/scan2_13.tif", 1);
+  EXPECT_THAT(read_volume({scratch / "s"}).warnings,
+              ElementsAre(HasSubstr("gap between scan2_11.tif and scan2_13.tif")));
+  tiff("s/preview.tif", 1);
+  EXPECT_THAT(fault({scratch / "s"}), AllOf(HasSubstr("preview.tif"), HasSubstr("s/scan2_%d.tif")));
+  EXPECT_EQ(slices_of({scratch / "s/scan2_%d.tif"}).size(), 4);
+  tiff("s/scan2_12.tif", 1, "", 0, 4);
+  EXPECT_THAT(fault({scratch / "s/scan*.tif"}),
+              HasSubstr("scan2_12.tif: it has 4 x 2 pixels of u16, and scan2_9.tif has 3 x 2"));
+}
+
+TEST_F(Stacks, GreyPngsKeepTheirBytesAndColouredOnesAreRefused) {
+  Image image(3, 2);
+  for (const int level : {51, 102}) {
+    for (std::size_t i = 0; i < image.pixels.size(); ++i)
+      image.pixels[i] = i % 4 == 3 ? 1 : static_cast<float>(level) / 255;
+    write_image(scratch / fmt::format("s/{}.png", level), image);
+  }
+  EXPECT_THAT(slices_of({scratch / "s"}), ElementsAre(51, 102));
+  EXPECT_EQ(bytes_per_voxel(read_volume({scratch / "s"})), 1);
+  image.at(2, 1)[2] = 1;
+  write_image(scratch / "s/153.png", image);
+  EXPECT_THAT(fault({scratch / "s"}), HasSubstr("153.png: its pixels are RGB"));
+}
+
+using Dat = VolumeFileTest;
+
+TEST_F(Dat, ReadsVoreensDialectAsPeopleSaveIt) {
+  scratch.write("my scan.raw", pack(ramp<std::uint16_t>(12, 300)));
+  const std::string header =
+      "\xef\xbb\xbfObjectFileName: C:\\old\\My Scan.RAW\r\n# a note\r\nresolution :\t2, 3, 2 \r\n"
+      "SliceThickness: .5 1 +2 # measured\r\nUnit: mm\r\n";
+  const Volume volume = read("a.dat", header + "FORMAT: ushort");
+  EXPECT_EQ(physical_values(volume), ramp(12, 300));
+  EXPECT_EQ(volume.spacing, (Vec3d{0.5, 1, 2}));
+  EXPECT_EQ(volume.length_unit, "mm");
+  EXPECT_THAT(refused("a.dat", header + "Format: FLOAT"), HasSubstr("my scan.raw: truncated"));
+  EXPECT_THAT(refused("a.dat", header + "Format: UCHAR"), HasSubstr("inconsistent: it has 24 bytes"));
+  EXPECT_THAT(refused("a.dat", header + "Format: UCHAR\nObjectModel: RGB"), HasSubstr("RGB colours"));
+  EXPECT_THAT(refused("a.dat", header), HasSubstr("it has no Format"));
+  EXPECT_THAT(refused("a.dat", header + "Format: USHORT\nRawFile: b.raw"), HasSubstr("not found"));
+  EXPECT_THAT(refused("a.dat", "\xff\xfeO"), HasSubstr("UTF-16"));
+}
+
+TEST_F(Dat, ReadsInviwosBasisRangesAndSequences) {
+  scratch.write("a.raw", "..." + pack(ramp<std::int16_t>(24), std::endian::big));
+  const auto path =
+      scratch.write("a.dat",
+                    "RawFile: a.raw\nResolution: 2 3 2\nFormat: INT16\nByteOrder: BigEndian\nByteOffset: 3\n"
+                    "Sequences: 2\nDataRange: 0 100\nValueRange: 10 60\nOffset: 1 1 1\nUnit: m\n"
+                    "BasisVector1: 0 -6 0\nBasisVector2: 2 0 0\nBasisVector3: 0 0 8\n");
+  const Volume volume = read_volume({.path = path, .frame = 1});
+  EXPECT_EQ(physical_values(volume), ramp(12, 16, 0.5));
+  EXPECT_EQ(volume.spacing, (Vec3d{1, 2, 4}));
+  EXPECT_EQ(volume.directions, (Directions{{{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}}));
+  EXPECT_EQ(volume.origin, (Vec3d{0, 1.5, 3}));
+  EXPECT_EQ(volume.length_unit, "");
+}
+
+using Mitsuba = VolumeFileTest;
+
+TEST_F(Mitsuba, FillsItsBoxWithCells) {
+  const auto grid = [](int channels) {
+    return "VOL\3" + pack<std::int32_t>({1, 2, 3, 2, channels}) + pack<float>({0, 0, -1, 1, 3, 3}) +
+           pack(ramp<float>(12 * channels));
+  };
+  const Volume volume = read("a.vol", grid(1));
+  EXPECT_EQ(physical_values(volume), ramp(12));
+  EXPECT_EQ(volume.spacing, (Vec3d{0.5, 1, 2}));
+  EXPECT_EQ(volume.origin, (Vec3d{0.25, 0.5, 0}));
+  EXPECT_THAT(refused("a.vol", grid(3)), HasSubstr("RGB"));
+  expect_truncated_at_every_length("a.vol", grid(1));
+}
+
+}  // namespace
+}  // namespace diffdvr::test
