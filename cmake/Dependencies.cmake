@@ -1,5 +1,4 @@
 # Finds every library, and names all that are missing in one message. Nothing is downloaded.
-set(DIFFDVR_STB_DIR "" CACHE PATH "The folder of stb_image.h and stb_image_write.h, where stb is not installed")
 
 set(missing_packages "")
 
@@ -20,21 +19,6 @@ macro(diffdvr_find_module name module debian_package)
   endif()
 endmacro()
 
-# stb's own distribution is headers alone, so this compiles what Debian ships as a library.
-function(diffdvr_build_stb)
-  add_library(diffdvr_stb STATIC)
-  foreach(part image image_write)
-    if(NOT EXISTS "${DIFFDVR_STB_DIR}/stb_${part}.h")
-      message(FATAL_ERROR "DIFFDVR_STB_DIR: not found: ${DIFFDVR_STB_DIR}/stb_${part}.h")
-    endif()
-    string(TOUPPER "STB_${part}_IMPLEMENTATION" switch)
-    file(CONFIGURE OUTPUT stb/${part}.cpp CONTENT "#define ${switch}\n#include <stb_${part}.h>\n")
-    target_sources(diffdvr_stb PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/stb/${part}.cpp")
-  endforeach()
-  target_include_directories(diffdvr_stb SYSTEM PUBLIC "${DIFFDVR_STB_DIR}")
-  add_library(PkgConfig::stb ALIAS diffdvr_stb)
-endfunction()
-
 diffdvr_find_package(CLI11 libcli11-dev)
 diffdvr_find_package(fmt libfmt-dev)
 diffdvr_find_package(hwy libhwy-dev)
@@ -52,10 +36,11 @@ diffdvr_find_package(PkgConfig pkg-config)
 diffdvr_find_module(deflate libdeflate libdeflate-dev)
 diffdvr_find_module(lz4 liblz4 liblz4-dev)
 diffdvr_find_module(tiff libtiff-4>=4.5 libtiff-dev)
-if(DIFFDVR_STB_DIR)
-  diffdvr_build_stb()
-else()
-  diffdvr_find_module(stb stb "libstb-dev; or set DIFFDVR_STB_DIR")
+
+# stb is headers alone.
+find_path(DIFFDVR_STB_DIR stb_image.h PATH_SUFFIXES stb DOC "The folder of stb_image.h and stb_image_write.h")
+if(NOT EXISTS "${DIFFDVR_STB_DIR}/stb_image.h")
+  string(APPEND missing_packages "\n  stb (Debian package libstb-dev; or name the folder of its headers in DIFFDVR_STB_DIR)")
 endif()
 
 if(missing_packages)

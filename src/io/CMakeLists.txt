@@ -40,7 +40,6 @@ add_library(diffdvr_io STATIC
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
   PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff pugixml::pugixml TBB::tbb ZLIB::ZLIB)
-# Only stb's headers: its PNG writer is compiled here, with another compressor.
-target_include_directories(diffdvr_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
+target_include_directories(diffdvr_io SYSTEM PRIVATE "${DIFFDVR_STB_DIR}")
 # Lets g++ vectorize loops that compare floats or take roots. Neither flag changes a result.
 target_compile_options(diffdvr_io PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-trapping-math;-fno-math-errno>")

@@ -72,7 +72,7 @@ TEST(Memory, RefusesWhatDoesNotFit) {
 }
 
 TEST(Memory, HonoursTheAddressSpaceLimit) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef DIFFDVR_SANITIZE
   GTEST_SKIP() << "AddressSanitizer cannot run under a limit on the address space";
 #endif
   rlimit before{};
