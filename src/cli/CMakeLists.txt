@@ -12,6 +12,7 @@ add_executable(diffdvr
   gradient.cpp
   image_writer.cpp
   info.cpp
+  init.cpp
   journal.cpp
   log.cpp
   main.cpp

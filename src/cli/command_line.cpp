@@ -20,6 +20,8 @@ class Parser {
     app_.require_subcommand(0, 1);
     app_.allow_extras();  // so that they are refused with a suggestion
 
+    add_init();
+
     CLI::App* render = command("render", run_render, "Render one image for each view",
                                "render configs/head.json --set camera.yaw=90 -o side.png");
     render->add_option("scenes", options().inputs, "Scene files")->required()->type_name("FILE");
@@ -50,7 +52,7 @@ class Parser {
 
     CLI::App* info = command("info", run_info, "Describe a volume, or a scene as resolved", "info volumes/head.nii.gz");
     add_input(info, "file", "A volume or a scene");
-    add_scene_flags(info, "Folder for metrics.json; by default nothing is written");
+    add_scene_flags(info, "Folder for metrics.json and a scene's paraview_preset.json; by default none");
     add_volume_flags(info);
 
     CLI::App* convert =
@@ -160,6 +162,18 @@ class Parser {
   void add_shard_flag(CLI::App* to) {
     const auto set = [this](const std::string& text) { options().shard = parse_shard(text); };
     to->add_option_function<std::string>("--shard", set, "Do only the I-th of N parts, from 0")->type_name("I/N");
+  }
+
+  void add_init() {
+    CLI::App* to = command("init", run_init, "Write a scene that shows a volume well", "init volumes/head.nii.gz");
+    add_input(to, "volume", "A volume's file or folder");
+    to->add_option("-o,--output", options().output, "The scene's file; default <the volume's name>.json")
+        ->type_name("PATH")
+        ->take_last();
+    to->add_flag("--force", options().force, "Replace that file if it exists");
+    add_volume_flags(to);
+    add_set_flag(to, "Say what the file does not, as in volume.size=[64,64,32] or volume.spacing=[1,1,2]");
+    add_common_flags(to);
   }
 
   void add_compare() {

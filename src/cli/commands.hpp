@@ -14,6 +14,7 @@ ExitStatus run_gradient(const Options& options);
 ExitStatus run_compare(const Options& options);
 ExitStatus run_convert(const Options& options);
 ExitStatus run_info(const Options& options);
+ExitStatus run_init(const Options& options);
 ExitStatus run_bench(const Options& options);
 ExitStatus run_doctor(const Options& options);
 ExitStatus run_schema(const Options& options);

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/optimizing.hpp"
 #include "optimize/transfer.hpp"
+#include "scene/presets.hpp"
 
 namespace diffdvr {
 
@@ -10,6 +11,7 @@ ExitStatus run_optimize_tf(const Options& options) {
   const LoadedScene& given = session.loaded;
   const Matching matching(session);
   Optimization optimization(session);
+  session.folder.claim(paraview_preset_name);
   TransferProblem problem(session.device, given, matching.views, matching.objective);
   const LoadedScene start = problem.result(), found = optimization.run(problem, matching.shown().front());
 
@@ -19,6 +21,7 @@ ExitStatus run_optimize_tf(const Options& options) {
   if (!given.scene.reference) curves.emplace_back("Truth", given);
   show_transfer_functions(page, curves);
   show_loss_curve(page, optimization.history());
+  session.folder.write(paraview_preset_name, paraview_preset(found.scene, *found.volume));
   optimization.finish(found.scene, page, figures);
   return ExitStatus::done;
 }

@@ -38,7 +38,7 @@ struct Options {
   int repeats = 9;
   Wrt wrt;
   Differentiation mode = Differentiation::adjoint;
-  bool check = false;
+  bool check = false, force = false;
   std::optional<Shard> shard;
   bool resume = false, mpi = false;
   Team team;  ///< MPI's ranks, once `main` has started it

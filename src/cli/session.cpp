@@ -30,6 +30,7 @@ LoadedScene load_and_warn(const Scene& scene) {
   LoadedScene loaded = load_scene(scene);
   const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
   for (const std::string& warning : loaded.volume->warnings) log(Level::warning, "{}: {}", source.string(), warning);
+  for (const std::string& warning : loaded.scene.warnings) log(Level::warning, "{}: {}", scene.path.string(), warning);
   const Size3& size = loaded.volume->size;
   log(Level::detail, "Loaded {} x {} x {} voxels in {:.3f} s", size.x, size.y, size.z, clock.seconds());
   return loaded;

@@ -1,7 +1,6 @@
 add_library(diffdvr_report STATIC
   axis.cpp
   canvas.cpp
-  colors.cpp
   junit.cpp
   line_plot.cpp
   markup.cpp

@@ -1,16 +1,9 @@
-// Colour maps from 0 to 1 whose perceived lightness rises evenly, so that they also read in grey. Colours are sRGB.
 #pragma once
 
-#include "core/geometry.hpp"
+#include "core/color_maps.hpp"
 #include "core/image.hpp"
 
 namespace diffdvr {
-
-/// Indigo, teal, green, yellow.
-Vec3d value_color(double fraction);
-
-/// Black, red, orange, white.
-Vec3d heat_color(double fraction);
 
 /// An opaque image with `color(column, row)` in each pixel.
 template <class Color>

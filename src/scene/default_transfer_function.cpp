@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "scene/histogram.hpp"
+#include "scene/looks.hpp"
 #include "scene/placed_volume.hpp"
 
 namespace diffdvr {
@@ -23,32 +24,6 @@ int quantile(const Histogram& histogram, int first, int end, double fraction) {
   return bin;
 }
 
-/// The first bin above the background, by Otsu's rule: the split with the most variance between its two sides.
-/// It is 0 if all voxels are alike.
-int foreground_start(const Histogram& histogram) {
-  double mean = 0;
-  for (int bin = 0; bin < bins; ++bin) mean += bin * histogram[bin];
-  int best = 0;
-  double best_variance = 0, weight = 0, moment = 0;
-  for (int bin = 0; bin < bins - 1; ++bin) {
-    weight += histogram[bin];
-    moment += bin * histogram[bin];
-    const double balance = weight * (1 - weight);
-    const double variance = balance > 1e-9 ? std::pow(mean * weight - moment, 2) / balance : 0;
-    if (variance > best_variance) {
-      best_variance = variance;
-      best = bin + 1;
-    }
-  }
-  return best;
-}
-
-/// Three digits, for a file that people edit.
-double rounded(double value) {
-  const double scale = std::pow(10.0, std::abs(2 - std::floor(std::log10(value))));
-  return value < 1000 ? std::round(value * scale) / scale : std::round(value / scale) * scale;
-}
-
 }  // namespace
 
 TransferFunction default_transfer_function(const PlacedVolume& volume) {
@@ -66,7 +41,7 @@ TransferFunction default_transfer_function(const PlacedVolume& volume) {
   const double high = featureless ? bins : quantile(histogram, start, bins, 0.99) + 1;
   const auto point = [&](double fraction, const Vec3d& color, double depth) {
     const double density = std::round(std::lerp(low, high, fraction) / bins * 1e4) / 1e4;
-    return TransferEntry{color, depth > 0 ? rounded(depth / thickness) : 0, density};
+    return TransferEntry{color, rounded(depth / thickness), density};
   };
   return {.type = TransferFunction::Type::linear,
           .entries = {point(0, {0.05, 0.15, 0.45}, 0), point(0.3, {0.15, 0.5, 0.75}, 1.2),

@@ -63,4 +63,23 @@ std::vector<double> histogram(const PlacedVolume& volume, int bins) {
   return shares;
 }
 
+int foreground_start(const std::vector<double>& histogram) {
+  const auto bins = static_cast<int>(histogram.size());
+  double mean = 0;
+  for (int bin = 0; bin < bins; ++bin) mean += bin * histogram[bin];
+  int best = 0;
+  double best_variance = 0, weight = 0, moment = 0;
+  for (int bin = 0; bin < bins - 1; ++bin) {
+    weight += histogram[bin];
+    moment += bin * histogram[bin];
+    const double balance = weight * (1 - weight);
+    const double variance = balance > 1e-9 ? std::pow(mean * weight - moment, 2) / balance : 0;
+    if (variance > best_variance) {
+      best_variance = variance;
+      best = bin + 1;
+    }
+  }
+  return best;
+}
+
 }  // namespace diffdvr

@@ -14,4 +14,8 @@ std::vector<double> exact_histogram(const PlacedVolume& volume, int bins);
 /// hold one level more than their neighbours do not form a comb.
 std::vector<double> histogram(const PlacedVolume& volume, int bins);
 
+/// The first bin above the background, by Otsu's rule: the split with the most variance between its two sides.
+/// It is 0 if all voxels are alike.
+int foreground_start(const std::vector<double>& histogram);
+
 }  // namespace diffdvr

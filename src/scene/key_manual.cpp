@@ -47,10 +47,8 @@ Json keys_schema(const Section& section, std::string_view type) {
     property["description"] = key.help;
     if (const auto fallback = default_of(key, value)) property["default"] = *fallback;
     if (key.is_required && key.excused_by.empty()) json["required"].push_back(name);
-    if (!key.excused_by.empty()) {
-      json["anyOf"][0]["required"][0] = name;
-      json["anyOf"][1]["required"][0] = key.excused_by;
-    }
+    if (!key.excused_by.empty()) json["anyOf"][0]["required"][0] = name;
+    for (std::size_t i = 0; i < key.excused_by.size(); ++i) json["anyOf"][i + 1]["required"][0] = key.excused_by[i];
     if (!key.needed.empty()) json["dependencies"][name] = key.needed;
   }
   for (std::size_t i = 0; i < section.one_of.size(); ++i) json["oneOf"][i]["required"][0] = section.one_of[i];
@@ -148,7 +146,8 @@ std::string manual(const Value& value) {
   std::string top(head), sections;
   for (const Key& key : std::get<Section>(value.shape).keys) {
     const Value inner = key.open();
-    if (const auto* section = std::get_if<Section>(&inner.shape)) {
+    const auto* either = std::get_if<Either>(&inner.shape);
+    if (const auto* section = std::get_if<Section>(either != nullptr ? &either->options.back().shape : &inner.shape)) {
       sections += fmt::format("\n## `{}`\n{}\n\n{}{}", key.name, key.help, head, table_rows(*section, ""));
     } else {
       top += table_row(key, inner, std::string(key.name));

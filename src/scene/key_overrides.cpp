@@ -75,6 +75,11 @@ class Override {
     if (json.is_null()) json = Json::object();
     if (!json.is_object()) throw InputError("{}: expected an object, found {}", place, shown(json));
     const std::string& name = parts.front();
+    if (contains(section.keys.front().excused_by, name) && section.type() && json.contains("type")) {
+      Names lost = lost_keys(section, type_in(json, section), section.type_name());
+      lost.emplace_back("type");
+      drop(lost, section, json, place);
+    }
     const std::string type = type_in(json, section);
     const Key* key = section.find(name, type);
     if (key == nullptr) {
@@ -90,11 +95,13 @@ class Override {
     }
   }
 
-  /// Text in place of an object is short for the object's first key, and a flag for the object's defaults.
+  /// Text in place of an object is short for the object's first key beside its type, and a flag for the object's
+  /// defaults.
   void enter_either(const Either& either, Json& json, std::span<const std::string> parts, const std::string& place) {
     const Value* object = option_for(either, Json::object());
     if (object != nullptr && json.is_string()) {
-      json = Json::object({{std::get<Section>(object->shape).keys.front().name, json}});
+      const auto& section = std::get<Section>(object->shape);
+      json = Json::object({{section.keys[section.type() ? 1 : 0].name, json}});
     }
     if (object != nullptr && json.is_boolean()) json = nullptr;
     const Value* option = json.is_null() ? object : option_for(either, json);

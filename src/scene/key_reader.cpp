@@ -107,7 +107,7 @@ struct Reader {
 
   void read_key(const Key& key) const {
     if (!has(key.name)) {
-      const bool excused = !key.excused_by.empty() && has(key.excused_by);
+      const bool excused = std::ranges::any_of(key.excused_by, [&](std::string_view name) { return has(name); });
       if (key.is_required && !excused) fail(place_of(place, key.name), "missing; expected " + expectation(key.open()));
       return;
     }

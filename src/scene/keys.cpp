@@ -52,8 +52,8 @@ Key&& Key::required() && {
   return std::move(*this);
 }
 
-Key&& Key::required_without(std::string_view other) && {
-  excused_by = other;
+Key&& Key::required_without(Names others) && {
+  excused_by = std::move(others);
   return std::move(*this).required();
 }
 

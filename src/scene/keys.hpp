@@ -65,10 +65,11 @@ struct Key {
   std::function<Value()> open;  ///< gives an optional variable a value first
   bool is_written = true, has_default = true, is_required = false;
   Names types, needed, replaced;
-  std::string_view excused_by;
+  Names excused_by;
 
   Key&& required() &&;
-  Key&& required_without(std::string_view other) &&;
+  /// Any of `others` excuses it. Those that excuse a "type" are keys of the default type, and so imply it.
+  Key&& required_without(Names others) &&;
   /// It belongs only to these values of the section's "type" key, which must be the section's first.
   Key&& only(Names section_types) &&;
   /// It makes no sense without these keys beside it.

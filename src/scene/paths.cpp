@@ -1,6 +1,7 @@
 #include "scene/paths.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/error.hpp"
 
@@ -21,7 +22,11 @@ fs::path real_folder(const fs::path& folder) {
 
 fs::path path_from_text(std::string text, const fs::path& folder) {
   if (text.empty()) throw InputError("the path is empty");
-  if (std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; })) {
+  const bool has_control = std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; });
+  std::error_code ignored;
+  const bool is_odd = (has_control || text.find('\\') != std::string::npos) && text.find('\0') == std::string::npos;
+  if (is_odd && fs::exists(folder / text, ignored)) return folder / text;  // a file really has this name
+  if (has_control) {
     throw InputError(R"(the path holds a control character, as \t or \n give in JSON; write / or \\ between folders)");
   }
   std::ranges::replace(text, '\\', '/');
@@ -38,6 +43,17 @@ std::string path_to_text(const fs::path& path, const fs::path& folder) {
   const fs::path relative =
       (real_folder(path.parent_path()) / path.filename()).lexically_proximate(real_folder(folder));
   return (path.is_absolute() && *relative.begin() == ".." ? path : relative).generic_string();
+}
+
+std::string shell_word(const fs::path& path) {
+  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_-+./").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
 }
 
 }  // namespace diffdvr

@@ -11,4 +11,7 @@ std::filesystem::path path_from_text(std::string text, const std::filesystem::pa
 /// The reverse. An absolute path stays so, unless it lies within `folder` and would move with it.
 std::string path_to_text(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+/// The path as one argument of a command for a shell, in quotes if it needs them.
+std::string shell_word(const std::filesystem::path& path);
+
 }  // namespace diffdvr

@@ -4,20 +4,27 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <span>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "io/chunks.hpp"
+#include "scene/hounsfield.hpp"
 
 namespace diffdvr {
 namespace {
 
-Range default_range(const Volume& volume) {
+Range default_range(const Volume& volume, bool is_hounsfield) {
   if (volume.nominal_range) return *volume.nominal_range;
-  const Range values = statistics(volume).values;
+  const Range values = is_hounsfield ? measured_range(volume) : statistics(volume).values;
   if (values.low < values.high) return values;
   return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
+}
+
+double millimetres_in(const std::string& unit) {
+  const std::map<std::string, double> units{{"m", 1e3}, {"cm", 10}, {"um", 1e-3}, {"nm", 1e-6}, {"angstrom", 1e-7}};
+  return units.contains(unit) ? units.at(unit) : 1;
 }
 
 /// Each value becomes offset + scale * value, or 0 if it is not finite. Returns how many were not.
@@ -95,13 +102,28 @@ Volume source_volume(const Scene& scene) {
 
 }  // namespace
 
+Vec3d PlacedVolume::edges() const {
+  const auto& axes = index_to_world.axes;
+  return Vec3d{norm(axes[0]), norm(axes[1]), norm(axes[2])} * last_node(size);
+}
+
+double PlacedVolume::file_unit() const {
+  double scale_in_volume = 1;  // a box may stretch each axis differently
+  for (int axis = 0; axis < 3; ++axis)
+    scale_in_volume *= norm(index_to_world.axes[axis]) / norm(index_to_file.axes[axis]);
+  return std::cbrt(scale_in_volume);
+}
+
 PlacedVolume load_volume(const Scene& scene) {
   return within(scene.path.string(), [&] { return place_volume(source_volume(scene), scene.volume); });
 }
 
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   const bool colors = volume.channels != 1;
-  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume);
+  const bool is_ct = is_hounsfield(volume), is_anatomical = volume.is_anatomical;
+  const double millimetres = millimetres_in(volume.length_unit);
+  if (is_ct) clear_dense_padding(volume);
+  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume, is_ct);
   if (settings.spacing) volume.spacing = *settings.spacing;
   if (settings.origin) volume.origin = *settings.origin;
   if (settings.directions) volume.directions = *settings.directions;
@@ -117,7 +139,10 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
                       .range = range,
                       .index_to_world = map,
                       .index_to_file = index_to_file(volume),
-                      .warnings = std::move(volume.warnings)};
+                      .warnings = std::move(volume.warnings),
+                      .millimetres = millimetres,
+                      .is_anatomical = is_anatomical,
+                      .is_hounsfield = is_ct};
   if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) {
     if (const std::int64_t count = to_finite_densities(*floats, placed.scale, placed.offset); count > 0) {
       placed.warnings.push_back(fmt::format("{} of {} {} are not finite (NaN or infinite), and count as {}0", count,

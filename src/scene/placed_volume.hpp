@@ -19,6 +19,14 @@ struct PlacedVolume {
   Affine index_to_world;
   Affine index_to_file;  ///< to the file's own coordinates, whatever the placement
   std::vector<std::string> warnings;
+  double millimetres = 1;      ///< in the file's unit of length; 1 if it names none
+  bool is_anatomical = false;  ///< the file says how a patient lies in it
+  bool is_hounsfield = false;  ///< its physical values are those of a CT scan
+
+  /// From the first node to the last along each index axis, in the world.
+  Vec3d edges() const;
+  /// The length in the world of the file's unit of length.
+  double file_unit() const;
 };
 
 /// Reads or makes the scene's volume, and places it. Errors name the scene and the key.
@@ -28,7 +36,7 @@ PlacedVolume load_volume(const Scene& scene);
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings);
 
 /// Fills in what the scene left to its volume: the range, the transfer function, and each camera's distance, centre
-/// or target; the original DiffDVR's placement and step become a `box` and a `step`.
+/// or target; a preset becomes its points, and the original DiffDVR's placement and step become a `box` and a `step`.
 /// Throws if the two do not go together, as with colours under a transfer function for densities.
 Scene resolve_scene(Scene scene, const PlacedVolume& volume);
 
@@ -38,6 +46,9 @@ Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect);
 
 /// A function that hides the volume's background and shows the rest, whatever its size in the world.
 TransferFunction default_transfer_function(const PlacedVolume& volume);
+
+/// The colour and absorption at a physical value, for any type but `preshaded`.
+TransferEntry transfer_at(const TransferFunction& function, const Range& range, double value);
 
 /// The same function with its positions as densities.
 TransferFunction in_density_units(TransferFunction function, const Range& range);

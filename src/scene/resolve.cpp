@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "scene/hounsfield.hpp"
 #include "scene/placed_volume.hpp"
+#include "scene/presets.hpp"
 #include "scene/scene_keys.hpp"
 
 namespace diffdvr {
@@ -38,9 +40,16 @@ void require_frame(const Camera& camera) {
   }
 }
 
+TransferFunction default_attenuation(const PlacedVolume& volume) {
+  if (!volume.is_hounsfield) return {.type = TransferFunction::Type::attenuation};
+  const double water = water_per_millimetre * volume.millimetres / volume.file_unit();
+  return {.type = TransferFunction::Type::attenuation, .scale = water / -hounsfield_air, .zero = hounsfield_air};
+}
+
 void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
+  if (scene.transfer_function && scene.transfer_function->preset) resolve_preset(scene, volume);
   if (!scene.transfer_function && is_xray(scene.render.mode) && volume.channels == 1) {
-    scene.transfer_function = TransferFunction{.type = TransferFunction::Type::attenuation};
+    scene.transfer_function = default_attenuation(volume);
   }
   if (!scene.transfer_function) scene.transfer_function = default_transfer_function(volume);
   const bool preshaded = scene.transfer_function->type == TransferFunction::Type::preshaded;
@@ -108,6 +117,7 @@ Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect) 
 }
 
 Scene resolve_scene(Scene scene, const PlacedVolume& volume) {
+  scene.warnings.clear();
   within(scene.path.string(), [&] {
     if (volume.channels == 1) scene.volume.range = volume.range;
     resolve_transfer_function(scene, volume);
@@ -115,16 +125,6 @@ Scene resolve_scene(Scene scene, const PlacedVolume& volume) {
     resolve_cameras(scene, volume);
   });
   return scene;
-}
-
-TransferFunction in_density_units(TransferFunction function, const Range& range) {
-  if (function.units == TransferFunction::Units::density) return function;
-  function.units = TransferFunction::Units::density;
-  for (TransferEntry& entry : function.entries) {
-    entry.density = (entry.density - range.low) / (range.high - range.low);
-    entry.width /= range.high - range.low;
-  }
-  return function;
 }
 
 }  // namespace diffdvr

@@ -62,7 +62,7 @@ std::vector<Camera> view_cameras(const Scene& scene) {
 }
 
 std::vector<std::filesystem::path> input_files(const Scene& scene) {
-  std::vector<std::filesystem::path> files;
+  std::vector<std::filesystem::path> files = scene.preset_files;
   if (!scene.path.empty()) files.push_back(scene.path);
   if (scene.volume.file) files.push_back(scene.volume.file->path);
   if (const auto& reference = scene.reference) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/geometry.hpp"
@@ -47,6 +48,14 @@ struct TransferEntry {
   double absorption = 0, density = 0, width = 0;
 };
 
+/// A function that a scene only names: a built-in one, or one in a file.
+struct PresetChoice {
+  std::string name;
+  std::optional<std::filesystem::path> file;
+  std::optional<bool> rescale;          ///< unset: as the tool that the file is for
+  std::optional<double> unit_distance;  ///< likewise; in the volume's own unit of length
+};
+
 struct TransferFunction {
   enum class Type : std::uint8_t { identity, texture, linear, gaussian, preshaded, attenuation };
   enum class Units : std::uint8_t { density, data };
@@ -56,6 +65,7 @@ struct TransferFunction {
   double color = 1, absorption = 1;    ///< of `identity`
   double scale = 1, zero = 0;          ///< of `attenuation`, in the file's values
   std::vector<TransferEntry> entries;  ///< points never fall in density
+  std::optional<PresetChoice> preset;  ///< stands for all of the above, until `resolve_scene` has looked it up
 };
 
 enum class UpAxis : std::uint8_t { plus_x, minus_x, plus_y, minus_y, plus_z, minus_z };
@@ -198,6 +208,9 @@ struct Scene {
   std::optional<Reference> reference;
   std::optional<Objective> objective;
   std::optional<OptimizeSettings> optimize;
+
+  std::vector<std::filesystem::path> preset_files;  ///< that `resolve_scene` read
+  std::vector<std::string> warnings;                ///< of `resolve_scene`, about what it had to leave out
 };
 
 /// The right-handed axes of an orbit: towards yaw 0, towards yaw 90, and up.

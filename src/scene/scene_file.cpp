@@ -8,6 +8,7 @@
 #include "scene/key_json.hpp"
 #include "scene/nerf.hpp"
 #include "scene/original.hpp"
+#include "scene/paths.hpp"
 #include "scene/scene_keys.hpp"
 #include "scene/views_file.hpp"
 
@@ -52,10 +53,15 @@ function shows it.
 )";
 
 Json read_scene_json(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    throw InputError("{}: it is a folder, not a scene; if it holds a volume's slices, make one with: diffdvr init {}",
+                     path.string(), shell_word(path));
+  }
   require_file(path);
   if (is_volume_name(path)) {
-    throw InputError(R"({0}: it is a volume, not a scene; the least scene for it is {{"volume": {{"file": "{0}"}}}})",
-                     path.generic_string());
+    throw InputError("{}: it is a volume, not a scene; make one for it with: diffdvr init {}", path.string(),
+                     shell_word(path));
   }
   constexpr std::uintmax_t most_mebibytes = 16;
   if (const std::uintmax_t bytes = fs::file_size(path); bytes > most_mebibytes << 20U) {

@@ -157,11 +157,42 @@ void require_rising(const std::vector<TransferEntry>& points) {
                    fall->density, fall - points.begin());
 }
 
-Value transfer_function_keys(TransferFunction& f) {
+Value function_type(TransferFunction& f) {
+  const Names names{"identity", "texture", "linear", "gaussian", "preshaded", "attenuation", "preset"};
+  const std::size_t preset = names.size() - 1;
+  return {Choice{names, f.preset ? preset : static_cast<std::size_t>(f.type), [&f, preset](std::size_t index) {
+                   if (index != preset) f = {.type = static_cast<TransferFunction::Type>(index)};
+                 }}};
+}
+
+Value preset_name(PresetChoice& preset) { return text(preset.name); }
+Value preset_file(PresetChoice& preset) { return path(present(preset.file)); }
+Value preset_rescale(PresetChoice& preset) { return flag(present(preset.rescale)); }
+Value preset_distance(PresetChoice& preset) { return number(positive)(present(preset.unit_distance)); }
+
+Value function_keys(TransferFunction& f) {
   return {Section{{
-      key("type", f.type, choice({"identity", "texture", "linear", "gaussian", "preshaded", "attenuation"}),
-          "`preshaded` is for a volume that holds colour and absorption itself; `attenuation` is for X-rays.")
-          .required(),
+      key("type", f, function_type,
+          "`preshaded` is for a volume that holds colour and absorption itself; `attenuation` is for X-rays. `name` or "
+          "`file` implies `preset`.")
+          .required_without({"name", "file"}),
+      key("name", f.preset, preset_name, "A [built-in function](transfer_functions.md), or one of several in `file`.")
+          .only({"preset"})
+          .written_if(f.preset && !f.preset->name.empty()),
+      key("file", f.preset, preset_file, "A scene, a function alone, or a preset of ParaView, VolView or 3D Slicer.")
+          .only({"preset"})
+          .replaces({"name"})
+          .written_if(f.preset && f.preset->file),
+      key("rescale", f.preset, preset_rescale,
+          "Whether another tool's preset is stretched over `volume.range`. If absent, as in that tool.")
+          .only({"preset"})
+          .needs({"file"})
+          .written_if(f.preset && f.preset->rescale),
+      key("unit_distance", f.preset, preset_distance,
+          "The length that its opacities are for, in the volume file's unit. If absent, as in that tool.")
+          .only({"preset"})
+          .needs({"file"})
+          .written_if(f.preset && f.preset->unit_distance),
       key("color", f.color, number(intensity), "The grey at density 1; it falls to 0 at density 0.").only({"identity"}),
       key("absorption", f.absorption, number(not_negative), "The same for absorption, per unit of world length.")
           .only({"identity"}),
@@ -298,6 +329,13 @@ Value image_view_keys(ImageView& view) {
 
 }  // namespace
 
+Value transfer_function_keys(std::optional<TransferFunction>& function) {
+  if (!function) function = TransferFunction{.preset = PresetChoice{}};
+  // A function that is being written has no name, and no use for one.
+  const Value name = function->preset ? preset_name(*function->preset) : Value{static_cast<std::string*>(nullptr)};
+  return {Either{{name, function_keys(*function)}, 1}};
+}
+
 Value scene_keys(Scene& s) {
   return {Section{{
       schema_key(),
@@ -305,10 +343,11 @@ Value scene_keys(Scene& s) {
       key("volume", s.volume, checked(volume_keys, finish_volume),
           "The values on a grid, and their place in the world. It needs `file`, `synthetic` or `size`, unless the "
           "reference is `projections`.")
-          .required_without("reference"),
-      key("transfer_function", s.transfer_function, transfer_function_keys,
-          "From density to colour and absorption. If absent, one is made from the volume's histogram; in the X-ray "
-          "modes it is `attenuation`."),
+          .required_without({"reference"}),
+      Key{"transfer_function",
+          "From density to colour and absorption. Text alone is a preset's `name`. If absent, one is made from the "
+          "volume's histogram; in the X-ray modes it is `attenuation`.",
+          [&s] { return transfer_function_keys(s.transfer_function); }, s.transfer_function.has_value(), false},
       key("camera", s.camera, camera_keys, "Where the volume is seen from."),
       key("views", s.views, views_keys, "Several cameras. If absent, the camera alone."),
       key("frames", s.frames, frames_form,

@@ -16,6 +16,7 @@ inline constexpr Bounds image_side{.least = 1, .most = 32'768};
 inline constexpr Bounds field_of_view{.least = 0, .most = 180, .above_least = true, .below_most = true};
 
 Value scene_keys(Scene& scene);
+Value transfer_function_keys(std::optional<TransferFunction>& function);
 Value camera_keys(Camera& camera);
 Value views_keys(Views& views);
 Value reference_keys(Reference& reference);

@@ -97,7 +97,7 @@ TEST_F(Usage, MistakesAreNamed) {
 
 TEST_F(Usage, HelpHasAnExample) {
   for (const std::string command : {"", "render", "entropy-sweep", "optimize-camera", "optimize-tf", "optimize-volume",
-                                    "gradient", "compare", "convert", "info", "bench", "doctor", "schema"}) {
+                                    "gradient", "compare", "convert", "info", "init", "bench", "doctor", "schema"}) {
     EXPECT_THAT(succeed(command + " --help"), HasSubstr("Example:\n  diffdvr " + command));
   }
 }

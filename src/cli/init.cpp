@@ -1,0 +1,64 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/volume_input.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "scene/first_scene.hpp"
+#include "scene/paths.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// scan.nii.gz gives scan.json. A folder, or a pattern for its slices, gives the folder's name.
+fs::path scene_name(const fs::path& volume) {
+  std::error_code ignored;
+  const bool is_pattern = !fs::exists(volume, ignored);
+  if (is_pattern || fs::is_directory(volume, ignored)) {
+    const fs::path folder = fs::absolute((is_pattern ? volume.parent_path() : volume) / ".").lexically_normal();
+    const std::string name = folder.parent_path().filename().string();
+    return (name.empty() ? "scene" : name) + ".json";
+  }
+  const std::string ending = lower(volume.extension().string());
+  const fs::path name = ending == ".gz" || ending == ".bz2" ? volume.stem() : volume.filename();
+  return name.stem().string() + ".json";
+}
+
+fs::path scene_path(const Options& options) {
+  std::error_code ignored;
+  const bool is_folder = !options.output.has_filename() || fs::is_directory(options.output, ignored);
+  fs::path path = is_folder ? options.output / scene_name(options.inputs[0]) : options.output;
+  if (lower(path.extension().string()) != ".json")
+    throw InputError("--output: found {}; expected a name that ends in .json, or a folder", path.string());
+  return path;
+}
+
+}  // namespace
+
+ExitStatus run_init(const Options& options) {
+  const Stopwatch clock;
+  const fs::path& input = options.inputs[0];
+  if (lower(input.extension().string()) == ".json")
+    throw InputError("{}: it is a scene already; show it with: diffdvr render {}", input.string(), shell_word(input));
+  const fs::path path = scene_path(options);
+  std::error_code ignored;
+  if (!options.force && fs::exists(fs::symlink_status(path, ignored)))
+    throw InputError("{} exists; name another file with -o, or replace it with --force", path.string());
+
+  VolumeSettings settings = input_volume_settings(options);
+  if (!input.has_filename()) settings.file->path = input.parent_path();
+  const FirstScene first = first_scene(read_input_volume(options), settings);
+  OutputFolder(path.parent_path(), {input})
+      .write(path.filename().string(), first_scene_text(first, path.parent_path()));
+  log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), first.kind, shell_word(path));
+
+  Json metrics = common_metrics(options, *open_cpu(), clock);
+  metrics["scene"] = path.string();
+  print_metrics(options, metrics);
+  return ExitStatus::done;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+struct FirstScene {
+  Scene scene;
+  std::string_view kind;  ///< what the volume was taken for, such as "a CT scan"
+  bool is_anatomical = false;
+};
+
+/// A scene that shows `volume` well. `settings` say where it was read from, and go into the scene.
+FirstScene first_scene(Volume volume, const VolumeSettings& settings);
+
+/// As a short, commented file in `folder`.
+std::string first_scene_text(const FirstScene& first, const std::filesystem::path& folder);
+
+}  // namespace diffdvr
