@@ -12,6 +12,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - pkg-config
+  - bzip2
   - cli11
   - fmt
   - libdeflate

@@ -19,6 +19,7 @@ macro(diffdvr_find_module name module debian_package)
   endif()
 endmacro()
 
+diffdvr_find_package(BZip2 libbz2-dev)
 diffdvr_find_package(CLI11 libcli11-dev)
 diffdvr_find_package(fmt libfmt-dev)
 diffdvr_find_package(hwy libhwy-dev)

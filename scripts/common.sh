@@ -9,7 +9,8 @@ packages_for() {
     build)
       echo g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev \
         libstb-dev liblz4-dev libopenexr-dev libhwy-dev libtbb-dev zlib1g-dev libdeflate-dev libtiff-dev \
-        libpugixml-dev libgtest-dev libgmock-dev libvalijson-dev libopenmpi-dev openmpi-bin
+        libpugixml-dev libbz2-dev libinsighttoolkit5-dev libhdf5-dev \
+        libgtest-dev libgmock-dev libvalijson-dev libopenmpi-dev openmpi-bin
       ;;
     lint) echo clang-format-19 clang-tidy-19 clang-tools-19 shellcheck git ;;
     package) echo binutils patchelf ;;

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/file.hpp"
+#include "io/volume_sources.hpp"
 #include "io/volume_writer.hpp"
 
 namespace diffdvr {
@@ -34,7 +35,7 @@ void convert_scene(const Options& options, const fs::path& from, const fs::path&
 
 void convert_volume(const Options& options, const fs::path& from, const fs::path& to) {
   require_writable(to, options.compress);
-  refuse_to_replace({from}, to);
+  refuse_to_replace(volume_sources(from), to);
   for (const std::string& warning : write_volume(to, read_input_volume(options), options.compress))
     log(Level::warning, "{}: {}", to.string(), warning);
 }

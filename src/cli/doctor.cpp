@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "core/error.hpp"
+#include "io/records.hpp"
 #include "render/renderer.hpp"
 
 namespace diffdvr {
@@ -39,11 +40,21 @@ Json examine(const std::string& name, const std::function<std::unique_ptr<Device
   return entry;
 }
 
-void print_report(const CudaSurvey& cuda, const Json& devices) {
+std::string mpi_state() {
+  try {
+    const Module mpi("mpi", "libopenmpi-dev");
+    return "ready";
+  } catch (const MachineError& error) {
+    return fmt::format("none: {}", error.what());
+  }
+}
+
+void print_report(const CudaSurvey& cuda, const Json& modules, const Json& devices) {
   const auto line = [](std::string_view key, std::string_view text) { fmt::print("{:<11}{}\n", key, text); };
   line("diffdvr", version());
   line("compiler", compiler());
   line("libraries", libraries());
+  for (const auto& [name, state] : modules.items()) line(name, state.get<std::string>());
   line("CUDA", cuda.runtime_version.empty() ? "not built" : cuda.runtime_version + ", for " + cuda_architectures());
   if (!cuda.driver_version.empty()) line("driver", "supports CUDA " + cuda.driver_version);
   for (const Json& each : devices) {
@@ -62,9 +73,13 @@ ExitStatus run_doctor(const Options& options) {
     devices.push_back(examine(fmt::format("cuda:{}", index), [&] { return open_gpu(index); }));
   }
 
+  Json modules{{"mpi", mpi_state()}};
+  for (const auto& [name, state] : reader_modules()) modules[name] = state;
+
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics.update({{"compiler", compiler()},
                   {"libraries", libraries()},
+                  {"modules", modules},
                   {"cuda",
                    {{"runtime", cuda.runtime_version},
                     {"architectures", cuda_architectures()},
@@ -72,7 +87,7 @@ ExitStatus run_doctor(const Options& options) {
                     {"problem", cuda.problem}}},
                   {"devices", devices}});
   print_metrics(options, metrics);
-  if (!options.json) print_report(cuda, devices);
+  if (!options.json) print_report(cuda, modules, devices);
   const bool all_work = std::ranges::all_of(devices, [](const Json& each) { return each["test_render"] == "ok"; });
   return all_work ? ExitStatus::done : ExitStatus::machine_failed;
 }

@@ -4,6 +4,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/dicom_file.hpp"
+#include "io/dicom_image.hpp"
 #include "io/exr.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
@@ -41,6 +43,7 @@ decltype(Codec::read) reader(const std::filesystem::path& path) {
   const std::string ending = lower(path.extension().string());
   if (ending == ".tif" || ending == ".tiff") return read_tiff;
   if (ending == ".jpg" || ending == ".jpeg") return read_jpeg;
+  if (ending == ".dcm") return read_dicom_image;
   return image_format(ending) ? codec(path).read : nullptr;
 }
 
@@ -67,9 +70,9 @@ bool is_image_name(const std::filesystem::path& path) { return reader(path) != n
 ImageFile read_image(const std::filesystem::path& path) {
   require_file(path);
   return within(path.string(), [&] {
-    if (!is_image_name(path))
-      throw InputError("unknown image format; the name should end in .png, .exr or .npy, or in .tif or .jpg");
-    return reader(path)(path);
+    if (is_image_name(path)) return reader(path)(path);
+    if (is_dicom_file(path)) return read_dicom_image(path);
+    throw InputError("unknown image format; the name should end in .png, .exr or .npy, or in .tif, .jpg or .dcm");
   });
 }
 

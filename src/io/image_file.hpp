@@ -29,7 +29,7 @@ struct ImageFile {
   bool has_alpha = false;
 };
 
-/// Whether `read_image` knows the ending: one of `ImageFormat`, TIFF or JPEG.
+/// Whether `read_image` knows the ending: one of `ImageFormat`, TIFF, JPEG or DICOM.
 bool is_image_name(const std::filesystem::path& path);
 
 ImageFile read_image(const std::filesystem::path& path);

@@ -6,6 +6,8 @@
 #include "core/error.hpp"
 #include "core/number_gap.hpp"
 #include "core/text.hpp"
+#include "io/dicom_file.hpp"
+#include "io/dicom_image.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
@@ -21,6 +23,7 @@ constexpr std::string_view digits = "0123456789";
 
 std::string ending(const fs::path& path) { return lower(path.extension().string()); }
 bool is_tiff(const fs::path& path) { return ending(path) == ".tif" || ending(path) == ".tiff"; }
+bool is_dicom(const fs::path& path) { return ending(path) == ".dcm" || (!is_image_name(path) && is_dicom_file(path)); }
 
 /// The name with each number padded to one length.
 std::string natural_key(const fs::path& path) {
@@ -85,7 +88,7 @@ std::vector<fs::path> image_files(const fs::path& path) {
   }
   if (error) throw InputError("not found: {} ({}: {})", path.string(), folder.string(), error.message());
   if (found.empty())
-    throw InputError("not found: no TIFF, PNG, JPEG, EXR or npy file {} {}", is_folder ? "is in" : "matches",
+    throw InputError("not found: no TIFF, PNG, JPEG, EXR, npy or .dcm file {} {}", is_folder ? "is in" : "matches",
                      path.string());
   std::ranges::sort(found);
   std::vector<fs::path> files;
@@ -96,6 +99,7 @@ std::vector<fs::path> image_files(const fs::path& path) {
 
 std::vector<ImageShape> image_shapes(const fs::path& path) {
   require_file(path);
+  if (is_dicom(path)) return within(path.string(), [&] { return dicom_pages(path); });
   if (ending(path) == ".exr" || !is_image_name(path)) {
     const Image image = read_image(path).image;
     return {{image.width, image.height, 4}};
@@ -146,6 +150,14 @@ Samples ImageStack::read_samples(const Place& place) {
       tiff_file_ = place.file;
       return tiff_->read(place.page);
     });
+  }
+  if (is_dicom(path)) {
+    if (dicom_.empty() || dicom_file_ != place.file)
+      dicom_ = within(path.string(), [&] { return read_dicom_pages(path); });
+    dicom_file_ = place.file;
+    if (dicom_.size() < (place.page + 1) * shape_.pixel_count()) return {};
+    const float* first = &dicom_[place.page * shape_.pixel_count()];
+    return {{shape_.width, shape_.height, 1, shape_.type}, {first, first + shape_.pixel_count()}};
   }
   Image image = read_image(path).image;
   const auto unit = static_cast<float>(full_scale(shape_.type));

@@ -44,7 +44,8 @@ class ImageStack {
   std::vector<Place> images_;
   ImageShape shape_;
   std::shared_ptr<TiffFile> tiff_;  ///< stays open, as opening walks all pages
-  std::size_t tiff_file_ = 0;
+  Array<float> dicom_;              ///< all frames of one file, which is decoded whole
+  std::size_t tiff_file_ = 0, dicom_file_ = 0;
 };
 
 }  // namespace diffdvr

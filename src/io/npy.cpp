@@ -1,7 +1,5 @@
 #include "io/npy.hpp"
 
-#include <Imath/half.h>
-
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -11,39 +9,12 @@
 #include "core/error.hpp"
 #include "io/blank_image.hpp"
 #include "io/file.hpp"
+#include "io/half_source.hpp"
 #include "io/npy_header.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
 namespace {
-
-/// float16 values, read as this machine's floats.
-class HalfSource final : public ByteSource {
- public:
-  HalfSource(ByteSource& halves, std::endian endian) : halves_(halves), swap_(endian != std::endian::native) {}
-
-  void read(std::span<std::byte> bytes) override {
-    constexpr std::size_t batch = 1 << 16;
-    Array<std::uint16_t> bits;
-    while (!bytes.empty()) {
-      bits.resize(std::min(batch, bytes.size() / sizeof(float)));
-      halves_.read(std::as_writable_bytes(std::span(bits)));
-      for (const std::uint16_t half : bits) {
-        const float value = imath_half_to_float(swap_ ? swap_bytes(half) : half);
-        std::memcpy(bytes.data(), &value, sizeof value);
-        bytes = bytes.subspan(sizeof value);
-      }
-    }
-  }
-
-  void require(double bytes, std::string_view /*what*/) const override {
-    halves_.require(bytes / 2, "its float16 values");
-  }
-
- private:
-  ByteSource& halves_;
-  bool swap_;
-};
 
 /// An open file, at its first value.
 class NpyFile {

@@ -10,14 +10,20 @@
 #include "core/text.hpp"
 #include "io/cvol.hpp"
 #include "io/dat.hpp"
+#include "io/dicom.hpp"
+#include "io/dicom_file.hpp"
 #include "io/file.hpp"
+#include "io/hdf5.hpp"
 #include "io/mitsuba.hpp"
+#include "io/mrc.hpp"
 #include "io/nifti.hpp"
 #include "io/npy.hpp"
+#include "io/nrrd_metaimage.hpp"
 #include "io/raw.hpp"
 #include "io/slices.hpp"
 #include "io/tiff_stack.hpp"
 #include "io/vti.hpp"
+#include "io/vtk_legacy.hpp"
 
 namespace diffdvr {
 namespace {
@@ -28,13 +34,9 @@ struct VolumeFormat {
   bool names_arrays = false, has_frames = false;
 };
 
-Volume read_other_folder(const VolumeFile& /*file*/) {
-  throw InputError("it is a folder, and holds no PNG, TIFF or JPEG slices");
-}
-
 constexpr VolumeFormat headerless{"", read_raw};
 constexpr VolumeFormat slices{"", read_slices};
-constexpr VolumeFormat other_folder{"", read_other_folder};
+constexpr VolumeFormat dicom{"", read_dicom, true, true};
 constexpr std::array formats{
     VolumeFormat{".cvol", read_cvol, true},              //
     VolumeFormat{".vti", read_vti, true, true},          //
@@ -49,6 +51,22 @@ constexpr std::array formats{
     VolumeFormat{".img", read_nifti, false, true},       //
     VolumeFormat{".img.gz", read_nifti, false, true},    //
     VolumeFormat{".npy", read_npy_volume, false, true},
+    VolumeFormat{".nrrd", read_nrrd, false, true},
+    VolumeFormat{".nhdr", read_nrrd, false, true},
+    VolumeFormat{".mha", read_metaimage, false, true},
+    VolumeFormat{".mhd", read_metaimage, false, true},
+    VolumeFormat{".vtk", read_legacy_vtk, true},
+    VolumeFormat{".mrc", read_mrc, false, true},
+    VolumeFormat{".map", read_mrc, false, true},
+    VolumeFormat{".rec", read_mrc, false, true},
+    VolumeFormat{".mrc.gz", read_mrc, false, true},
+    VolumeFormat{".map.gz", read_mrc, false, true},
+    VolumeFormat{".rec.gz", read_mrc, false, true},
+    VolumeFormat{".h5", read_hdf5, true, true},
+    VolumeFormat{".hdf5", read_hdf5, true, true},
+    VolumeFormat{".hdf", read_hdf5, true, true},
+    VolumeFormat{".nxs", read_hdf5, true, true},
+    VolumeFormat{".dcm", read_dicom, true, true},
 };
 
 const VolumeFormat* find_format(const std::filesystem::path& path) {
@@ -62,14 +80,16 @@ const VolumeFormat* find_format(const std::filesystem::path& path) {
 /// Null for a single file.
 const VolumeFormat* find_series_format(const VolumeFile& file) {
   if (file.raw) return nullptr;
-  if (names_slices(file.path)) return &slices;
+  // A series may come with a preview picture.
+  if (names_slices(file.path)) return dicom_files(file.path, 0).empty() ? &slices : &dicom;
   std::error_code ignored;
-  return std::filesystem::is_directory(file.path, ignored) ? &other_folder : nullptr;
+  return std::filesystem::is_directory(file.path, ignored) ? &dicom : nullptr;
 }
 
 const VolumeFormat& format_of(const VolumeFile& file) {
   if (file.raw) return headerless;
   if (const VolumeFormat* format = find_format(file.path)) return *format;
+  if (is_dicom_file(file.path)) return dicom;
   std::vector<std::string_view> endings(formats.size());
   std::ranges::transform(formats, endings.begin(), &VolumeFormat::ending);
   throw InputError(

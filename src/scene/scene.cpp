@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "io/volume_sources.hpp"
 #include "scene/scanner.hpp"
 
 namespace diffdvr {
@@ -64,7 +65,7 @@ std::vector<Camera> view_cameras(const Scene& scene) {
 std::vector<std::filesystem::path> input_files(const Scene& scene) {
   std::vector<std::filesystem::path> files = scene.preset_files;
   if (!scene.path.empty()) files.push_back(scene.path);
-  if (scene.volume.file) files.push_back(scene.volume.file->path);
+  if (scene.volume.file) std::ranges::move(volume_sources(scene.volume.file->path), std::back_inserter(files));
   if (const auto& reference = scene.reference) {
     for (const auto& file :
          {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {

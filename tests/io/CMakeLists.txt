@@ -3,3 +3,14 @@ diffdvr_add_tests(io
     volume_writer_test.cpp
   LIBRARIES diffdvr_io OpenEXR::OpenEXR PkgConfig::lz4 PkgConfig::tiff ZLIB::ZLIB)
 target_include_directories(io_tests SYSTEM PRIVATE "${DIFFDVR_STB_DIR}")
+
+diffdvr_add_tests(readers SOURCES dicom_test.cpp headers_test.cpp LIBRARIES diffdvr_io BZip2::BZip2 ZLIB::ZLIB)
+if(TARGET diffdvr_itk)
+  add_dependencies(readers_tests diffdvr_itk)
+  target_compile_definitions(readers_tests PRIVATE DIFFDVR_HAS_ITK)
+endif()
+if(TARGET diffdvr_hdf5)
+  add_dependencies(readers_tests diffdvr_hdf5)
+  target_link_libraries(readers_tests PRIVATE diffdvr_hdf5_library)
+  target_compile_definitions(readers_tests PRIVATE DIFFDVR_HAS_HDF5)
+endif()

@@ -1,0 +1,169 @@
+#include <NrrdIO.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+#include <mutex>
+
+#include "answer.hpp"
+#include "itk_module.h"
+
+namespace diffdvr {
+namespace {
+
+bool read_line(std::istream& stream, std::string& line) {
+  if (!std::getline(stream, line)) return false;
+  line.erase(line.find_last_not_of(" \t\r") + 1);
+  return true;
+}
+
+/// The header without its `data file`, which NrrdIO would open. That, and where the header ends, go to the answer.
+std::string header_text(const char* path, const Answer& answer) {
+  std::ifstream stream(path, std::ios::binary);
+  std::string line, text, data;
+  read_line(stream, text);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (!text.starts_with("NRRD") && !(stream.eof() && std::string("NRRD").starts_with(text)))
+    throw Refusal{"it is not a NRRD file, which is ASCII or UTF-8 text that starts with \"NRRD\""};
+  text += '\n';
+  while (read_line(stream, line) && !line.empty()) {
+    if (data.starts_with("LIST")) {
+      answer.add("listed", line);
+    } else if (line.starts_with("data file: ") || line.starts_with("datafile: ")) {
+      data = line.substr(line.find_first_not_of(' ', line.find(':') + 1));
+      answer.add("data", data);
+    } else {
+      text += line + '\n';
+    }
+  }
+  if (data.empty() && !stream.good())
+    throw Refusal{"truncated: the header ends with neither a \"data file\" nor a blank line and voxels"};
+  if (data.empty()) answer.add_numbers("offset", std::streamoff(stream.tellg()));
+  return text;
+}
+
+/// NrrdIO gives a line for each function on the stack, as "[nrrd] function: words". The last is the cause.
+std::string last_complaint() {
+  const std::unique_ptr<char, void (*)(void*)> all(biffGetDone(NRRD), std::free);
+  std::string text = all.get();
+  text.erase(text.find_last_not_of('\n') + 1);
+  text.erase(0, text.rfind('\n') + 1);
+  const std::size_t colon = text.find(": ");
+  return colon == std::string::npos ? text : text.substr(colon + 2);
+}
+
+const char* type_name(int type) {
+  switch (type) {
+    case nrrdTypeChar: return "i8";
+    case nrrdTypeUChar: return "u8";
+    case nrrdTypeShort: return "i16";
+    case nrrdTypeUShort: return "u16";
+    case nrrdTypeInt: return "i32";
+    case nrrdTypeUInt: return "u32";
+    case nrrdTypeLLong: return "i64";
+    case nrrdTypeULLong: return "u64";
+    case nrrdTypeFloat: return "f32";
+    case nrrdTypeDouble: return "f64";
+    default: throw Refusal{"its type is \"block\"; a volume holds numbers"};
+  }
+}
+
+const char* encoding_name(const NrrdEncoding* encoding) {
+  if (encoding == nrrdEncodingRaw) return "raw";
+  if (encoding == nrrdEncodingAscii) return "text";
+  if (encoding == nrrdEncodingHex) return "hex";
+  if (encoding == nrrdEncodingGzip) return "deflate";
+  if (encoding == nrrdEncodingBzip2) return "bzip2";
+  throw Refusal{"its encoding is not one of raw, ascii, hex, gzip and bzip2"};
+}
+
+bool has_direction(const NrrdAxisInfo& axis) { return std::isfinite(axis.spaceDirection[0]); }
+
+bool has_length(const NrrdAxisInfo& axis) {
+  return has_direction(axis) || std::isfinite(axis.spacing) || std::isfinite(axis.max - axis.min);
+}
+
+double spacing(const NrrdAxisInfo& axis) {
+  if (std::isfinite(axis.spacing)) return axis.spacing;
+  return (axis.max - axis.min) / static_cast<double>(axis.size - (axis.center == nrrdCenterNode ? 1 : 0));
+}
+
+std::string role(const Nrrd& nrrd, unsigned index) {
+  const NrrdAxisInfo& axis = nrrd.axis[index];
+  if (axis.kind == nrrdKindTime || axis.kind == nrrdKindList) return "time";
+  if (axis.kind != nrrdKindUnknown && nrrdKindIsDomain(axis.kind) == 0) return airEnumStr(nrrdKind, axis.kind);
+  unsigned measured = 0;
+  for (unsigned i = 0; i < nrrd.dim; ++i) measured += has_length(nrrd.axis[i]) ? 1 : 0;
+  if (has_length(axis) || measured < 3) return "space";
+  return index == 0 && axis.size <= 4 ? "vector" : "time";
+}
+
+/// What x and y are multiplied by to give LPS; zeros if the space is not a patient's.
+std::array<double, 2> patient_signs(int space) {
+  if (space == nrrdSpaceRightAnteriorSuperior || space == nrrdSpaceRightAnteriorSuperiorTime) return {-1, -1};
+  if (space == nrrdSpaceLeftAnteriorSuperior || space == nrrdSpaceLeftAnteriorSuperiorTime) return {1, -1};
+  if (space == nrrdSpaceLeftPosteriorSuperior || space == nrrdSpaceLeftPosteriorSuperiorTime) return {1, 1};
+  return {0, 0};
+}
+
+void describe_grid(const Nrrd& nrrd, Answer& answer) {
+  const bool is_directed = has_direction(nrrd.axis[0]) || has_direction(nrrd.axis[1]);
+  const bool is_anatomical = is_directed && patient_signs(nrrd.space)[0] != 0;
+  const std::array signs = is_anatomical ? patient_signs(nrrd.space) : std::array{1.0, 1.0};
+  const auto add_vector = [&](const char* name, const double* v) {
+    answer.add_numbers(name, signs[0] * v[0], signs[1] * v[1], nrrd.spaceDim == 2 ? 0 : v[2]);
+  };
+  if (is_anatomical) answer.add("anatomical", "yes");
+  if (nrrd.space == nrrdSpace3DLeftHanded || nrrd.space == nrrdSpace3DLeftHandedTime)
+    answer.add("warning", "its space is left-handed and names no sides, so the picture may be a mirror image");
+
+  const char* unit = nrrd.spaceUnits[0];
+  std::array<double, 3> origin{};
+  for (unsigned i = 0, found = 0; i < nrrd.dim && found < 3; ++i) {
+    const NrrdAxisInfo& axis = nrrd.axis[i];
+    if (role(nrrd, i) != "space") continue;
+    if (unit == nullptr) unit = axis.units;
+    const double inset = axis.center != nrrdCenterNode && has_length(axis) ? spacing(axis) / 2 : 0;
+    origin[found++] = std::isfinite(axis.min) ? axis.min + inset : 0;
+  }
+  if (unit != nullptr) answer.add("unit", unit);
+  add_vector("origin", std::isfinite(nrrd.spaceOrigin[0]) ? nrrd.spaceOrigin : origin.data());
+
+  for (unsigned i = 0, found = 0; i < nrrd.dim; ++i) {
+    const NrrdAxisInfo& axis = nrrd.axis[i];
+    answer.next_record();
+    answer.add_numbers("size", axis.size);
+    answer.add("role", role(nrrd, i));
+    if (role(nrrd, i) != "space" || found == 3) continue;
+    std::array<double, 3> step{};
+    step[found++] = spacing(axis);
+    if (has_length(axis)) add_vector("step", has_direction(axis) ? axis.spaceDirection : step.data());
+  }
+}
+
+void describe(const char* path, Answer& answer) {
+  const std::string text = header_text(path, answer);
+  static std::mutex complaints;  // NrrdIO keeps one list of them for the process
+  const std::scoped_lock lock(complaints);
+  const std::unique_ptr<Nrrd, Nrrd* (*)(Nrrd*)> nrrd(nrrdNew(), nrrdNuke);
+  const std::unique_ptr<NrrdIoState, NrrdIoState* (*)(NrrdIoState*)> io(nrrdIoStateNew(), nrrdIoStateNix);
+  io->skipData = 1;
+  nrrdStateVerboseIO = 0;
+  if (nrrdStringRead(nrrd.get(), text.c_str(), io.get()) != 0)
+    throw Refusal{"its header is wrong: " + last_complaint()};
+
+  answer.add("type", type_name(nrrd->type));
+  answer.add("endian", io->endian == airEndianBig ? "big" : "little");
+  answer.add("encoding", encoding_name(io->encoding));
+  answer.add_numbers("line_skip", io->lineSkip);
+  answer.add_numbers("byte_skip", io->byteSkip);
+  describe_grid(*nrrd, answer);
+}
+
+}  // namespace
+}  // namespace diffdvr
+
+void diffdvr_nrrd_header(const char* path, const DiffdvrAnswer* answer) {
+  diffdvr::answer_with(answer, [&](diffdvr::Answer& each) { diffdvr::describe(path, each); });
+}
