@@ -29,6 +29,13 @@ Range tidy(const Range& range) {
   return {tidy_end(range.low), tidy_end(range.high)};
 }
 
+/// A voxel that is not finite counts as the range's low end, so that must be transparent if there may be any.
+Range clear_at_low_end(Range range, const TransferFunction& function, bool is_needed) {
+  if (is_needed && transfer_at(function, range, range.low).absorption > 0)
+    range.low = function.entries.front().density - (range.high - range.low) / 10;
+  return range;
+}
+
 RenderSettings first_render(const PlacedVolume& volume) {
   // Shaded surfaces show rings unless a ray takes about this many samples across the volume.
   constexpr double samples = 1000;
@@ -74,9 +81,11 @@ FirstScene first_scene(Volume volume, const VolumeSettings& settings) {
   }
   const ValueProfile profile = volume.channels == 1 ? profile_values(sample) : ValueProfile();
   Scene scene{.volume = settings};
-  if (volume.channels == 1) scene.volume.range = tidy(profile.range);
-  const PlacedVolume placed = place_volume(std::move(volume), {.range = scene.volume.range});
-  if (placed.channels == 1) scene.transfer_function = suitable_look(profile, placed);
+  const PlacedVolume placed = place_volume(std::move(volume), {.range = profile.range});
+  if (placed.channels == 1) {
+    scene.transfer_function = suitable_look(profile, placed);
+    scene.volume.range = tidy(clear_at_low_end(profile.range, *scene.transfer_function, profile.is_missing_below));
+  }
   if (profile.kind == ValueProfile::Kind::labels && !placed.is_hounsfield) scene.volume.filter = Filter::nearest;
   scene.camera = first_camera(sample, scene.transfer_function.value_or(TransferFunction()), placed);
   scene.render = first_render(placed);

@@ -47,16 +47,15 @@ Stops smoke(const ValueProfile& p) {
 }
 
 /// A veil that thickens, so that each level shows through those below it.
-Stops through_map(const ValueProfile& p, int count, Vec3d (*map)(double), double darkest) {
+Stops perceptual(const ValueProfile& p) {
+  constexpr int pieces = 16;
   Stops stops;
-  for (int i = 0; i < count; ++i) {
-    const double t = i / (count - 1.0);
-    stops.push_back(stop(std::lerp(p.start, p.end, t), map(std::lerp(darkest, 1, t)), 6 * t + 50 * t * t * t));
+  for (int i = 0; i <= pieces; ++i) {
+    const double t = i / double{pieces};
+    stops.push_back(stop(std::lerp(p.start, p.end, t), value_color(t), 12 * t + 50 * t * t * t));
   }
   return stops;
 }
-
-Stops perceptual(const ValueProfile& profile) { return through_map(profile, 17, value_color, 0); }
 
 Stops glow(const ValueProfile& p) {
   const auto at = [&](double fraction) { return std::lerp(p.start, p.end, fraction); };
@@ -107,11 +106,16 @@ constexpr double body_share = 0.3;
 TransferFunction fitted(Stops stops, const ValueProfile& profile, const PlacedVolume& volume) {
   for (TransferEntry& entry : stops) entry.density = rounded(entry.density, (profile.end - profile.start) / 2);
   TransferFunction function = sized(std::move(stops), profile.share, volume);
-  if (profile.has_high_fill) {
-    TransferEntry last = function.entries.back();
-    const double span = profile.range.high - profile.range.low;
-    last.density = rounded(std::max(last.density, profile.range.high) + span / 2, span);
-    function.entries.insert(function.entries.end(), {last, stop(last.density, last.color, 0)});
+  // The function is constant beyond its ends, where missing data lies.
+  Stops& points = function.entries;
+  const auto [low, high] = profile.range;
+  if (const TransferEntry first = points.front(); profile.is_missing_below && first.absorption > 0) {
+    const double end = rounded(std::min(first.density, low) - (high - low) / 10, high - low);
+    points.insert(points.begin(), {stop(end, first.color, 0), stop(end, first.color, first.absorption)});
+  }
+  if (const TransferEntry last = points.back(); profile.is_missing_above && last.absorption > 0) {
+    const double end = rounded(std::max(last.density, high) + (high - low) / 10, high - low);
+    points.insert(points.end(), {stop(end, last.color, last.absorption), stop(end, last.color, 0)});
   }
   return function;
 }

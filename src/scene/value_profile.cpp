@@ -23,12 +23,13 @@ Sorted below(Sorted values, double high) { return {values.begin(), std::ranges::
 
 std::array<std::int64_t, 3> strides(const Size3& size) { return {1, size.x, size.x * size.y}; }
 
-/// A value like -9999 or 1e30 lies alone, far from values that vary. Returns whether the greatest was one.
-bool mark_fill_values(ValueSample& sample) {
+/// A value like -9999 or 1e30 lies alone, far from values that vary.
+void mark_missing_data(ValueSample& sample, ValueProfile& profile) {
   const std::vector<double> values = sample.sorted();
-  if (values.empty()) return false;
+  profile.is_missing_below = values.size() < sample.values.size();
+  if (values.empty()) return;
   const Sorted inner = below(above(values, values.front()), values.back());
-  if (inner.empty() || inner.front() == inner.back()) return false;
+  if (inner.empty() || inner.front() == inner.back()) return;
   const auto is_fill = [&](double end, double next) {
     return end != 0 && std::abs(end - next) > 20 * (inner.back() - inner.front());
   };
@@ -37,7 +38,8 @@ bool mark_fill_values(ValueSample& sample) {
     if ((low && value == values.front()) || (high && value == values.back()))
       value = std::numeric_limits<double>::quiet_NaN();
   }
-  return high;
+  profile.is_missing_below = profile.is_missing_below || low;
+  profile.is_missing_above = high;
 }
 
 /// Each value held within those of its neighbours, which removes hot and dead voxels but no object.
@@ -167,10 +169,10 @@ void profile_rising(ValueProfile& profile, const ValueSample& sample, double sig
   std::optional<double> material = first_material(values, background, profile.end);
   if (material && !has_sharp_edges(sample, sign * background, sign * *material)) material.reset();
   profile.kind = material ? materials : field;
-  profile.material = material.value_or(std::lerp(background, profile.end, 0.5));
   profile.start = material
                       ? std::clamp(noise, std::lerp(background, *material, 0.3), std::lerp(background, *material, 0.6))
                       : std::max(noise, std::lerp(background, profile.end, 0.02));
+  profile.material = material.value_or(std::lerp(profile.start, profile.end, 0.5));
   profile.share = static_cast<double>(above(values, profile.start).size()) / static_cast<double>(values.size());
 }
 
@@ -190,6 +192,7 @@ bool profile_signed(ValueProfile& profile, Sorted values) {
   profile.kind = signed_field;
   profile.background = 0;
   profile.start = std::max(2 * bulk, 0.05 * reach);
+  profile.material = std::lerp(profile.start, reach, 0.5);
   profile.end = reach;
   const std::size_t count = above(values, profile.start).size() + below(values, -profile.start).size();
   profile.share = static_cast<double>(count) / static_cast<double>(values.size());
@@ -199,13 +202,14 @@ bool profile_signed(ValueProfile& profile, Sorted values) {
 }  // namespace
 
 ValueProfile profile_values(ValueSample& sample) {
-  ValueProfile profile{.has_high_fill = mark_fill_values(sample)};
+  ValueProfile profile;
+  mark_missing_data(sample, profile);
   std::vector<double> values = sample.sorted();
   if (values.empty()) return profile;
   if (values.front() == values.back()) {
     profile.range = {values.back() - std::max(1.0, std::abs(values.back())), values.back()};
     profile.start = profile.range.low;
-    profile.end = profile.range.high;
+    profile.material = profile.end = profile.range.high;
     return profile;
   }
   const Range range = profile.range = robust_range(sample, values);

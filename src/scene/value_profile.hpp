@@ -21,7 +21,8 @@ struct ValueProfile {
   /// background is the bright part.
   double start = 0, material = 0, end = 1;
   double share = 1;            ///< of the volume that is not background
-  bool has_high_fill = false;  ///< missing data has a value far above the range
+  /// Missing data has a value far below the range, or is not finite; or has one far above it.
+  bool is_missing_below = false, is_missing_above = false;
   std::vector<double> labels;
 };
 

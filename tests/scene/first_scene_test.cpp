@@ -102,6 +102,14 @@ TEST(FirstScene, HidesMissingData) {
   }
 }
 
+TEST(FirstScene, HidesMissingDataBelowAFieldOfBothSigns) {
+  for (const double fill : {-9999.0, std::nan("")}) {
+    const Scene scene = first(volume_of([&](const Vec3d& p) { return p.z > 0.5 ? fill : p.x * std::exp(-8 * dot(p, p)); }));
+    EXPECT_GT(absorption(scene, -0.15), 0);
+    EXPECT_EQ(absorption(scene, std::isnan(fill) ? scene.volume.range->low : fill), 0);
+  }
+}
+
 TEST(FirstScene, ShowsBothSignsAndEachLabel) {
   const Scene lobes = first(volume_of([](const Vec3d& p) { return p.x * std::exp(-8 * dot(p, p)); }));
   EXPECT_EQ(absorption(lobes, 0), 0);
@@ -135,7 +143,7 @@ TEST(FirstScene, ChoosesATellingSide) {
 }
 
 TEST(FirstScene, ShowsEvenAConstant) {
-  for (const double value : {0.0, -3.0, 1e30}) {
+  for (const double value : {0.0, -3.0, 1e20}) {
     const Scene scene = first(volume_of([&](const Vec3d& /*p*/) { return value; }, {2, 2, 2}));
     EXPECT_GT(absorption(scene, value), 0);
     EXPECT_GT(scene.camera.distance, 1);

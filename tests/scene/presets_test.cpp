@@ -137,6 +137,16 @@ TEST_F(Presets, BuiltInOnesReplaceAFunctionFromTheCommandLine) {
   EXPECT_EQ(resolved(R"("mri")", {"transfer_function.type=identity"}).transfer_function->entries.size(), 0);
 }
 
+TEST_F(Presets, BuiltInOnesFitAnyValues) {
+  for (const char* name : {R"("mri")", R"("smoke")", R"("perceptual")"}) {
+    for (const std::string shape : {"sphere", "inverse_sphere", "cube", "marschner_lobb"}) {
+      const auto points = resolved(name, {"volume.synthetic=" + shape}).transfer_function->entries;
+      EXPECT_TRUE(std::ranges::is_sorted(points, {}, &TransferEntry::density)) << name << shape;
+      EXPECT_GT(std::ranges::max(points, {}, &TransferEntry::absorption).absorption, 0) << name << shape;
+    }
+  }
+}
+
 TEST_F(Presets, EveryTypeSurvivesAParaViewPreset) {
   for (const char* function :
        {R"({"type": "identity", "absorption": 3})", R"({"type": "attenuation", "scale": 0.01, "zero": 150})",
