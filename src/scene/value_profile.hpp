@@ -20,7 +20,7 @@ struct ValueProfile {
   /// Where the background's noise ends, the first material's peak, and where the rest ends. They fall, if the
   /// background is the bright part.
   double start = 0, material = 0, end = 1;
-  double share = 1;            ///< of the volume that is not background
+  double share = 1;  ///< of the volume that is not background
   /// Missing data has a value far below the range, or is not finite; or has one far above it.
   bool is_missing_below = false, is_missing_above = false;
   std::vector<double> labels;

@@ -104,7 +104,8 @@ TEST(FirstScene, HidesMissingData) {
 
 TEST(FirstScene, HidesMissingDataBelowAFieldOfBothSigns) {
   for (const double fill : {-9999.0, std::nan("")}) {
-    const Scene scene = first(volume_of([&](const Vec3d& p) { return p.z > 0.5 ? fill : p.x * std::exp(-8 * dot(p, p)); }));
+    const Scene scene =
+        first(volume_of([&](const Vec3d& p) { return p.z > 0.5 ? fill : p.x * std::exp(-8 * dot(p, p)); }));
     EXPECT_GT(absorption(scene, -0.15), 0);
     EXPECT_EQ(absorption(scene, std::isnan(fill) ? scene.volume.range->low : fill), 0);
   }
