@@ -9,9 +9,12 @@ packages_for() {
     build)
       echo g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev \
         libstb-dev liblz4-dev libopenexr-dev libhwy-dev libtbb-dev zlib1g-dev libdeflate-dev libtiff-dev \
-        libpugixml-dev libbz2-dev libinsighttoolkit5-dev libhdf5-dev \
-        libgtest-dev libgmock-dev libvalijson-dev libopenmpi-dev openmpi-bin
+        libpugixml-dev libbz2-dev libgtest-dev libgmock-dev
       ;;
+    optional) echo libinsighttoolkit5-dev libhdf5-dev libopenmpi-dev openmpi-bin ;;
+    clang) echo clang-19 ;;
+    sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;
+    video) echo ffmpeg ;;
     lint) echo clang-format-19 clang-tidy-19 clang-tools-19 shellcheck git ;;
     package) echo binutils patchelf ;;
     python) echo python3-venv ;;
@@ -50,6 +53,15 @@ install_packages() {
   fi
   say "These packages, or your system's equivalents, are needed (see docs/building.md). On Debian:"
   say "  sudo apt-get install ${missing[*]}"
+}
+
+# install_for PRESET: the packages that it builds with.
+install_for() {
+  case $1 in
+    conda) ;;
+    minimal) install_packages build ;;
+    *) install_packages build optional "$1" ;;
+  esac
 }
 
 # configure PRESET [CMAKE_OPTION...]: shows only the CUDA toolkit in use, warnings and errors.
