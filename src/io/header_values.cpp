@@ -102,7 +102,7 @@ std::optional<LengthUnit> find_length_unit(std::string_view spelling) {
   }};
   std::string name = lower(trimmed(spelling));
   if (name.size() > 4 && name.ends_with('s')) name.pop_back();
-  const auto found = std::ranges::find_if(
+  const auto* found = std::ranges::find_if(
       units, [&](const auto& unit) { return unit.first.find('|' + name + '|') != std::string_view::npos; });
   return found == units.end() ? std::nullopt : std::optional(found->second);
 }

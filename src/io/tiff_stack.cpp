@@ -36,9 +36,8 @@ struct Steps {
 
 Steps steps_along(const StackDescription& stack, char name) {
   Steps steps;
-  for (auto axis = stack.axes.rbegin(); axis != stack.axes.rend(); ++axis) {
-    if (axis->name == name) return {axis->count, steps.stride};
-    steps.stride *= axis->count;
+  for (const Axis& axis : stack.axes) {
+    steps = axis.name == name ? Steps{axis.count, 1} : Steps{steps.count, steps.stride * axis.count};
   }
   return steps;
 }

@@ -28,7 +28,8 @@ class Base64Decoder {
     for (const char letter : text) {
       if (const int digit = digits[static_cast<unsigned char>(letter)]; digit >= 0) {
         bits_ = bits_ << 6U | digit;
-        if ((bit_count_ += 6) >= 8) bytes[count++] = static_cast<std::byte>(bits_ >> (bit_count_ -= 8));
+        bit_count_ += 6;
+        if (bit_count_ >= 8) bytes[count++] = static_cast<std::byte>(bits_ >> (bit_count_ -= 8));
       } else if (letter == '=') {
         bit_count_ = 0;
       } else if (white_space.find(letter) == std::string_view::npos) {

@@ -154,7 +154,8 @@ TEST_F(OtherCommands, AnExportedReconstructionOverlaysItsSource) {
       "transfer_function": {"type": "identity", "absorption": 2}, "views": {"type": "fibonacci", "count": 4},
       "optimize": {"start": "scene", "iterations": 1, "learning_rate": 1e-6}})");
   EXPECT_THAT(fail("optimize-volume a.json -o o --volume-format png"), HasSubstr("--volume-format"));
-  succeed("optimize-volume a.json -o o --volume-format nii.gz,VTI");
+  succeed("optimize-volume a.json -o o --volume-format nii.gz,VTI,nrrd");
+  EXPECT_THAT(read("o/volume.nrrd"), HasSubstr("space: left-posterior-superior"));
   const json source = json::parse(succeed("info a.nii --json"));
   for (const std::string name : {"o/volume.nii.gz", "o/volume.vti"}) {
     const json result = json::parse(succeed("info --json " + name));
