@@ -59,7 +59,7 @@ void set_plane(DicomStack& stack) {
     cosines = {1, 0, 0, 0, 1, 0};
     stack.warnings.emplace_back("it has no ImageOrientationPatient, so its axes are taken as LPS");
   }
-  if (spacing.size() != 2 || !(spacing[0] > 0 && spacing[1] > 0)) {
+  if (spacing.size() != 2 || spacing[0] <= 0 || spacing[1] <= 0) {
     spacing = {1, 1};
     stack.warnings.emplace_back("it has no PixelSpacing; 1 mm is assumed");
   }

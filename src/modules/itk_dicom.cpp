@@ -176,8 +176,7 @@ bool read_through_pixels(gdcm::Reader& reader, const char* path) {
   const bool is_image =
       set.IsEmpty() || set.FindDataElement(gdcm::Tag(bits_allocated)) || is_image_class(reader.GetFile().GetHeader());
   if (!is_image && !file.is_cut()) return false;
-  throw Refusal{file.has_ended() ? "truncated or damaged: the file ends before its pixels do"
-                                 : "damaged: it starts as DICOM, but its pixels cannot be found"};
+  throw Refusal{"truncated or damaged: it starts as DICOM, but its pixels are missing or incomplete"};
 }
 
 void describe(const char* path, Answer& answer) {
