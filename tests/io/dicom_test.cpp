@@ -175,10 +175,10 @@ TEST_F(Dicom, CompressedPixelsAreDecoded) {
   std::string file = std::string(128, '\0') + "DICM" + element(0x00020000, "UL", pack<int>({62})) + meta +
                      element(0x00280002, "US", word(1)) + element(photometric, "CS", "MONOCHROME2 ");
   for (const auto& [tag, value] :
-       std::map<int, int>{{0x10, 2}, {0x11, 3}, {0x100, 8}, {0x101, 8}, {0x102, 7}, {0x103, 0}})
+       std::map<int, int>{{0x10, 2}, {0x11, 100}, {0x100, 8}, {0x101, 8}, {0x102, 7}, {0x103, 0}})
     file += element(0x00280000 + tag, "US", word(value));
-  // One segment of two runs: 51 three times, and 255 three times.
-  const std::string runs = pack<int>({1, 64}) + std::string(56, '\0') + "\xFE\x33\xFE\xFF";
+  // One segment of two runs: a row of 51, and one of 255.
+  const std::string runs = pack<int>({1, 64}) + std::string(56, '\0') + "\x9D\x33\x9D\xFF";
   file += element(pixels, "OB", "") + pack<int>({-1}) + item({}) + encode({{0xfffee000, runs}, {0xfffee0dd, ""}});
   const Image image = read_image(scratch.write("a.dcm", file)).image;
   EXPECT_THAT((std::array{*image.at(2, 0), *image.at(0, 1)}), ElementsAre(0.2F, 1));
