@@ -75,18 +75,20 @@ std::string function_text(const Json& function) {
 
 FirstScene first_scene(Volume volume, const VolumeSettings& settings) {
   ValueSample sample = sample_values(volume, profile_side);
-  if (is_hounsfield(volume)) {
+  const bool is_ct = is_hounsfield(volume);
+  if (is_ct) {
     const auto is_unmeasured = [&](double value) { return is_padding(volume, value); };
     std::ranges::replace_if(sample.values, is_unmeasured, std::numeric_limits<double>::quiet_NaN());
   }
-  const ValueProfile profile = volume.channels == 1 ? profile_values(sample) : ValueProfile();
+  ValueProfile profile = volume.channels == 1 ? profile_values(sample) : ValueProfile();
+  if (is_ct && profile.kind == ValueProfile::Kind::labels) profile.kind = ValueProfile::Kind::materials;  // a phantom
   Scene scene{.volume = settings};
   const PlacedVolume placed = place_volume(std::move(volume), {.range = profile.range});
   if (placed.channels == 1) {
     scene.transfer_function = suitable_look(profile, placed);
     scene.volume.range = tidy(clear_at_low_end(profile.range, *scene.transfer_function, profile.is_missing_below));
   }
-  if (profile.kind == ValueProfile::Kind::labels && !placed.is_hounsfield) scene.volume.filter = Filter::nearest;
+  if (profile.kind == ValueProfile::Kind::labels) scene.volume.filter = Filter::nearest;
   scene.camera = first_camera(sample, scene.transfer_function.value_or(TransferFunction()), placed);
   scene.render = first_render(placed);
   return {std::move(scene), kind_of(profile, placed), placed.is_anatomical};
@@ -101,7 +103,8 @@ std::string first_scene_text(const FirstScene& first, const std::filesystem::pat
   for (const char* name : {"mode", "blending", "last_step"}) json["render"].erase(name);
   if (scene.render.shading.is_on) json["render"]["shading"] = true;
   // No comment holds the user's text, which could end it.
-  return fmt::format(R"(// Made by diffdvr init, which took the volume for {}. `diffdvr schema` lists every key.
+  return fmt::format(
+      R"(// Made by diffdvr init, which took the volume for {}. `diffdvr schema` lists every key.
 {{
   "volume": {},
 {}  // {} The volume's longest edge is 1.
@@ -110,11 +113,10 @@ std::string first_scene_text(const FirstScene& first, const std::filesystem::pat
   "render": {}
 }}
 )",
-                     first.kind, one_line(json["volume"]),
-                     scene.transfer_function ? function_text(json["transfer_function"]) : "",
-                     first.is_anatomical ? "Yaw -90 looks at the patient's front, and 0 at the left side."
-                                         : R"(The file does not say which way is up; "up" takes "+x" to "-z".)",
-                     one_line(json["camera"]), one_line(json["render"]));
+      first.kind, one_line(json["volume"]), scene.transfer_function ? function_text(json["transfer_function"]) : "",
+      first.is_anatomical ? "Yaw -90 looks at the patient's front, and 0 at the left side."
+                          : R"(The file does not say which way is up; "roll": 180 turns the picture over.)",
+      one_line(json["camera"]), one_line(json["render"]));
 }
 
 }  // namespace diffdvr

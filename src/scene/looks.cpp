@@ -138,7 +138,9 @@ TransferFunction named_look(const std::string& name, const PlacedVolume& volume)
 
 TransferFunction suitable_look(const ValueProfile& profile, const PlacedVolume& volume) {
   using enum ValueProfile::Kind;
-  if (volume.is_hounsfield) return sized(ct_bone_in_skin(profile), body_share, volume);
+  constexpr double least_bone = 300;
+  if (volume.is_hounsfield && profile.range.high > least_bone)
+    return sized(ct_bone_in_skin(profile), body_share, volume);
   if (profile.kind == labels) return sized(label_colors(profile), profile.share, volume);
   if (profile.kind == materials) return fitted(surfaces(profile), profile, volume);
   if (profile.kind == signed_field) return fitted(two_sided(profile), profile, volume);

@@ -46,7 +46,7 @@ std::string path_to_text(const fs::path& path, const fs::path& folder) {
 }
 
 std::string shell_word(const fs::path& path) {
-  const std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
+  std::string text = (path.string().starts_with('-') ? "./" : "") + path.string();
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("_-+./").find(static_cast<char>(letter)) != std::string::npos;
   };

@@ -31,7 +31,9 @@ std::size_t find_name(const std::string& name, const std::vector<std::string>& n
   if (found == names.end()) found = std::ranges::find(names, lower(name), lower);
   if (found != names.end()) return found - names.begin();
   constexpr std::size_t longest_typed = 100;  // the search takes the product of two lengths
-  const auto meant = name.size() <= longest_typed ? closest(name, names) : std::nullopt;
+  std::vector<std::string> short_names = names;
+  std::erase_if(short_names, [](const std::string& each) { return each.size() > longest_typed; });
+  const auto meant = name.size() <= longest_typed ? closest(name, short_names) : std::nullopt;
   throw InputError("no {} is called {}; {}the names are {}", kind, shown(name),
                    meant ? fmt::format("did you mean {}? All ", shown(*meant)) : "", listed(names));
 }
@@ -121,10 +123,9 @@ struct Lookup {
                        R"("unit_distance" out)");
     }
     std::optional<TransferFunction> function;
-    const keys::Value form = keys::transfer_function_keys(function);
-    const keys::Value in_scene{
-        keys::Section{.keys = {{"transfer_function", {}, [&] { return form; }}}, .ignores_unknown_keys = true}};
-    keys::read(is_scene ? in_scene : form, json, {.folder = folder});
+    const auto form = [&] { return keys::transfer_function_keys(function); };
+    const keys::Value in_scene{keys::Section{.keys = {{"transfer_function", {}, form}}, .ignores_unknown_keys = true}};
+    keys::read(is_scene ? in_scene : form(), json, {.folder = folder});
     return function.value();
   }
 

@@ -42,7 +42,7 @@ void stretch(VtkCurve& curve, const Range& range) {
 /// In the world. ParaView divides the diagonal of the bounds by the cube root of the number of cells; VolView takes
 /// half the diagonal of the voxels' bounds over the most voxels a side.
 double unit_distance(const VtkPreset& preset, const PlacedVolume& volume, int downsample) {
-  if (preset.unit_distance) return *preset.unit_distance * volume.file_unit();
+  if (preset.unit_distance) return std::max(*preset.unit_distance * volume.file_unit(), 1 / keys::Bounds::huge);
   const bool is_paraview = preset.tool == VtkPreset::Tool::paraview;
   const Vec3d counts = is_paraview ? last_node(volume.size) : vec3<double>(volume.size);
   Vec3d bounds;

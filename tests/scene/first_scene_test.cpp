@@ -80,6 +80,13 @@ TEST(Hounsfield, WaterAttenuatesAlikeInAnyUnitAndPlacement) {
   }
 }
 
+TEST(FirstScene, ShowsBoneOrElseTheTissueOfACtScan) {
+  const Scene bone = first(scan(-1000));
+  EXPECT_EQ(absorption(bone, 0), 0);
+  EXPECT_GT(absorption(bone, 900), 10);
+  EXPECT_GT(absorption(first(volume_of([](const Vec3d& p) { return norm(p) < 0.6 ? 40 : -1000; })), 40), 10);
+}
+
 TEST(FirstScene, HidesANoisyBackgroundWhateverTheOutliers) {
   for (const double sign : {1, -1}) {
     Volume volume = volume_of([&](const Vec3d& p) { return 1000 + sign * (norm(p) < 0.5 ? 400 : 0) + 30 * noise(p); });

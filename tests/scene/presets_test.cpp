@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "scene/scene_file.hpp"
 #include "support/scratch.hpp"
@@ -61,7 +62,7 @@ TEST_F(Presets, SlicersOpacityIsPerUnitOfTheFileUnderAnyPlacement) {
 TEST_F(Presets, AColorMapIsStretchedAndGetsARampUpToOpaque) {
   const Scene scene = from_file("a.json", two_maps, {"transfer_function.name=GREY ramp"});
   EXPECT_NEAR(at(scene, 150).color.x, 0.25, 1e-9);
-  const double cell_diagonal = 2 * std::sqrt(3.0);
+  const double cell_diagonal = 2 * std::numbers::sqrt3;
   for (const double value : {100, 150, 290}) EXPECT_NEAR(opacity(scene, value, cell_diagonal), value / 200 - 0.5, 1e-3);
   EXPECT_GT(opacity(scene, 300, 1), 0.9999);
   EXPECT_TRUE(std::isfinite(at(scene, 300).absorption));
@@ -69,7 +70,7 @@ TEST_F(Presets, AColorMapIsStretchedAndGetsARampUpToOpaque) {
 
 TEST_F(Presets, VolViewKeepsItsValuesAndKeysOverruleTheTool) {
   const std::string name = "transfer_function.name=scan";
-  EXPECT_NEAR(opacity(from_file("a.json", two_maps, {name}), 140, std::sqrt(3.0)), 0.25, 1e-3);
+  EXPECT_NEAR(opacity(from_file("a.json", two_maps, {name}), 140, std::numbers::sqrt3), 0.25, 1e-3);
   const Scene changed =
       from_file("a.json", two_maps, {name, "transfer_function.rescale=true", "transfer_function.unit_distance=5"});
   EXPECT_NEAR(opacity(changed, 200, 5), 0.25, 1e-3);
