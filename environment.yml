@@ -13,6 +13,7 @@ dependencies:
   - ninja
   - pkg-config
   - bzip2
+  - bzip2
   - cli11
   - fmt
   - libdeflate

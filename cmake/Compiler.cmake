@@ -44,6 +44,6 @@ endif()
 if(DIFFDVR_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS DIFFDVR_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()

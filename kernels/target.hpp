@@ -7,7 +7,7 @@
 #ifdef __CUDACC__
 #define DVR_INLINE __host__ __device__ __forceinline__
 #define DVR_INLINE_LAMBDA
-#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+#elif defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(DIFFDVR_SANITIZE)  // which compiles huge functions slowly
 #define DVR_INLINE inline __attribute__((always_inline))
 #define DVR_INLINE_LAMBDA __attribute__((always_inline))
 #else

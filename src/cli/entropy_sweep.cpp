@@ -4,6 +4,7 @@
 #include "cli/image_writer.hpp"
 #include "cli/pages.hpp"
 #include "cluster/signals.hpp"
+#include "core/number.hpp"
 #include "optimize/sweep.hpp"
 #include "optimize/view_batches.hpp"
 #include "report/sphere_map.hpp"
@@ -77,7 +78,7 @@ class Sweep {
     std::vector<View> missing;
     for (auto [view, end] = frame.views; view < end; ++view) {
       if (const std::string* known = journal_.find(scene, std::to_string(view))) {
-        set(view, std::strtod(known->c_str(), nullptr));
+        set(view, to_number<double>(*known).value_or(0));
         continue;
       }
       numbers.push_back(view);

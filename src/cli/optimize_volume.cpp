@@ -49,14 +49,6 @@ std::set<std::string> exported_names(const Options& options) {
   return names;
 }
 
-/// A placed volume takes an unknown unit for millimetres, so only a scan's are passed on.
-std::string length_unit_of(const PlacedVolume& volume) {
-  for (const char* name : {"m", "cm", "um", "nm", "angstrom"}) {
-    if (std::abs(1000 * find_length_unit(name)->metres / volume.millimetres - 1) < 1e-9) return name;
-  }
-  return volume.is_anatomical ? "mm" : "";
-}
-
 /// For other programs: physical values, over the scene's file if it has one, and otherwise where the views saw it.
 Volume exported_volume(const PlacedVolume& found, const LoadedScene& given) {
   const Range range = found.channels == 1 ? given.volume->range : Range{};
@@ -67,7 +59,7 @@ Volume exported_volume(const PlacedVolume& found, const LoadedScene& given) {
                 .intercept = range.low};
   set_index_map(volume, given.scene.volume.file ? found.index_to_file : found.index_to_world);
   volume.is_anatomical = given.volume->is_anatomical;
-  volume.length_unit = length_unit_of(*given.volume);
+  volume.length_unit = given.volume->length_unit;
   return volume;
 }
 

@@ -1,8 +1,7 @@
 #include "cluster/shard.hpp"
 
-#include <charconv>
-
 #include "core/error.hpp"
+#include "core/number.hpp"
 
 namespace diffdvr {
 
@@ -20,15 +19,10 @@ std::string Shard::marked(const std::string& name) const {
 }
 
 Shard parse_shard(std::string_view text) {
-  const auto read = [](std::string_view digits, int& number) {
-    const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    return parsed.ec == std::errc() && parsed.ptr == digits.data() + digits.size();
-  };
   const std::size_t slash = text.find('/');
-  Shard shard;
-  if (slash == std::string_view::npos || !read(text.substr(0, slash), shard.index) ||
-      !read(text.substr(slash + 1), shard.count) || shard.index < 0 || shard.index >= shard.count ||
-      shard.count > 1'000'000) {
+  const Shard shard{to_number<int>(text.substr(0, slash)).value_or(-1),
+                    slash == std::string_view::npos ? 0 : to_number<int>(text.substr(slash + 1)).value_or(0)};
+  if (shard.index < 0 || shard.index >= shard.count || shard.count > 1'000'000) {
     throw InputError(R"(--shard: found "{}"; expected I/N with I from 0 to N - 1, as in 0/8)", text);
   }
   return shard;

@@ -156,6 +156,10 @@ void apply_value_range(Volume& volume, const HeaderLines& header) {
 
 }  // namespace
 
+fs::path dat_data_file(const fs::path& header) {
+  return raw_path(HeaderLines(header_text(header), ":="), header.parent_path());
+}
+
 Volume read_dat(const VolumeFile& file) {
   const HeaderLines header(header_text(file.path), ":=");
   if (header.has("DatFile"))

@@ -5,12 +5,12 @@
 #include <zlib.h>
 
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "core/number.hpp"
 #include "io/scalar_type.hpp"
 
 namespace diffdvr {
@@ -163,11 +163,9 @@ class Text final : public Buffered {
 
   template <class T, class... Base>
   T parse(Base... base) {
-    T value{};
-    const char* end = word_.data() + word_.size();
-    const auto [stop, error] = std::from_chars(word_.data() + (word_[0] == '+' ? 1 : 0), end, value, base...);
-    if (error != std::errc() || stop != end) refuse();
-    return value;
+    const std::optional<T> value = to_number<T>(word_, base...);
+    if (!value) refuse();
+    return *value;
   }
 
   std::uint64_t bits() {

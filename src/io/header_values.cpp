@@ -1,10 +1,10 @@
 #include "io/header_values.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/voxels.hpp"
 
@@ -31,11 +31,9 @@ std::vector<double> parse_numbers(std::string_view key, std::string_view text, s
     std::string_view word = rest.substr(0, rest.find_first_of(white_space));
     rest = trimmed(rest.substr(word.size()));
     if (word.ends_with(',')) word.remove_suffix(1);
-    if (word.starts_with('+')) word.remove_prefix(1);
-    double& number = numbers.emplace_back();
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-    if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number))
-      refuse_numbers(key, text, count, "number");
+    const std::optional<double> number = to_number<double>(word);
+    if (!number || !std::isfinite(*number)) refuse_numbers(key, text, count, "number");
+    numbers.push_back(*number);
   }
   if (numbers.size() != count) refuse_numbers(key, text, count, "number");
   return numbers;

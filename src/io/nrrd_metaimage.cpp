@@ -131,16 +131,9 @@ Volume read_nrrd(const VolumeFile& file) { return read_described(file, read_head
 
 Volume read_metaimage(const VolumeFile& file) { return read_described(file, read_header(file.path, false)); }
 
-std::vector<fs::path> detached_files(const fs::path& header) {
-  const std::string ending = lower(header.extension().string());
-  const bool is_nrrd = ending == ".nrrd" || ending == ".nhdr";
-  if (!is_nrrd && ending != ".mha" && ending != ".mhd") return {};
-  try {
-    const Record described = read_header(header, is_nrrd).at(0);
-    return described.has("data") ? data_files(header, described) : std::vector<fs::path>();
-  } catch (const std::runtime_error&) {
-    return {};  // reading the volume reports it
-  }
+std::vector<fs::path> detached_files(const fs::path& header, bool is_nrrd) {
+  const Record described = read_header(header, is_nrrd).at(0);
+  return described.has("data") ? data_files(header, described) : std::vector<fs::path>();
 }
 
 }  // namespace diffdvr

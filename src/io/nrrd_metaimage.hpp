@@ -10,7 +10,7 @@ namespace diffdvr {
 Volume read_nrrd(const VolumeFile& file);
 Volume read_metaimage(const VolumeFile& file);
 
-/// The data files that a NRRD or MetaImage header names. None for any other file, or one that cannot be read.
-std::vector<std::filesystem::path> detached_files(const std::filesystem::path& header);
+/// The data files that a NRRD or MetaImage header names.
+std::vector<std::filesystem::path> detached_files(const std::filesystem::path& header, bool is_nrrd);
 
 }  // namespace diffdvr

@@ -1,9 +1,9 @@
 #include "io/records.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "io/scalar_type.hpp"
 #include "modules/itk_module.h"
 
@@ -29,11 +29,11 @@ std::vector<std::string> Record::texts(const std::string& name) const {
 std::vector<double> Record::numbers(const std::string& name) const {
   std::vector<double> found;
   for (const std::string& text : texts(name)) {
-    for (std::size_t at = 0; (at = text.find_first_not_of(" \\+", at)) != std::string::npos;) {
+    for (std::size_t at = 0; (at = text.find_first_not_of(" \\", at)) != std::string::npos;) {
       const std::size_t end = std::min(text.find_first_of(" \\", at), text.size());
-      const auto [stop, error] = std::from_chars(&text[at], text.data() + end, found.emplace_back());
-      if (error != std::errc() || stop != text.data() + end)
-        throw InputError("its {} is \"{}\", where numbers should be", name, text);
+      const std::optional<double> number = to_number<double>(text.substr(at, end - at));
+      if (!number) throw InputError("its {} is \"{}\", where numbers should be", name, text);
+      found.push_back(*number);
       at = end;
     }
   }

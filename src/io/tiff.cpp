@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "io/blank_image.hpp"
 #include "io/block_source.hpp"
 #include "io/scalar_type.hpp"
@@ -54,9 +55,7 @@ ScalarType sample_type(TIFF* file) {
 /// 0.74999998.
 double inverse(float resolution) {
   for (int digits = 1; digits < 9; ++digits) {
-    const std::string text = fmt::format("{:.{}g}", 1.0 / resolution, digits);
-    double length = 0;
-    std::from_chars(text.data(), text.data() + text.size(), length);
+    const double length = to_number<double>(fmt::format("{:.{}g}", 1.0 / resolution, digits)).value_or(0);
     if (static_cast<float>(1 / length) == resolution) return length;
   }
   return 1.0 / resolution;

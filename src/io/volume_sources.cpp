@@ -1,15 +1,39 @@
 #include "io/volume_sources.hpp"
 
+#include <stdexcept>
+
+#include "core/text.hpp"
+#include "io/dat.hpp"
 #include "io/dicom_file.hpp"
+#include "io/image_stack.hpp"
 #include "io/nrrd_metaimage.hpp"
+#include "io/slices.hpp"
 
 namespace diffdvr {
+namespace {
 
-std::vector<std::filesystem::path> volume_sources(const std::filesystem::path& path) {
-  std::error_code ignored;
-  std::vector files = std::filesystem::is_directory(path, ignored) ? dicom_files(path) : detached_files(path);
-  files.insert(files.begin(), path);
-  return files;
+namespace fs = std::filesystem;
+
+std::vector<fs::path> data_files(const fs::path& path) {
+  const std::string ending = lower(path.extension().string());
+  if (names_slices(path)) return image_files(path);
+  if (fs::is_directory(path)) return dicom_files(path);
+  if (ending == ".dat") return {dat_data_file(path)};
+  if (ending == ".nrrd" || ending == ".nhdr") return detached_files(path, true);
+  if (ending == ".mha" || ending == ".mhd") return detached_files(path, false);
+  return {};
+}
+
+}  // namespace
+
+std::vector<fs::path> volume_sources(const fs::path& path) {
+  try {
+    std::vector<fs::path> files = data_files(path);
+    files.insert(files.begin(), path);
+    return files;
+  } catch (const std::runtime_error&) {
+    return {path};  // reading the volume reports it
+  }
 }
 
 }  // namespace diffdvr

@@ -3,11 +3,11 @@
 #include <lz4.h>
 #include <zlib.h>
 
-#include <charconv>
 #include <numeric>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "core/number.hpp"
 #include "io/block_source.hpp"
 #include "io/header_values.hpp"
 
@@ -65,13 +65,12 @@ std::string_view take_word(std::string_view& text) {
 
 template <class T>
 T parse_value(std::string_view word, ScalarType type) {
-  const std::string_view digits = word.substr(word.starts_with('+') ? 1 : 0);
-  std::conditional_t<std::is_integral_v<T>, T, double> value{};  // a double, so that tiny floats round to 0
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc() || end != digits.data() + digits.size())
+  // A double, so that tiny floats round to 0.
+  const auto value = to_number<std::conditional_t<std::is_integral_v<T>, T, double>>(word);
+  if (!value)
     throw InputError("found {:?} among its values; expected a number of type {}", word.substr(0, 40),
                      entry_for(type, type_names));
-  return static_cast<T>(value);
+  return static_cast<T>(*value);
 }
 
 void require_bytes(double found, const VoxelLayout& layout) {

@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <map>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/arrays.hpp"
 #include "io/decoder.hpp"
@@ -43,12 +43,10 @@ ScalarType scalar_type(const std::string& name) {
 std::string unescaped(const std::string& name) {
   std::string plain;
   for (std::size_t i = 0; i < name.size(); ++i) {
-    unsigned char code = 0;
-    const char* digits = name.data() + i + 1;
-    const bool is_escape =
-        name[i] == '%' && i + 2 < name.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
-    plain += is_escape ? static_cast<char>(code) : name[i];
-    i += is_escape ? 2 : 0;
+    const bool is_escape = name[i] == '%' && i + 2 < name.size();
+    const auto code = is_escape ? to_number<unsigned char>(name.substr(i + 1, 2), 16) : std::nullopt;
+    plain += code ? static_cast<char>(*code) : name[i];
+    i += code ? 2 : 0;
   }
   return plain;
 }
@@ -96,10 +94,9 @@ class Contents {
   template <class T>
   T number() {
     const std::string text = word();
-    T value{};
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || stop != text.data() + text.size()) refuse(text, "a number");
-    return value;
+    const std::optional<T> value = to_number<T>(text);
+    if (!value) refuse(text, "a number");
+    return *value;
   }
 
   std::int64_t count() { return number<std::uint64_t>() & (~std::uint64_t{0} >> 1); }

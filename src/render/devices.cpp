@@ -1,9 +1,9 @@
 #include "render/devices.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 
 namespace diffdvr {
@@ -15,9 +15,8 @@ DeviceChoice parse_device(std::string_view text) {
   DeviceChoice gpu{DeviceChoice::Kind::cuda};
   if (name == "cuda") return gpu;
   if (constexpr std::string_view prefix = "cuda:"; name.starts_with(prefix)) {
-    const char* end = name.data() + name.size();
-    const auto parsed = std::from_chars(name.data() + prefix.size(), end, gpu.index.emplace());
-    if (parsed.ec == std::errc() && parsed.ptr == end && *gpu.index >= 0) return gpu;
+    gpu.index = to_number<int>(name.substr(prefix.size()));
+    if (gpu.index >= 0) return gpu;
   }
   throw InputError(R"(--device: found "{}"; expected auto, cpu, cuda or cuda:N)", text);
 }

@@ -33,11 +33,11 @@ PlacedVolume preshade(const PlacedVolume& densities, const TransferFunction& fun
 }
 
 std::vector<Rgba<float>> sample_evenly(const TransferFunction& function, const Range& range, int count) {
-  Array<float> ramp(count);
-  for (int i = 0; i < count; ++i) ramp[i] = static_cast<float>(i) / static_cast<float>(count - 1);
-  const PlacedVolume colors = preshade({.size = {count, 1, 1}, .voxels = std::move(ramp), .range = range}, function);
   std::vector<Rgba<float>> samples(count);
-  std::memcpy(samples.data(), std::get<Array<float>>(colors.voxels).data(), count * sizeof(Rgba<float>));
+  for (int i = 0; i < count; ++i) {
+    const TransferEntry at = transfer_at(function, range, std::lerp(range.low, range.high, i / (count - 1.0)));
+    samples[i] = narrow<float>(Rgba<double>{at.color.x, at.color.y, at.color.z, at.absorption});
+  }
   return samples;
 }
 

@@ -19,6 +19,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+void require_room(Device& device, double floats, std::string_view cure) {
+  const double needed = floats * sizeof(float), free = device.free_bytes();
+  if (needed <= free) return;
+  throw MachineError("the images need {} of memory, but only {} is free on {}; {}", format_bytes(needed),
+                     format_bytes(free), device.traits().name, cure);
+}
+
+/// For references that `truth` renders. An X-ray keeps one channel.
+void require_room(Device& device, const Scene& truth, std::span<const View> views) {
+  double pixels = 0;
+  for (const View& view : views) pixels += static_cast<double>(view.area());
+  require_room(device, pixels * (is_xray(truth.render.mode) ? 1 : 4),
+               "use fewer views, or lower render.width and render.height");
+}
+
 class Loader {
  public:
   Loader(Device& device, const LoadedScene& loaded) : device_(device), loaded_(loaded) {}
@@ -68,7 +83,7 @@ class Loader {
         add(view, std::move(image), each.mask);
         if (result_.views.size() > 1) continue;
         const auto rest = static_cast<double>(listed.views.size() - 1);
-        require_room(rest * static_cast<double>(view.area()) * result_.views[0].reference.channels,
+        require_room(device_, rest * static_cast<double>(view.area()) * result_.views[0].reference.channels,
                      "use fewer or smaller images");
       }
     });
@@ -79,7 +94,7 @@ class Loader {
     const Crop& window = projections.window();
     result_.views = scene_views(loaded_.scene);
     within("reference.projections", [&] {
-      require_room(static_cast<double>(projections.size()) * window.columns * window.rows,
+      require_room(device_, static_cast<double>(projections.size()) * window.columns * window.rows,
                    "raise reference.bin, or set reference.crop");
     });
     for (std::size_t i = 0; i < projections.size(); ++i) {
@@ -99,13 +114,6 @@ class Loader {
     result_.warnings = projections.warnings();
   }
 
-  void require_room(double floats, std::string_view cure) {
-    const double needed = floats * sizeof(float), free = device_.free_bytes();
-    if (needed <= free) return;
-    throw MachineError("the images need {} of memory, but only {} is free on {}; {}", format_bytes(needed),
-                       format_bytes(free), device_.traits().name, cure);
-  }
-
   void hold_out(std::size_t every) {
     std::vector<View> all = std::exchange(result_.views, {});
     if (all.size() < 2)
@@ -118,7 +126,9 @@ class Loader {
     const LoadedScene other = load_scene(read_scene(path));
     std::ranges::copy(input_files(other.scene), std::back_inserter(result_.files));
     std::ranges::copy(other.volume->warnings, std::back_inserter(result_.warnings));
+    std::ranges::copy(other.scene.warnings, std::back_inserter(result_.warnings));
     const std::vector<View> views = scene_views(loaded_.scene);
+    require_room(device_, other.scene, views);
     Renderer renderer(device_, other);
     ImageStream images(renderer, views);
     for (const View& view : views) add(view, images.next());
@@ -170,6 +180,7 @@ ReferenceViews load_references(Device& device, const LoadedScene& loaded) {
 }
 
 std::vector<View> photograph(Device& device, const LoadedScene& truth, std::vector<View> views) {
+  require_room(device, truth.scene, views);
   Renderer renderer(device, truth);
   ImageStream images(renderer, views);
   for (View& view : views) set_reference(device, view, images.next());

@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
@@ -60,15 +60,12 @@ class Override {
 
   /// Text, or a number as people type it and JSON does not: .5, +30, 007.
   Json bare(const Value& value) const {
-    const std::string_view digits = text_.substr(text_.starts_with('+') ? 1 : 0);
-    double number = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    const bool is_number = error == std::errc() && end == digits.data() + digits.size() && std::isfinite(number);
+    const double number = to_number<double>(text_).value_or(HUGE_VAL);
     const auto* either = std::get_if<Either>(&value.shape);
     const bool takes_number = std::holds_alternative<Number>(value.shape) ||
                               std::holds_alternative<List>(value.shape) ||
                               (either != nullptr && option_for(*either, number) != nullptr);
-    return is_number && takes_number ? Json(number) : Json(text_);
+    return std::isfinite(number) && takes_number ? Json(number) : Json(text_);
   }
 
   void enter_section(const Section& section, Json& json, std::span<const std::string> parts, const std::string& place) {
@@ -111,9 +108,8 @@ class Override {
   void enter_list(const List& list, Json& json, std::span<const std::string> parts, const std::string& place) {
     if (!json.is_array()) throw InputError("--set {}: the scene has no such list; set it as a whole", place);
     const std::string& digits = parts.front();
-    std::size_t index = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
-    if (error != std::errc() || end != digits.data() + digits.size() || index >= std::min(json.size(), list.most)) {
+    const std::size_t index = to_number<std::size_t>(digits).value_or(json.size());
+    if (index >= std::min(json.size(), list.most)) {
       throw InputError("--set {}: it has {} items, numbered from 0, and none is \"{}\"", place, json.size(), digits);
     }
     if (list.resize) list.resize(1);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/color_maps.hpp"
+#include "core/number.hpp"
 
 namespace diffdvr {
 namespace {
@@ -153,7 +154,7 @@ double rounded(double value, double scale) {
   const double last_place = std::floor(std::log10(size)) - 2;
   const double units = std::round(value / std::pow(10.0, last_place));
   // By way of text, which gives the double nearest to the short decimal.
-  return std::strtod(fmt::format("{:.0f}e{:.0f}", units, last_place).c_str(), nullptr) + 0;
+  return to_number<double>(fmt::format("{:.0f}e{:.0f}", units, last_place)).value_or(value) + 0;
 }
 
 }  // namespace diffdvr

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
-#include <map>
 #include <span>
 
 #include "core/error.hpp"
@@ -20,11 +19,6 @@ Range default_range(const Volume& volume, bool is_hounsfield) {
   const Range values = is_hounsfield ? measured_range(volume) : statistics(volume).values;
   if (values.low < values.high) return values;
   return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
-}
-
-double millimetres_in(const std::string& unit) {
-  const std::map<std::string, double> units{{"m", 1e3}, {"cm", 10}, {"um", 1e-3}, {"nm", 1e-6}, {"angstrom", 1e-7}};
-  return units.contains(unit) ? units.at(unit) : 1;
 }
 
 /// Each value becomes offset + scale * value, or 0 if it is not finite. Returns how many were not.
@@ -121,7 +115,6 @@ PlacedVolume load_volume(const Scene& scene) {
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   const bool colors = volume.channels != 1;
   const bool is_ct = is_hounsfield(volume), is_anatomical = volume.is_anatomical;
-  const double millimetres = millimetres_in(volume.length_unit);
   if (is_ct) clear_dense_padding(volume);
   const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume, is_ct);
   if (settings.spacing) volume.spacing = *settings.spacing;
@@ -140,7 +133,7 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
                       .index_to_world = map,
                       .index_to_file = index_to_file(volume),
                       .warnings = std::move(volume.warnings),
-                      .millimetres = millimetres,
+                      .length_unit = volume.length_unit,
                       .is_anatomical = is_anatomical,
                       .is_hounsfield = is_ct};
   if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) {

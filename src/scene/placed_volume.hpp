@@ -19,7 +19,7 @@ struct PlacedVolume {
   Affine index_to_world;
   Affine index_to_file;  ///< to the file's own coordinates, whatever the placement
   std::vector<std::string> warnings;
-  double millimetres = 1;      ///< in the file's unit of length; 1 if it names none
+  std::string length_unit;     ///< of the file, as in `Volume`
   bool is_anatomical = false;  ///< the file says how a patient lies in it
   bool is_hounsfield = false;  ///< its physical values are those of a CT scan
 

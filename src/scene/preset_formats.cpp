@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
@@ -19,8 +19,7 @@ namespace diffdvr {
 namespace {
 
 constexpr keys::Bounds share{.least = 0, .most = 1};
-constexpr keys::Bounds intensity{
-    .least = 0, .most = 16, .advice = "1 is full intensity, so divide 8-bit values by 255"};
+using keys::intensity;
 
 /// Reads a number with the scene's own checks and messages.
 double number(const Json& json, const keys::Bounds& bounds = {}) {
@@ -167,11 +166,9 @@ Json numbers_in(const std::string& line) {
   Json numbers = Json::array();
   std::istringstream words(line);
   for (std::string word; words >> word;) {
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc() || end != word.data() + word.size())
-      throw InputError("expected a number, found {}", shown(word));
-    numbers.push_back(value);
+    const std::optional<double> value = to_number<double>(word);
+    if (!value) throw InputError("expected a number, found {}", shown(word));
+    numbers.push_back(*value);
   }
   return numbers;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "io/header_values.hpp"
 #include "scene/hounsfield.hpp"
 #include "scene/placed_volume.hpp"
 #include "scene/presets.hpp"
@@ -42,7 +43,8 @@ void require_frame(const Camera& camera) {
 
 TransferFunction default_attenuation(const PlacedVolume& volume) {
   if (!volume.is_hounsfield) return {.type = TransferFunction::Type::attenuation};
-  const double water = water_per_millimetre * volume.millimetres / volume.file_unit();
+  const std::optional<LengthUnit> length = find_length_unit(volume.length_unit);
+  const double water = water_per_millimetre * (length ? 1000 * length->metres : 1) / volume.file_unit();
   return {.type = TransferFunction::Type::attenuation, .scale = water / -hounsfield_air, .zero = hounsfield_air};
 }
 
@@ -51,6 +53,7 @@ void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
   if (!scene.transfer_function && is_xray(scene.render.mode) && volume.channels == 1) {
     scene.transfer_function = default_attenuation(volume);
   }
+  if (!scene.transfer_function && scene.render.mode == Mode::mip) scene.transfer_function = TransferFunction();  // grey
   if (!scene.transfer_function) scene.transfer_function = default_transfer_function(volume);
   const bool preshaded = scene.transfer_function->type == TransferFunction::Type::preshaded;
   if (preshaded && volume.channels == 1) {

@@ -123,6 +123,13 @@ TEST_F(OtherCommands, ConvertKeepsPhysicalValues) {
   const json before = json::parse(succeed("info --json " + project("volumes/head.nii.gz"))),
              after = json::parse(succeed("info head.npy --json"));
   for (const char* key : {"size", "min", "max"}) EXPECT_EQ(after[key], before[key]) << key;
+  write_scene("slice.json", R"({"views": {"count": 2}, "render": {"mode": "xray"}})");
+  succeed("render slice.json -o slices/%d.png");
+  folder.write("slices.json", R"({"volume": {"file": "slices"}})");
+  EXPECT_THAT(fail("render slices.json -o slices/1.png"), HasSubstr("is an input"));
+  folder.write("a.dat", "ObjectFileName: data.npy\nResolution: 2 2 2\nFormat: UCHAR\n");
+  folder.write("data.npy", "12345678");
+  EXPECT_THAT(fail("convert a.dat data.npy"), HasSubstr("is an input"));
   EXPECT_THAT(fail("convert head.npy head.npy"), HasSubstr("is an input"));
   write_scene("a.json");
   succeed("convert a.json sub/b.json");

@@ -119,6 +119,9 @@ TEST_F(ItkFormats, EveryEncodingGivesTheSameValues) {
     EXPECT_EQ(physical_values(read("a.nrrd", file)), values()) << file;
   }
   EXPECT_EQ(physical_values(read("a.mha", metaimage("CompressedData = True\n") + deflated(shorts()))), values());
+  // The stream has its own end and checksum, so a stale length in the header cuts nothing off.
+  const std::string stale = metaimage("CompressedData = True\nCompressedDataSize = 9\n");
+  EXPECT_EQ(physical_values(read("a.mha", stale + deflated(shorts()))), values());
   EXPECT_EQ(physical_values(read("a.mha", metaimage("BinaryData = False\n") + decimals())), values());
 }
 

@@ -48,7 +48,7 @@ inline std::vector<Element> parse_xml(std::string_view text) {
       open.pop_back();
     } else if (tag.ends_with('/')) {
       elements.push_back(read_tag(tag.substr(0, tag.size() - 1)));
-    } else if (tag != "!DOCTYPE html") {
+    } else if (tag != "!DOCTYPE html" && !tag.starts_with("?xml ")) {
       elements.push_back(read_tag(tag));
       elements.back().text = text.substr(end + 1, next - end - 1);
       open.push_back(elements.back().name);

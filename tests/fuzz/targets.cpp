@@ -1,0 +1,147 @@
+#include "fuzz/targets.hpp"
+
+#include <array>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "fuzz/samples.hpp"
+#include "io/file.hpp"
+#include "optimize/checkpoint.hpp"
+#include "optimize/pose.hpp"
+#include "optimize/transfer.hpp"
+#include "optimize/viewpoint.hpp"
+#include "optimize/volume.hpp"
+#include "render/devices.hpp"
+#include "render/references.hpp"
+#include "scene/scene_file.hpp"
+
+namespace diffdvr::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Device& cpu() {
+  static const std::unique_ptr<Device> device = open_cpu();
+  return *device;
+}
+
+void put(const fs::path& file, std::string_view bytes) { std::ofstream(file, std::ios::binary) << bytes; }
+
+LoadedScene with_volume(Scene scene, Volume volume) {
+  scene.render.width = scene.render.height = 4;
+  return load_scene(scene, place_volume(std::move(volume), scene.volume));
+}
+
+/// Numbers that a parser lets through must not send a ray outside the volume.
+void render_briefly(const LoadedScene& loaded) {
+  Renderer renderer(cpu(), loaded);
+  const View view = camera_view(loaded.scene);
+  if (count_samples(renderer, {&view, 1}) < 1e4) renderer.image(view);
+}
+
+void use_volume(const fs::path& file) { render_briefly(with_volume({}, read_volume({file}))); }
+
+/// It opens no file that the scene names.
+void use_scene(const fs::path& file) {
+  const Scene scene = read_scene(file);
+  if (scene.transfer_function && scene.transfer_function->preset && scene.transfer_function->preset->file) return;
+  const std::string saved = scene_to_json(scene, file.parent_path()).dump();
+  put(file, saved);
+  try {
+    read_scene(file);
+  } catch (const InputError& error) {
+    throw std::logic_error(fmt::format("a saved scene does not open: {}\n{}", error.what(), saved));
+  }
+  render_briefly(with_volume(scene, make_synthetic(Synthetic::sphere, {7, 6, 6})));
+}
+
+void use_preset(const fs::path& file) {
+  render_briefly(
+      with_volume({.transfer_function = TransferFunction{.preset = PresetChoice{.file = file}}}, small_volume()));
+}
+
+constexpr std::string_view problem_letters = "bptv";
+
+/// A small problem of each kind, with its plan.
+class SmallRun {
+ public:
+  explicit SmallRun(char letter) {
+    const LoadedScene loaded =
+        with_volume({.transfer_function = TransferFunction{.color = 0}, .optimize = settings_}, small_volume());
+    const std::vector<View> views = photograph(cpu(), loaded, {camera_view(loaded.scene)});
+    const CheckedObjective l2{{.l2 = 1}};
+    if (letter == 'b') problem = std::make_unique<ViewpointProblem>(cpu(), loaded);
+    if (letter == 'p') problem = std::make_unique<PoseProblem>(cpu(), loaded, views, l2);
+    if (letter == 't') problem = std::make_unique<TransferProblem>(cpu(), loaded, views, l2);
+    if (letter == 'v') problem = std::make_unique<VolumeProblem>(cpu(), loaded, views, l2);
+    if (!problem) throw InputError("it is of another problem");
+    history = plan(*problem, settings_);
+  }
+
+  std::unique_ptr<Problem> problem;
+  History history;
+
+ private:
+  OptimizeSettings settings_{.iterations = 4, .start = OptimizeSettings::Start::scene};
+};
+
+Samples checkpoint_samples(const fs::path& file) {
+  Samples samples;
+  for (const char letter : problem_letters) {
+    SmallRun run(letter);
+    optimize(*run.problem, run.history, [&] {
+      write_checkpoint(file, {{letter}, save_state(*run.problem, run.history)});
+      samples.push_back(read_file(file));
+    });
+  }
+  return samples;
+}
+
+/// Chance seldom gets past the checksum, so the state is restored even where that is wrong.
+void use_checkpoint(const fs::path& file) {
+  constexpr std::size_t header_bytes = 43;
+  const std::string bytes = read_file(file);
+  try {
+    parse_checkpoint(bytes);
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("checksum") == std::string_view::npos) throw;
+  }
+  SmallRun run(bytes[header_bytes]);
+  restore_state(*run.problem, run.history, std::string_view(bytes).substr(header_bytes + 1));
+  optimize(*run.problem, run.history, [] {});
+  run.problem->result();
+}
+
+constexpr std::array targets{
+    FuzzTarget{"scene", "a.json", scene_samples, use_scene},
+    FuzzTarget{"settings", "a.json", settings_samples, use_scene},
+    FuzzTarget{"preset", "a.json", json_preset_samples, use_preset},
+    FuzzTarget{"vp", "a.vp", slicer_preset_samples, use_preset},
+    FuzzTarget{"checkpoint", "checkpoint", checkpoint_samples, use_checkpoint},
+    FuzzTarget{"cvol", "a.cvol", cvol_samples, use_volume},
+    FuzzTarget{"npy", "a.npy", written_samples, use_volume},
+    FuzzTarget{"vti", "a.vti", vti_samples, use_volume},
+    FuzzTarget{"nifti", "a.nii", written_samples, use_volume},
+    FuzzTarget{"tiff", "a.tif", written_samples, use_volume},
+    FuzzTarget{"vtk", "a.vtk", vtk_samples, use_volume},
+    FuzzTarget{"mrc", "a.mrc", mrc_samples, use_volume},
+};
+
+}  // namespace
+
+bool FuzzTarget::accepts(std::string_view bytes, const fs::path& folder) const {
+  put(folder / file_name, bytes);
+  try {
+    use(folder / file_name);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  } catch (const MachineError&) {  // too large for the memory
+    return false;
+  }
+}
+
+std::span<const FuzzTarget> fuzz_targets() { return targets; }
+
+}  // namespace diffdvr::test
