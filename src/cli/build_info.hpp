@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace diffdvr {
 
 const char* version();
@@ -9,5 +11,7 @@ const char* compiler();
 const char* cuda_architectures();
 /// Names and versions, with commas between them.
 const char* libraries();
+/// The one that it runs on: name, release and processor.
+std::string operating_system();
 
 }  // namespace diffdvr

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "io/records.hpp"
 #include "render/renderer.hpp"
 
@@ -29,10 +30,11 @@ void test_render(Device& device) {
 }
 
 Json examine(const std::string& name, const std::function<std::unique_ptr<Device>()>& open) {
-  Json entry{{"device", name}, {"name", "unknown"}, {"test_render", "ok"}};
+  Json entry{{"device", name}, {"name", "unknown"}, {"free_memory", "unknown"}, {"test_render", "ok"}};
   try {
     const auto device = open();
     entry["name"] = device->traits().name;
+    entry["free_memory"] = format_bytes(device->free_bytes());
     test_render(*device);
   } catch (const MachineError& error) {
     entry["test_render"] = error.what();
@@ -52,13 +54,15 @@ std::string mpi_state() {
 void print_report(const CudaSurvey& cuda, const Json& modules, const Json& devices) {
   const auto line = [](std::string_view key, std::string_view text) { fmt::print("{:<11}{}\n", key, text); };
   line("diffdvr", version());
+  line("system", operating_system());
   line("compiler", compiler());
   line("libraries", libraries());
   for (const auto& [name, state] : modules.items()) line(name, state.get<std::string>());
   line("CUDA", cuda.runtime_version.empty() ? "not built" : cuda.runtime_version + ", for " + cuda_architectures());
   if (!cuda.driver_version.empty()) line("driver", "supports CUDA " + cuda.driver_version);
   for (const Json& each : devices) {
-    line(each.value("device", ""), each.value("name", "") + ": test render: " + each.value("test_render", ""));
+    line(each.value("device", ""), each.value("name", "") + ", " + each.value("free_memory", "") +
+                                       " free: test render: " + each.value("test_render", ""));
   }
   if (!cuda.problem.empty()) line("cuda", "none: " + cuda.problem);
 }
@@ -77,7 +81,8 @@ ExitStatus run_doctor(const Options& options) {
   for (const auto& [name, state] : reader_modules()) modules[name] = state;
 
   Json metrics = common_metrics(options, *open_cpu(), clock);
-  metrics.update({{"compiler", compiler()},
+  metrics.update({{"system", operating_system()},
+                  {"compiler", compiler()},
                   {"libraries", libraries()},
                   {"modules", modules},
                   {"cuda",

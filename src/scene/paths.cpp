@@ -38,7 +38,9 @@ fs::path path_from_text(std::string text, const fs::path& folder) {
 }
 
 std::string path_to_text(const fs::path& path, const fs::path& folder) {
-  if (path.parent_path() == folder) return path.filename().string();
+  // Below the folder, a link is kept as the user named it.
+  const fs::path below = path.lexically_relative(folder);
+  if (!below.empty() && std::find(below.begin(), below.end(), "..") == below.end()) return below.generic_string();
   // The file keeps its own name: a link's target may lack the ending that tells the format.
   const fs::path relative =
       (real_folder(path.parent_path()) / path.filename()).lexically_proximate(real_folder(folder));

@@ -194,6 +194,8 @@ TEST_F(SceneFile, PathsSurviveALinkedFolder) {
   EXPECT_TRUE(fs::exists(scene.volume.file->path));
   scene.volume.file->path = fs::relative(scene.volume.file->path);
   EXPECT_EQ(scene_to_json(scene, scratch / "link")["volume"]["file"], "../a.npy");
+  scene.volume.file->path = scratch / "link/b.npy";
+  EXPECT_EQ(scene_to_json(scene, scratch.path())["volume"]["file"], "link/b.npy");
 }
 
 TEST_F(SceneFile, ViewsNameTheirImagesFromTheirOwnFolder) {
