@@ -141,7 +141,16 @@ double TransferProblem::update(const Tick& tick) {
   return loss;
 }
 
-void TransferProblem::exchange(Archive& archive) { archive.exchange_fixed(variables_); }
+/// The kernels rely on a valid function, so whatever a checkpoint holds is made one.
+void TransferProblem::exchange(Archive& archive) {
+  for (Variable& each : variables_) {
+    for (double* number : {&each.value, &each.mean, &each.square}) archive.exchange(*number);
+    if (!archive.restores()) continue;
+    Archive::require(std::abs(each.value) <= 1e30);
+    each.value = each.bounded(each.value);
+  }
+  if (archive.restores() && form_.type == Type::linear) keep_points_in_order();
+}
 
 LoadedScene TransferProblem::result() {
   LoadedScene found = loaded_;

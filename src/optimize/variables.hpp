@@ -20,8 +20,10 @@ struct Variable {
     if (tick.in_stage == 0) mean = square = 0;
     // Short memories, as there are few updates and their derivatives hold little noise.
     const auto adam = Adam<double>::at(tick.in_stage, tick.rate, 0.8, 0.95);
-    value = std::clamp(value + reach * adam.step(derivative, mean, square), least, most);
+    value = bounded(value + reach * adam.step(derivative, mean, square));
   }
+
+  double bounded(double number) const { return std::min(std::max(number, least), most); }
 };
 
 }  // namespace diffdvr

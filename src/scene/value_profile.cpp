@@ -186,8 +186,8 @@ bool profile_signed(ValueProfile& profile, Sorted values) {
   const double down = -quantile(values, 0.001), up = quantile(values, 0.999), reach = std::max(down, up);
   const double bulk = std::max(-quantile(values, 0.25), quantile(values, 0.75));
   const double shorter = std::min(down, up);
-  const bool is_even =
-      shorter > 0.6 * reach && bulk<0.3 * reach, beats_noise = shorter> std::max(0.25 * reach, 7 * bulk);
+  const bool is_even = shorter > 0.6 * reach && 0.3 * reach > bulk;
+  const bool beats_noise = shorter > std::max(0.25 * reach, 7 * bulk);
   if (!is_even && !beats_noise) return false;
   profile.kind = signed_field;
   profile.background = 0;

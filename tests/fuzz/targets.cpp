@@ -61,19 +61,20 @@ void use_preset(const fs::path& file) {
       with_volume({.transfer_function = TransferFunction{.preset = PresetChoice{.file = file}}}, small_volume()));
 }
 
-constexpr std::string_view problem_letters = "bptv";
+constexpr std::string_view problem_letters = "bptlv";
 
 /// A small problem of each kind, with its plan.
 class SmallRun {
  public:
   explicit SmallRun(char letter) {
-    const LoadedScene loaded =
-        with_volume({.transfer_function = TransferFunction{.color = 0}, .optimize = settings_}, small_volume());
+    Scene scene{.optimize = settings_};  // whose default function has points
+    if (letter != 'l') scene.transfer_function = TransferFunction{.color = 0};
+    const LoadedScene loaded = with_volume(scene, small_volume());
     const std::vector<View> views = photograph(cpu(), loaded, {camera_view(loaded.scene)});
     const CheckedObjective l2{{.l2 = 1}};
     if (letter == 'b') problem = std::make_unique<ViewpointProblem>(cpu(), loaded);
     if (letter == 'p') problem = std::make_unique<PoseProblem>(cpu(), loaded, views, l2);
-    if (letter == 't') problem = std::make_unique<TransferProblem>(cpu(), loaded, views, l2);
+    if (letter == 't' || letter == 'l') problem = std::make_unique<TransferProblem>(cpu(), loaded, views, l2);
     if (letter == 'v') problem = std::make_unique<VolumeProblem>(cpu(), loaded, views, l2);
     if (!problem) throw InputError("it is of another problem");
     history = plan(*problem, settings_);

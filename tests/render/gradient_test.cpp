@@ -93,7 +93,7 @@ Image without_kinks(Image reference, const Twin& twin) {
       double bend = 0;
       for (int channel = 0; channel < 4; ++channel)
         bend += std::abs(before[i][channel] - 2 * at[i][channel] + after[i][channel]);
-      if (bend > 1e-8) reference.pixels[4 * i] = std::numeric_limits<float>::quiet_NaN();
+      if (bend > (axis < 3 ? 1e-8 : 2e-9)) reference.pixels[4 * i] = std::numeric_limits<float>::quiet_NaN();
     }
   }
   EXPECT_LT(std::ranges::count_if(reference.pixels, [](float x) { return std::isnan(x); }), std::ssize(at) / 50);
