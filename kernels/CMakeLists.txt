@@ -9,6 +9,8 @@ target_compile_definitions(diffdvr_cpu_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_SSSE3|HWY_AVX3_DL)")
 # The kernels are inlined by hand, and -O3 only doubles the time that they take to compile.
 target_compile_options(diffdvr_cpu_kernels PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O2>")
+# A pixel of any type is made from a flat list of numbers.
+target_compile_options(diffdvr_cpu_kernels PRIVATE "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-missing-braces>")
 
 if(DIFFDVR_HAS_CUDA)
   add_library(diffdvr_cuda_kernels STATIC

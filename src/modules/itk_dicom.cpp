@@ -220,13 +220,15 @@ class Hush {
   ~Hush() { change(-1); }
 
  private:
-  static void change(int by) {
+  static void change([[maybe_unused]] int by) {
+#ifdef __GLIBC__  // elsewhere `stderr` may be no variable, and the messages show
     static std::mutex mutex;
     static std::FILE *const terminal = stderr, *const nowhere = std::fopen("/dev/null", "w");
     static int count = 0;
     const std::scoped_lock lock(mutex);
     count += by;
     stderr = count > 0 && nowhere != nullptr ? nowhere : terminal;
+#endif
   }
 };
 
