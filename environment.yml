@@ -13,7 +13,6 @@ dependencies:
   - ninja
   - pkg-config
   - bzip2
-  - bzip2
   - cli11
   - fmt
   - libdeflate

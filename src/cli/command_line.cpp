@@ -61,9 +61,7 @@ class Parser {
     add_input(convert, "in", "A volume, a folder of slices, or a settings file");
     add_input(convert, "out", "A .nrrd, .nii, .nii.gz, .vti, .tif, .cvol or .npy; for settings, a .json");
     convert->add_flag("--compress", options().compress, "LZ4 in a .cvol, gzip in a .nrrd, zlib in a .vti");
-    add_volume_flags(convert);
-    add_set_flag(convert, "Say what the file does not, as in volume.size=[64,64,32] or volume.spacing=[1,1,2]");
-    add_common_flags(convert);
+    add_reading_flags(convert);
 
     CLI::App* bench =
         scene_command("bench", run_bench, "Time one pass over a scene's views", "bench configs/turntable.json --json");
@@ -143,6 +141,13 @@ class Parser {
     to->add_option("--frame", frame_, "Which time step, from 0")->type_name("N");
   }
 
+  /// For a command that takes a volume without a scene.
+  void add_reading_flags(CLI::App* to) {
+    add_volume_flags(to);
+    add_set_flag(to, "Say what the file does not, as in volume.size=[64,64,32] or volume.spacing=[1,1,2]");
+    add_common_flags(to);
+  }
+
   void add_scene_flags(CLI::App* to, const std::string& output_help) {
     to->add_option("-o,--output", options().output, output_help)->type_name("PATH")->take_last();
     add_set_flag(to, "Change a key of the scene, as in render.width=1024");
@@ -171,9 +176,7 @@ class Parser {
         ->type_name("PATH")
         ->take_last();
     to->add_flag("--force", options().force, "Replace that file if it exists");
-    add_volume_flags(to);
-    add_set_flag(to, "Say what the file does not, as in volume.size=[64,64,32] or volume.spacing=[1,1,2]");
-    add_common_flags(to);
+    add_reading_flags(to);
   }
 
   void add_compare() {

@@ -120,10 +120,7 @@ void frame(Camera& camera, const std::vector<Speck>& specks, Vec3d center, doubl
 Camera first_camera(const ValueSample& sample, const TransferFunction& function, const PlacedVolume& volume) {
   Visible visible = visible_part(sample, function, volume);
   if (visible.specks.empty()) {
-    for (int corner = 0; corner < 8; ++corner) {
-      const Vec3d node = last_node(volume.size) * vec3<double>(Vec3<int>{corner % 2, corner / 2 % 2, corner / 4});
-      visible.specks.push_back({volume.index_to_world.point(node), 1});
-    }
+    for (const Vec3d& corner : volume.corners()) visible.specks.push_back({corner, 1});
   }
   Vec3d sides, middle;
   for (int axis = 0; axis < 3; ++axis) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "io/file.hpp"
 
 namespace diffdvr {
 namespace {
@@ -141,6 +142,15 @@ void require_utf8_text(std::string_view text, std::string_view name) {
 }
 
 }  // namespace
+
+std::string read_settings_text(const std::filesystem::path& path, std::string_view kind) {
+  require_file(path);
+  constexpr std::uintmax_t most_mebibytes = 16;
+  if (const std::uintmax_t bytes = std::filesystem::file_size(path); bytes > most_mebibytes << 20U)
+    throw InputError("{}: it has {} bytes, over the limit of {} MiB for {}", path.string(), bytes, most_mebibytes,
+                     kind);
+  return read_file(path);
+}
 
 Json parse_json(std::string_view text, std::string_view name) {
   require_utf8_text(text, name);

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include "scene/scene_file.hpp"
 
 namespace diffdvr {
+
+/// The text of a file of settings, which may not be large. `kind` is what a message calls it, such as "a scene".
+std::string read_settings_text(const std::filesystem::path& path, std::string_view kind);
 
 /// JSON with comments, from a file or argument called `name`. A fault is reported as "name:line:column: cause".
 Json parse_json(std::string_view text, std::string_view name);

@@ -101,6 +101,13 @@ Vec3d PlacedVolume::edges() const {
   return Vec3d{norm(axes[0]), norm(axes[1]), norm(axes[2])} * last_node(size);
 }
 
+std::array<Vec3d, 8> PlacedVolume::corners() const {
+  std::array<Vec3d, 8> all;
+  for (int i = 0; i < 8; ++i)
+    all[i] = index_to_world.point(last_node(size) * vec3<double>(Vec3<int>{i % 2, i / 2 % 2, i / 4}));
+  return all;
+}
+
 double PlacedVolume::file_unit() const {
   double scale_in_volume = 1;  // a box may stretch each axis differently
   for (int axis = 0; axis < 3; ++axis)

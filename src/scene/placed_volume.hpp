@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct PlacedVolume {
 
   /// From the first node to the last along each index axis, in the world.
   Vec3d edges() const;
+  /// Of the box, in the world.
+  std::array<Vec3d, 8> corners() const;
   /// The length in the world of the file's unit of length.
   double file_unit() const;
 };

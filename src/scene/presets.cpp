@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/file.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
 #include "scene/looks.hpp"
@@ -38,14 +37,6 @@ std::size_t find_name(const std::string& name, const std::vector<std::string>& n
                    meant ? fmt::format("did you mean {}? All ", shown(*meant)) : "", listed(names));
 }
 
-std::string read_preset_text(const fs::path& path) {
-  require_file(path);
-  constexpr std::uintmax_t most_mebibytes = 16;
-  if (const std::uintmax_t bytes = fs::file_size(path); bytes > most_mebibytes << 20U)
-    throw InputError("{}: it has {} bytes, over the limit of {} MiB for presets", path.string(), bytes, most_mebibytes);
-  return read_file(path);
-}
-
 /// Looks up one choice. What it finds may be another choice.
 struct Lookup {
   const PresetChoice& choice;
@@ -65,7 +56,7 @@ struct Lookup {
   }
 
   TransferFunction from_file(const fs::path& path) const {
-    const std::string text = read_preset_text(path), name = path.string();
+    const std::string text = read_settings_text(path, "presets"), name = path.string();
     scene.preset_files.push_back(path);
     if (lower(path.extension().string()) == ".vp")
       return within(name,

@@ -15,10 +15,7 @@ namespace {
 /// Of the least sphere about `center` that holds the volume.
 double radius_about(const Vec3d& center, const PlacedVolume& volume) {
   double radius = 0;
-  for (int corner = 0; corner < 8; ++corner) {
-    const Vec3d node = last_node(volume.size) * vec3<double>(Vec3<int>{corner % 2, corner / 2 % 2, corner / 4});
-    radius = std::max(radius, norm(volume.index_to_world.point(node) - center));
-  }
+  for (const Vec3d& corner : volume.corners()) radius = std::max(radius, norm(corner - center));
   return radius;
 }
 

@@ -63,11 +63,7 @@ Json read_scene_json(const fs::path& path) {
     throw InputError("{}: it is a volume, not a scene; make one for it with: diffdvr init {}", path.string(),
                      shell_word(path));
   }
-  constexpr std::uintmax_t most_mebibytes = 16;
-  if (const std::uintmax_t bytes = fs::file_size(path); bytes > most_mebibytes << 20U) {
-    throw InputError("{}: it has {} bytes, over the limit of {} MiB for a scene", path.string(), bytes, most_mebibytes);
-  }
-  return parse_json(read_file(path), path.string());
+  return parse_json(read_settings_text(path, "a scene"), path.string());
 }
 
 /// Defaults and rules that reach across sections.
