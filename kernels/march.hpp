@@ -33,11 +33,13 @@ template <class Real, class Visit>
 DVR_INLINE void march_until(const Ray<Real>& ray, Plain<Real>& next, const Plain<Real>& end, const Light<Real>& light,
                             Visit visit) {
   using P = Plain<Real>;
-  while (any(both(next < end, light.is_lit()))) {
+  while (true) {
+    // One mask for the exit and the coverage, so that with a single lane the second choice compiles away.
+    const auto is_left = next < end, goes_on = both(is_left, light.is_lit());
+    if (!any(goes_on)) return;
     // The sample's place does not depend on the light, so a CPU can fetch it before the last one is blended.
-    const auto is_left = next < end;
     const Real i(select(is_left, next, P(0)));
-    visit(i, select(both(is_left, light.is_lit()), ray.coverage(i), Real(0)));
+    visit(i, select(goes_on, ray.coverage(i), Real(0)));
     next = select(is_left, next + P(1), next);
   }
 }
