@@ -13,8 +13,10 @@ Floats = NDArray[np.float32]
 
 
 def run_diffdvr(executable: Path, *arguments: str | Path) -> dict[str, Any]:
-    """Returns the command's metrics."""
-    done = subprocess.run([executable, *arguments, "--json", "-q"], check=True, stdout=subprocess.PIPE)
+    """Returns the command's metrics. What it logs shows only if it fails, which keeps warnings out of the tables."""
+    done = subprocess.run([executable, *arguments, "--json", "-q"], check=False, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise SystemExit(done.stderr)
     metrics: dict[str, Any] = json.loads(done.stdout)
     return metrics
 

@@ -1,6 +1,6 @@
 #include "io/cvol.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <lz4.h>
 
 #include <cstring>

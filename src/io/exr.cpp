@@ -8,7 +8,7 @@
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
 #include <ImfVersion.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "io/npy_header.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "io/nrrd_metaimage.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

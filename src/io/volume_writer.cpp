@@ -1,6 +1,6 @@
 #include "io/volume_writer.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"

@@ -1,6 +1,6 @@
 #include "io/vti.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

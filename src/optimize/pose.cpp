@@ -1,6 +1,6 @@
 #include "optimize/pose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

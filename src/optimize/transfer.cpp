@@ -1,6 +1,6 @@
 #include "optimize/transfer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "optimize/view_batches.hpp"
 #include "render/scene_gradient.hpp"

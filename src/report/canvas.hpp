@@ -1,7 +1,7 @@
 // What all plots are drawn with. Lengths are CSS pixels, from the top left.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <string_view>

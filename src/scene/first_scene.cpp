@@ -1,6 +1,6 @@
 #include "scene/first_scene.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

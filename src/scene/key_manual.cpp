@@ -1,5 +1,5 @@
 // The table of keys for editors (the schema) and for people (the manual).
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

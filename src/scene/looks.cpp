@@ -1,6 +1,6 @@
 #include "scene/looks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "scene/nerf.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

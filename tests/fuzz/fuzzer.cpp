@@ -1,6 +1,6 @@
 // The entry points for libFuzzer; scripts/fuzz runs it. DIFFDVR_FUZZ_TARGET names the target, and the samples go to
 // the folder `corpus` in DIFFDVR_FUZZ_FOLDER. Without a target, it lists them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/global_control.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // VTK's XML, TIFF stacks, folders of slices, .dat and .vol.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <lz4.h>
 #include <tiffio.h>
 #include <zlib.h>

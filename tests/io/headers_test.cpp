@@ -1,6 +1,6 @@
 // NRRD, MetaImage, legacy VTK, MRC and HDF5.
 #include <bzlib.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include "io/files.hpp"
