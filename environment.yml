@@ -22,7 +22,7 @@ dependencies:
   - nlohmann_json
   - openexr
   - pugixml
-  - spdlog
+  - spdlog>=1.15 # older builds hold their own copy of fmt
   - tbb-devel
   - zlib
   # Optional: more volume formats, and the tests.

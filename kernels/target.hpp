@@ -32,7 +32,8 @@
 
 // clang-format off
 #ifdef HWY_TARGET_INCLUDE
-#define DVR_KERNELS_BEGIN HWY_BEFORE_NAMESPACE(); namespace diffdvr::HWY_NAMESPACE {
+// Highway's pragmas come last in both, as g++ 14 can drop the rest of a macro after one that changes the target.
+#define DVR_KERNELS_BEGIN namespace diffdvr::HWY_NAMESPACE { HWY_BEFORE_NAMESPACE();
 #define DVR_KERNELS_END } HWY_AFTER_NAMESPACE();
 #else
 #define DVR_KERNELS_BEGIN namespace diffdvr { inline namespace scalar {

@@ -27,7 +27,7 @@ std::size_t one_of(xml_node node, const char* attribute, std::initializer_list<c
   const std::string_view value = text_of(node, attribute);
   const auto* found = value.empty() ? allowed.begin() : std::find(allowed.begin(), allowed.end(), value);
   if (found != allowed.end()) return found - allowed.begin();
-  throw InputError("{}: found {:?}; expected {}", attribute, value, fmt::join(allowed, " or "));
+  throw InputError("{}: found {:?}; expected {}", attribute, value, fmt::join(allowed.begin(), allowed.end(), " or "));
 }
 
 /// The file's XML. Appended data is not XML, and stays in the file.
