@@ -16,7 +16,7 @@ class Parser {
  public:
   Parser() {
     app_.set_version_flag("--version", std::string("diffdvr ") + version());
-    app_.footer("Example:\n  diffdvr render configs/head.json\n\nSee diffdvr COMMAND --help for a command's flags.");
+    examples_[""] = "render configs/head.json\n\nSee diffdvr COMMAND --help for a command's flags.";
     app_.require_subcommand(0, 1);
     app_.allow_extras();  // so that they are refused with a suggestion
 
@@ -77,6 +77,9 @@ class Parser {
   std::optional<Invocation> parse(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {  // as a footer, newer CLI11 would break the example's line
+      fmt::print("{}Example:\n  diffdvr {}\n", app_.help(), examples_[options().command]);
+      return std::nullopt;
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
@@ -86,7 +89,6 @@ class Parser {
     refuse_extras();
     if (invocation_.run == nullptr) throw InputError("no command was given; see {}", help_command());
     options().device = parse_device(device_);
-    options().verbosity = verbose_ - quiet_;
     if (!array_.empty()) options().overrides.push_back(fmt::format("volume.array={:?}", array_));
     if (!frame_.empty()) options().overrides.push_back("volume.frame=" + frame_);
     parse_formats();
@@ -100,12 +102,11 @@ class Parser {
   Options& options() { return invocation_.options; }
 
   CLI::App* command(const std::string& name, Run run, const std::string& summary, const std::string& example) {
-    return app_.add_subcommand(name, summary)
-        ->footer("Example:\n  diffdvr " + example)
-        ->preparse_callback([this, name, run](std::size_t /*arguments*/) {
-          invocation_.run = run;
-          options().command = name;
-        });
+    examples_[name] = example;
+    return app_.add_subcommand(name, summary)->preparse_callback([this, name, run](std::size_t /*arguments*/) {
+      invocation_.run = run;
+      options().command = name;
+    });
   }
 
   CLI::App* scene_command(const std::string& name, Run run, const std::string& summary, const std::string& example) {
@@ -125,8 +126,12 @@ class Parser {
         ->check(CLI::Range(1, 4096))
         ->take_last();
     to->add_flag("--json", options().json, "Print the metrics as JSON on standard output");
-    to->add_flag("-q,--quiet", quiet_, "Log only warnings and errors");
-    to->add_flag("-v,--verbose", verbose_, "Log more");
+    // Not bound to counters, which newer CLI11 would reset for each of the other commands.
+    const auto louder = [this](int by) {
+      return [this, by](std::int64_t count) { options().verbosity += by * static_cast<int>(count); };
+    };
+    to->add_flag_function("-q,--quiet", louder(-1), "Log only warnings and errors");
+    to->add_flag_function("-v,--verbose", louder(1), "Log more");
   }
 
   void add_set_flag(CLI::App* to, const std::string& help) {
@@ -268,7 +273,7 @@ class Parser {
   Invocation invocation_;
   std::string device_ = "auto", mode_ = "adjoint", array_, frame_;
   std::vector<std::string> formats_, unknowns_;
-  int quiet_ = 0, verbose_ = 0;
+  std::map<std::string, std::string> examples_;  ///< by command
 };
 
 }  // namespace

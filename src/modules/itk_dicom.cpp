@@ -128,6 +128,14 @@ class WatchedFile final : public std::filebuf {
   /// It ended within an element, not where the next tag would be.
   bool is_cut() const { return is_cut_; }
 
+  /// Compressed pixels end with this mark. Newer GDCM stops short of it, in silence, at a fragment that is cut.
+  bool has_just_read_delimiter() {
+    std::string mark(8, '?');
+    pubseekoff(-std::ssize(mark), std::ios::cur);
+    std::filebuf::xsgetn(mark.data(), std::ssize(mark));
+    return mark.starts_with("\xfe\xff\xdd\xe0");
+  }
+
  private:
   std::streamsize xsgetn(char* bytes, std::streamsize count) override {
     const std::streamsize got = std::filebuf::xsgetn(bytes, count);
@@ -170,7 +178,9 @@ bool read_through_pixels(gdcm::Reader& reader, const char* path) {
     is_read = false;
   }
   const gdcm::DataSet& set = reader.GetFile().GetDataSet();
-  if (is_read && !file.has_ended() && set.FindDataElement(gdcm::Tag(pixel_data))) return true;
+  if (is_read && !file.has_ended() && set.FindDataElement(gdcm::Tag(pixel_data)) &&
+      (set.GetDataElement(gdcm::Tag(pixel_data)).GetSequenceOfFragments() == nullptr || file.has_just_read_delimiter()))
+    return true;
   if (set.FindDataElement(gdcm::Tag(float_pixel_data)) || set.FindDataElement(gdcm::Tag(double_pixel_data)))
     throw Refusal{"its pixels are floats, which are not read from DICOM; convert it to NIfTI or NRRD"};
   const bool is_image =
