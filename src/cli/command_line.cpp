@@ -78,7 +78,9 @@ class Parser {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {  // as a footer, newer CLI11 would break the example's line
-      fmt::print("{}Example:\n  diffdvr {}\n", app_.help(), examples_[options().command]);
+      const std::string help = app_.help();
+      fmt::print("{}\n\nExample:\n  diffdvr {}\n", help.substr(0, help.find_last_not_of('\n') + 1),
+                 examples_[options().command]);
       return std::nullopt;
     } catch (const CLI::Success& request) {
       app_.exit(request);
