@@ -1,6 +1,7 @@
 #include "optimize/viewpoint.hpp"
 
 #include "core/error.hpp"
+#include "core/sphere.hpp"
 #include "optimize/freedom.hpp"
 #include "optimize/sweep.hpp"
 #include "optimize/view_batches.hpp"
@@ -10,22 +11,6 @@ namespace {
 
 constexpr int survey_views = 512, coarse_side = 128;
 constexpr double start_separation = 18;  // degrees; twice the survey's spacing
-
-Vec3d direction_of(const ViewpointProblem::Place& place) {
-  const double yaw = place.yaw * radians_per_degree, pitch = place.pitch * radians_per_degree;
-  return {std::cos(pitch) * std::cos(yaw), std::cos(pitch) * std::sin(yaw), std::sin(pitch)};
-}
-
-/// The same view with its pitch within 90 degrees, and its yaw from 0 to 360.
-Camera tidied(Camera camera) {
-  camera.pitch = std::remainder(camera.pitch, 360);
-  if (std::abs(camera.pitch) > 90) {
-    camera.pitch = std::copysign(180, camera.pitch) - camera.pitch;
-    camera.yaw += 180;
-  }
-  camera.yaw -= 360 * std::floor(camera.yaw / 360);
-  return camera;
-}
 
 }  // namespace
 
@@ -73,7 +58,8 @@ void ViewpointProblem::choose_starts(int count) {
   climbers_.clear();
   for (const Place& place : ranked) {
     const auto is_near = [&](const Place& other) {
-      return dot(direction_of(place), direction_of(other)) > std::cos(start_separation * radians_per_degree);
+      return dot(direction_at(place.yaw, place.pitch), direction_at(other.yaw, other.pitch)) >
+             std::cos(start_separation * radians_per_degree);
     };
     if (std::ssize(taken) == count || std::ranges::any_of(taken, is_near)) continue;
     taken.push_back(place);
@@ -131,7 +117,11 @@ void ViewpointProblem::exchange(Archive& archive) {
 
 LoadedScene ViewpointProblem::result() {
   LoadedScene found = loaded_;
-  found.scene.camera = tidied(camera_of(bin_ == 1 ? best_ : leader_));
+  Camera camera = camera_of(bin_ == 1 ? best_ : leader_);
+  const SpherePoint place = normalized({camera.yaw, camera.pitch});
+  camera.yaw = place.yaw;
+  camera.pitch = place.pitch;
+  found.scene.camera = camera;
   found.scene.views.reset();
   return found;
 }

@@ -6,18 +6,12 @@
 #include <array>
 #include <cmath>
 
-#include "core/geometry.hpp"
+#include "core/sphere.hpp"
 
 namespace diffdvr {
 namespace {
 
 constexpr int columns = SphereField::columns, rows = SphereField::rows;
-
-Vec3d direction(double yaw, double pitch) {
-  const double across = std::cos(pitch * radians_per_degree);
-  return {across * std::cos(yaw * radians_per_degree), across * std::sin(yaw * radians_per_degree),
-          std::sin(pitch * radians_per_degree)};
-}
 
 /// Samples near each other, as one: this bounds the work of a pass.
 struct Cluster {
@@ -51,8 +45,8 @@ std::vector<Cluster> clusters(std::span<const SphereSample> samples, std::span<c
 class Correction {
  public:
   explicit Correction(double radius) : radius_(radius) {
-    for (int column = 0; column < columns; ++column) equator_[column] = vec3<float>(direction(column + 0.5, 0));
-    for (int row = 0; row < rows; ++row) meridian_[row] = direction(0, 89.5 - row);
+    for (int column = 0; column < columns; ++column) equator_[column] = vec3<float>(direction_at(column + 0.5, 0));
+    for (int row = 0; row < rows; ++row) meridian_[row] = direction_at(0, 89.5 - row);
   }
 
   void add(const Cluster& cluster) {
@@ -97,12 +91,6 @@ class Correction {
 
 }  // namespace
 
-SpherePoint normalized(SpherePoint point) {
-  point.pitch = std::remainder(point.pitch, 360);
-  if (std::abs(point.pitch) > 90) point = {point.yaw + 180, std::copysign(180, point.pitch) - point.pitch};
-  return {std::fmod(std::fmod(point.yaw, 360) + 360, 360), point.pitch};
-}
-
 double SphereField::at(const SpherePoint& point) const {
   const double x = point.yaw + columns - 0.5, y = std::clamp(89.5 - point.pitch, 0.0, rows - 1.0);
   const int column = static_cast<int>(x), row = std::min(static_cast<int>(y), rows - 2);
@@ -117,7 +105,7 @@ SphereField fit_field(std::span<const SphereSample> samples) {
   std::vector<Vec3d> directions(samples.size());
   double mean = 0;
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    directions[i] = direction(samples[i].yaw, samples[i].pitch);
+    directions[i] = direction_at(samples[i].yaw, samples[i].pitch);
     mean += samples[i].value / samples.size();
   }
   SphereField field;

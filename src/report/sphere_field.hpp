@@ -7,9 +7,6 @@
 
 namespace diffdvr {
 
-/// The same direction, with its yaw in [0, 360) and its pitch in [-90, 90].
-SpherePoint normalized(SpherePoint point);
-
 /// Values on cells of one degree: yaw from 0 across, pitch from 90 down.
 struct SphereField {
   static constexpr int columns = 360, rows = 180;

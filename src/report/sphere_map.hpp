@@ -4,11 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace diffdvr {
+#include "core/sphere.hpp"
 
-struct SpherePoint {
-  double yaw = 0, pitch = 0;
-};
+namespace diffdvr {
 
 struct SphereSample {
   double yaw = 0, pitch = 0, value = 0;
