@@ -21,6 +21,7 @@ dependencies:
   - lz4-c
   - nlohmann_json
   - openexr
+  - openssl
   - pugixml
   - spdlog>=1.15 # older builds hold their own copy of fmt
   - tbb-devel

@@ -114,8 +114,8 @@ struct AnyPlainGrid {
 
   template <class P>
   DVR_INLINE Corners<P> corners(const Vec3<P>& cell) const {
-    if (view.layout == VoxelLayout::u8) return PlainGrid<std::uint8_t>{view}.corners(cell);
-    if (view.layout == VoxelLayout::u16) return PlainGrid<std::uint16_t>{view}.corners(cell);
+    if (view.layout == GridLayout::u8) return PlainGrid<std::uint8_t>{view}.corners(cell);
+    if (view.layout == GridLayout::u16) return PlainGrid<std::uint16_t>{view}.corners(cell);
     return PlainGrid<float>{view}.corners(cell);
   }
 };

@@ -30,7 +30,7 @@ struct alignas(16) alignas(T) Rgba {
   T r, g, b, a;
 };
 
-enum class VoxelLayout : std::uint8_t {
+enum class GridLayout : std::uint8_t {
   u8,
   u16,
   f32,
@@ -41,7 +41,7 @@ enum class VoxelLayout : std::uint8_t {
 };
 
 struct GridView {
-  VoxelLayout layout;
+  GridLayout layout;
   Filter filter;
   Triple<int> size;
   const void* voxels;     ///< [z, y, x]

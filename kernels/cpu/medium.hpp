@@ -26,7 +26,7 @@ DVR_INLINE void with_density_medium(const RenderJob<Number>& job, Action action)
 /// The same for any job.
 template <class Number, class Action>
 DVR_INLINE void with_medium(const RenderJob<Number>& job, Action action) {
-  if (job.grid.layout != VoxelLayout::rgba) return with_density_medium(job, action);
+  if (job.grid.layout != GridLayout::rgba) return with_density_medium(job, action);
   action(
       Medium<PlainGrid<Rgba<float>>, Preshaded<Number>>{{job.grid}, {job.transfer}, job.grid.filter, job.march.optics});
 }

@@ -20,7 +20,7 @@ void pack_faces(const GridView& voxels, std::uint64_t surface) {
   constexpr int threads = 128;
   const Triple<int> size = voxels.size;
   const dim3 blocks((size.x + threads - 1) / threads, size.y - 1, size.z);
-  if (voxels.layout == VoxelLayout::u8) {
+  if (voxels.layout == GridLayout::u8) {
     pack_kernel<std::uint8_t, uchar4>
         <<<blocks, threads>>>(static_cast<const std::uint8_t*>(voxels.voxels), size, surface);
   } else {

@@ -9,7 +9,7 @@
 namespace diffdvr::cuda {
 
 struct FaceGrid {
-  static constexpr VoxelLayout layout = VoxelLayout::face_texture;
+  static constexpr GridLayout layout = GridLayout::face_texture;
   const GridView& view;
 
   __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
@@ -20,7 +20,7 @@ struct FaceGrid {
 };
 
 struct LayeredGrid {
-  static constexpr VoxelLayout layout = VoxelLayout::layered_texture;
+  static constexpr GridLayout layout = GridLayout::layered_texture;
   const GridView& view;
 
   __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
@@ -39,7 +39,7 @@ struct LayeredGrid {
 };
 
 struct ColorGrid {
-  static constexpr VoxelLayout layout = VoxelLayout::rgba_texture;
+  static constexpr GridLayout layout = GridLayout::rgba_texture;
   const GridView& view;
 
   __device__ __forceinline__ Corners<Rgba<float>> corners(const Vec3<float>& cell) const {
@@ -69,8 +69,8 @@ struct AnyGrid {
   const GridView& view;
 
   __device__ __forceinline__ Corners<float> corners(const Vec3<float>& cell) const {
-    if (view.layout == VoxelLayout::face_texture) return FaceGrid{view}.corners(cell);
-    if (view.layout == VoxelLayout::layered_texture) return LayeredGrid{view}.corners(cell);
+    if (view.layout == GridLayout::face_texture) return FaceGrid{view}.corners(cell);
+    if (view.layout == GridLayout::layered_texture) return LayeredGrid{view}.corners(cell);
     return AnyPlainGrid{view}.corners(cell);
   }
 

@@ -4,7 +4,6 @@
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/volume_sources.hpp"
 #include "io/volume_writer.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_json_name(const fs::path& path) { return lower(path.extension().string()) == ".json"; }
+bool is_json_name(const fs::path& path) { return ending_of(path) == ".json"; }
 
 /// `OutputFolder` would advise -o, which this command does not have.
 void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) {

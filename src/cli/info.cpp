@@ -7,7 +7,7 @@
 #include "cli/output_folder.hpp"
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
-#include "core/text.hpp"
+#include "io/file.hpp"
 #include "scene/frames.hpp"
 #include "scene/hounsfield.hpp"
 #include "scene/presets.hpp"
@@ -108,7 +108,7 @@ LoadedScene load_first_frame(const Options& options) {
 ExitStatus run_info(const Options& options) {
   const Stopwatch clock;
   const std::filesystem::path& path = options.inputs[0];
-  const bool is_scene = lower(path.extension().string()) == ".json";
+  const bool is_scene = ending_of(path) == ".json";
   const std::optional<LoadedScene> loaded = is_scene ? std::optional(load_first_frame(options)) : std::nullopt;
   const Json description = loaded ? describe_scene(*loaded) : describe_volume(read_input_volume(options));
 

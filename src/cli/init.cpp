@@ -4,7 +4,7 @@
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "io/file.hpp"
 #include "scene/first_scene.hpp"
 #include "scene/paths.hpp"
 
@@ -22,7 +22,7 @@ fs::path scene_name(const fs::path& volume) {
     const std::string name = folder.parent_path().filename().string();
     return (name.empty() ? "scene" : name) + ".json";
   }
-  const std::string ending = lower(volume.extension().string());
+  const std::string ending = ending_of(volume);
   const fs::path name = ending == ".gz" || ending == ".bz2" ? volume.stem() : volume.filename();
   return name.stem().string() + ".json";
 }
@@ -31,7 +31,7 @@ fs::path scene_path(const Options& options) {
   std::error_code ignored;
   const bool is_folder = !options.output.has_filename() || fs::is_directory(options.output, ignored);
   fs::path path = is_folder ? options.output / scene_name(options.inputs[0]) : options.output;
-  if (lower(path.extension().string()) != ".json")
+  if (ending_of(path) != ".json")
     throw InputError("--output: found {}; expected a name that ends in .json, or a folder", path.string());
   return path;
 }
@@ -41,7 +41,7 @@ fs::path scene_path(const Options& options) {
 ExitStatus run_init(const Options& options) {
   const Stopwatch clock;
   const fs::path& input = options.inputs[0];
-  if (lower(input.extension().string()) == ".json")
+  if (ending_of(input) == ".json")
     throw InputError("{}: it is a scene already; show it with: diffdvr render {}", input.string(), shell_word(input));
   const fs::path path = scene_path(options);
   std::error_code ignored;

@@ -5,7 +5,6 @@
 
 #include "cli/session.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/file.hpp"
 #include "scene/frames.hpp"
 
@@ -46,7 +45,7 @@ std::set<std::string> numbered_images(const Json& metrics) {
 fs::path mirrored_path(const fs::path& scene) {
   fs::path mirrored = fs::absolute(scene).lexically_normal().lexically_relative(fs::current_path());
   if (mirrored.empty() || *mirrored.begin() == "..") mirrored = scene.filename();
-  return lower(mirrored.extension().string()) == ".json" ? mirrored.replace_extension() : mirrored;
+  return ending_of(mirrored) == ".json" ? mirrored.replace_extension() : mirrored;
 }
 
 fs::path output_path(const Options& options, const fs::path& scene) {

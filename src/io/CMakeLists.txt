@@ -1,5 +1,6 @@
 add_library(diffdvr_io STATIC
   arrays.cpp
+  base64.cpp
   byte_source.cpp
   checksum.cpp
   chunks.cpp
@@ -29,7 +30,7 @@ add_library(diffdvr_io STATIC
   nrrd_metaimage.cpp
   nrrd_writer.cpp
   pages.cpp
-  png.cpp
+  png_jpeg.cpp
   raw.cpp
   reading.cpp
   records.cpp
@@ -43,6 +44,7 @@ add_library(diffdvr_io STATIC
   tiff_writer.cpp
   volume.cpp
   volume_file.cpp
+  volume_geometry.cpp
   volume_sources.cpp
   volume_writer.cpp
   voxels.cpp
@@ -52,8 +54,8 @@ add_library(diffdvr_io STATIC
   vtk_legacy.cpp)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
-  PRIVATE BZip2::BZip2 OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff pugixml::pugixml TBB::tbb
-          ZLIB::ZLIB)
+  PRIVATE BZip2::BZip2 OpenEXR::OpenEXR OpenSSL::Crypto PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff
+          pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 target_include_directories(diffdvr_io SYSTEM PRIVATE "${DIFFDVR_STB_DIR}")
 # Lets g++ vectorize loops that compare floats or take roots. Neither flag changes a result.
 target_compile_options(diffdvr_io PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-trapping-math;-fno-math-errno>")

@@ -1,20 +1,12 @@
 #include "io/byte_source.hpp"
 
-#include <zlib.h>
-
 #include <cerrno>
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/memory.hpp"
 
 namespace diffdvr {
 namespace {
-
-constexpr std::size_t buffer_bytes = 1 << 16;
-/// zlib, and some systems' `read`, count in 32 bits.
-constexpr std::size_t longest_read = 1 << 30;
-constexpr double greatest_gzip_expansion = 1032;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -65,48 +57,6 @@ void FileSource::require(double bytes, std::string_view what) const { require_ex
 void FileSource::skip(std::uint64_t bytes) {
   advance(bytes);
   stream_.seekg(static_cast<std::streamoff>(position_));
-}
-
-GzipSource::GzipSource(const std::filesystem::path& path) : file_(gzopen(path.string().c_str(), "rb"), gzclose) {
-  if (!file_) throw InputError("cannot read it: {}", last_error());
-  gzbuffer(file_.get(), buffer_bytes);
-  size_ = std::filesystem::file_size(path);
-}
-
-std::size_t GzipSource::read_some(std::span<std::byte> bytes) {
-  const int count = gzread(file_.get(), bytes.data(), static_cast<unsigned>(std::min(bytes.size(), longest_read)));
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  switch (status) {
-    case Z_OK: return count;
-    case Z_BUF_ERROR: throw InputError("truncated: the gzip data breaks off after {} bytes", size_);
-    case Z_ERRNO: throw MachineError("cannot read it: {}", last_error());
-    case Z_MEM_ERROR: throw MachineError("out of memory");
-    default: throw InputError("damaged: the gzip data does not decompress, or fails its checksum");
-  }
-}
-
-void GzipSource::read(std::span<std::byte> bytes) {
-  while (!bytes.empty()) {
-    const std::size_t count = read_some(bytes);
-    if (count == 0)
-      throw InputError("truncated: the data ends at least {} early", format_bytes(static_cast<double>(bytes.size())));
-    bytes = bytes.subspan(count);
-  }
-}
-
-void GzipSource::require(double bytes, std::string_view what) const {
-  if (gzdirect(file_.get()) != 0) {
-    require_expansion(bytes, what, size_ - gztell(file_.get()), 1);
-  } else {
-    require_expansion(bytes, what, size_, greatest_gzip_expansion);
-  }
-}
-
-void GzipSource::finish() {
-  std::vector<std::byte> buffer(buffer_bytes);
-  while (read_some(buffer) > 0) {
-  }
 }
 
 }  // namespace diffdvr

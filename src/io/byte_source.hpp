@@ -7,12 +7,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib names it
+#include "core/geometry.hpp"
 
 namespace diffdvr {
 
@@ -45,6 +44,16 @@ class ByteSource {
     read(std::as_writable_bytes(std::span(&value, 1)));
     return endian == std::endian::native ? value : swap_bytes(value);
   }
+
+  template <class T>
+  Vec3<T> read_vec3() {
+    return {read_number<T>(), read_number<T>(), read_number<T>()};
+  }
+
+ protected:
+  static constexpr std::size_t buffer_bytes = 1 << 16;
+  /// zlib, bzip2 and some systems' `read` count in 32 bits.
+  static constexpr std::size_t longest_read = 1 << 30;
 };
 
 /// `ByteSource::require` for `stored` bytes, each of which gives at most `expansion`.
@@ -64,23 +73,6 @@ class FileSource final : public ByteSource {
 
   std::ifstream stream_;
   std::uint64_t size_ = 0, position_ = 0;
-};
-
-/// A gzip file. One that is not compressed after all, as browsers often save them, is read as it is.
-class GzipSource final : public ByteSource {
- public:
-  explicit GzipSource(const std::filesystem::path& path);
-
-  void read(std::span<std::byte> bytes) override;
-  void require(double bytes, std::string_view what) const override;
-  /// Reads to the end, where the checksum is.
-  void finish();
-
- private:
-  std::size_t read_some(std::span<std::byte> bytes);
-
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::uint64_t size_ = 0;
 };
 
 }  // namespace diffdvr

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -63,11 +64,6 @@ class Lz4Source final : public ByteSource {
   std::size_t begin_ = 0, end_ = 0;                    ///< what is expanded and not yet read
 };
 
-template <class T>
-Vec3<T> read_vec3(FileSource& file) {
-  return {file.read_number<T>(), file.read_number<T>(), file.read_number<T>()};
-}
-
 ScalarType read_type(FileSource& file) {
   switch (const auto code = file.read_number<std::int32_t>()) {
     case 0: return ScalarType::u8;
@@ -119,8 +115,8 @@ Volume read_first_layout(FileSource& file, const std::string& wanted) {
     throw InputError("it has one feature, without a name, so none is \"{}\"; leave volume.array or --array out",
                      wanted);
   }
-  const Size3 size = read_vec3<std::int64_t>(file);
-  const Vec3d spacing = read_vec3<double>(file);
+  const Size3 size = file.read_vec3<std::int64_t>();
+  const Vec3d spacing = file.read_vec3<double>();
   const ScalarType type = read_type(file);
   const bool compressed = file.read_number<std::uint8_t>() != 0;
   file.skip(7);
@@ -140,7 +136,7 @@ Volume read_second_layout(FileSource& file, const std::string& wanted) {
   if (const auto version = file.read_number<std::int32_t>(); version != 1) {
     throw InputError("it is version {} of the CVOL layout; only version 1 is known", version);
   }
-  const Vec3d world = vec3<double>(read_vec3<float>(file));
+  const Vec3d world = vec3<double>(file.read_vec3<float>());
   const auto count = file.read_number<std::int32_t>();
   if (count < 1) throw InputError("it holds {} features; a volume needs one", count);
   Features features(file, (file.read_number<std::uint32_t>() & 1U) != 0);
@@ -150,7 +146,7 @@ Volume read_second_layout(FileSource& file, const std::string& wanted) {
   for (int i = 0; i < count; ++i) {
     const std::string name = read_name(file);
     const VoxelLayout layout{
-        .size = read_vec3<std::int64_t>(file), .channels = file.read_number<std::int32_t>(), .type = read_type(file)};
+        .size = file.read_vec3<std::int64_t>(), .channels = file.read_number<std::int32_t>(), .type = read_type(file)};
     names.push_back(fmt::format("{:?}", name));
     if (wanted.empty() ? count == 1 : name == wanted) {
       Volume volume = within("feature " + names.back(), [&] { return features.read(layout); });

@@ -7,7 +7,9 @@
 #include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/header_values.hpp"
+#include "io/reading.hpp"
 #include "io/scalar_type.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -150,8 +152,7 @@ void apply_value_range(Volume& volume, const HeaderLines& header) {
     volume.warnings.emplace_back("its DataRange or ValueRange is missing or empty, so the stored values are used");
     return;
   }
-  volume.intercept = to[0] + (volume.intercept - from[0]) * slope;
-  volume.slope *= slope;
+  rescale(volume, slope, to[0] - from[0] * slope);
 }
 
 }  // namespace

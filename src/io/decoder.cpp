@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include <cctype>
+#include <cerrno>
 #include <cmath>
 #include <vector>
 
@@ -17,10 +18,6 @@ namespace diffdvr {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t buffer_bytes = 1 << 16;
-/// zlib and bzip2 count in 32 bits.
-constexpr std::size_t longest_read = 1 << 30;
 
 class Raw final : public Decoder {
  public:
@@ -135,6 +132,37 @@ class Compressed final : public Buffered {
   bool has_ended_ = false;
 };
 
+class Gzip final : public Decoder {
+ public:
+  explicit Gzip(const fs::path& path) : file_(gzopen(path.string().c_str(), "rb"), gzclose) {
+    if (!file_) throw InputError("cannot read it: {}", std::generic_category().message(errno));
+    gzbuffer(file_.get(), buffer_bytes);
+    size_ = fs::file_size(path);
+  }
+
+  void require(double bytes, std::string_view what) const override {
+    if (gzdirect(file_.get()) != 0) return require_expansion(bytes, what, size_ - gztell(file_.get()), 1);
+    require_expansion(bytes, what, size_, Deflate::expansion);
+  }
+
+ private:
+  std::size_t read_some(std::span<std::byte> bytes) override {
+    const int count = gzread(file_.get(), bytes.data(), static_cast<unsigned>(std::min(bytes.size(), longest_read)));
+    int status = Z_OK;
+    gzerror(file_.get(), &status);
+    switch (status) {
+      case Z_OK: return count;
+      case Z_BUF_ERROR: throw InputError("truncated: the gzip data breaks off after {} bytes", size_);
+      case Z_ERRNO: throw MachineError("cannot read it: {}", std::generic_category().message(errno));
+      case Z_MEM_ERROR: throw MachineError("out of memory");
+      default: throw InputError("damaged: the gzip data does not decompress, or fails its checksum");
+    }
+  }
+
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  std::uint64_t size_ = 0;
+};
+
 class Text final : public Buffered {
  public:
   Text(const fs::path& path, std::uint64_t offset, ScalarType type, bool is_hex)
@@ -215,6 +243,8 @@ std::unique_ptr<Decoder> Decoder::open(const fs::path& path, std::uint64_t offse
   }
   return std::make_unique<Raw>(path, offset);
 }
+
+std::unique_ptr<Decoder> Decoder::open_gzip(const fs::path& path) { return std::make_unique<Gzip>(path); }
 
 void Decoder::read(std::span<std::byte> bytes) {
   while (!bytes.empty()) {

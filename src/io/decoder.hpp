@@ -17,6 +17,8 @@ class Decoder : public ByteSource {
   /// Text becomes little-endian numbers of `type`.
   static std::unique_ptr<Decoder> open(const std::filesystem::path& path, std::uint64_t offset, Coding encoding,
                                        ScalarType type = ScalarType::u8);
+  /// A whole gzip file. One that is not compressed after all, as browsers often save them, is read as it is.
+  static std::unique_ptr<Decoder> open_gzip(const std::filesystem::path& path);
 
   void read(std::span<std::byte> bytes) final;
   /// Reads to the end, where a checksum may be, and returns how many bytes were left.

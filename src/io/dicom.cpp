@@ -11,8 +11,8 @@
 #include "io/chunks.hpp"
 #include "io/dicom_file.hpp"
 #include "io/dicom_series.hpp"
-#include "io/header_values.hpp"
 #include "io/reading.hpp"
+#include "io/volume_geometry.hpp"
 
 namespace diffdvr {
 namespace {

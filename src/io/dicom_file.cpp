@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/file.hpp"
 #include "modules/itk_module.h"
 
 namespace diffdvr {
@@ -24,7 +25,7 @@ bool starts_as_dicom(const fs::path& path) {
 
 bool is_dicom_file(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && (lower(path.extension().string()) == ".dcm" || starts_as_dicom(path));
+  return fs::is_regular_file(path, ignored) && (ending_of(path) == ".dcm" || starts_as_dicom(path));
 }
 
 std::vector<fs::path> dicom_files(const fs::path& folder, int depth) {

@@ -107,6 +107,8 @@ fs::path temporary_beside(const fs::path& path) {
 
 }  // namespace
 
+std::string ending_of(const fs::path& path) { return lower(path.extension().string()); }
+
 void require_file(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);

@@ -9,6 +9,9 @@
 
 namespace diffdvr {
 
+/// The last extension in lower case, such as ".nii" or ".gz"; empty if there is none.
+std::string ending_of(const std::filesystem::path& path);
+
 /// Throws an InputError unless `path` is a readable file with content. It says "not found: PATH" (with a likely
 /// neighbour, if there is one), or names a folder, an empty file or a Git LFS pointer as what it is.
 void require_file(const std::filesystem::path& path);

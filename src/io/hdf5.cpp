@@ -8,6 +8,7 @@
 #include "io/arrays.hpp"
 #include "io/reading.hpp"
 #include "io/records.hpp"
+#include "io/volume_geometry.hpp"
 #include "modules/hdf5_module.h"
 
 namespace diffdvr {

@@ -6,7 +6,6 @@
 #include "core/error.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
-#include "io/voxels.hpp"
 
 namespace diffdvr {
 namespace {
@@ -85,42 +84,6 @@ std::optional<Vec3d> HeaderLines::triple(std::string_view key) const {
   if (!has(key)) return std::nullopt;
   const std::vector<double> v = parse_numbers(key, text(key), 3);
   return Vec3d{v[0], v[1], v[2]};
-}
-
-std::optional<LengthUnit> find_length_unit(std::string_view spelling) {
-  // Each name lies between bars. The two mus differ, as do the two As with a ring; ImageJ escapes them.
-  constexpr std::array<std::pair<std::string_view, LengthUnit>, 7> units{{
-      {"|m|meter|metre|", {"m", 1}},
-      {"|cm|centimeter|centimetre|", {"cm", 1e-2}},
-      {"|mm|millimeter|millimetre|", {"mm", 1e-3}},
-      {"|in|inch|inche|", {"mm", 1e-3, 25.4}},
-      {"|um|\xc2\xb5m|\xce\xbcm|\xb5m|\\u00b5m|\\u03bcm|micron|micrometer|micrometre|", {"um", 1e-6}},
-      {"|nm|nanometer|nanometre|", {"nm", 1e-9}},
-      {"|a|\xc3\x85|\xe2\x84\xab|\xc5|\\u00c5|\\u212b|angstrom|", {"angstrom", 1e-10}},
-  }};
-  std::string name = lower(trimmed(spelling));
-  if (name.size() > 4 && name.ends_with('s')) name.pop_back();
-  const auto* found = std::ranges::find_if(
-      units, [&](const auto& unit) { return unit.first.find('|' + name + '|') != std::string_view::npos; });
-  return found == units.end() ? std::nullopt : std::optional(found->second);
-}
-
-void set_index_map(Volume& volume, const Affine& map) {
-  const Vec3d lengths{norm(map.axes[0]), norm(map.axes[1]), norm(map.axes[2])};
-  set_spacing(volume, lengths);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (lengths[axis] != 0) volume.directions[axis] = map.axes[axis] / lengths[axis];
-  }
-  volume.origin = map.origin;
-  const bool spans_space = std::abs(Affine{volume.directions}.determinant()) > 1e-6;
-  if (!spans_space || !std::isfinite(norm(map.origin)))
-    throw InputError("inconsistent header: its three axes lie in one plane, or its geometry is not finite");
-}
-
-Affine index_map(const Volume& volume) {
-  Affine map{.origin = volume.origin};
-  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * volume.spacing[axis];
-  return map;
 }
 
 }  // namespace diffdvr

@@ -1,4 +1,4 @@
-// Numbers, units and geometry as text headers give them.
+// Numbers and keys as text headers give them.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/volume.hpp"
+#include "core/geometry.hpp"
 
 namespace diffdvr {
 
@@ -38,20 +38,5 @@ class HeaderLines {
 
   std::map<std::string, std::string> values_;
 };
-
-struct LengthUnit {
-  std::string_view name;  ///< as in `Volume::length_unit`
-  double metres = 1;      ///< of one `name`
-  double count = 1;       ///< how many of `name` the file's unit is: 25.4 mm for an inch
-};
-
-/// By any usual spelling; nothing for "pixel" and the like.
-std::optional<LengthUnit> find_length_unit(std::string_view spelling);
-
-/// Sets spacing, origin and directions from a map of node indices to the world. Throws if it is flat or not finite.
-void set_index_map(Volume& volume, const Affine& map);
-
-/// The other way round.
-Affine index_map(const Volume& volume);
 
 }  // namespace diffdvr

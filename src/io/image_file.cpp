@@ -9,7 +9,7 @@
 #include "io/exr.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
-#include "io/png.hpp"
+#include "io/png_jpeg.hpp"
 #include "io/tiff.hpp"
 
 namespace diffdvr {
@@ -40,8 +40,8 @@ ImageFile read_tiff(const std::filesystem::path& path) { return TiffFile(path).p
 
 /// Null if there is none for the ending.
 decltype(Codec::read) reader(const std::filesystem::path& path) {
-  const std::string ending = lower(path.extension().string());
-  if (ending == ".tif" || ending == ".tiff") return read_tiff;
+  const std::string ending = ending_of(path);
+  if (is_tiff_name(path)) return read_tiff;
   if (ending == ".jpg" || ending == ".jpeg") return read_jpeg;
   if (ending == ".dcm") return read_dicom_image;
   return image_format(ending) ? codec(path).read : nullptr;

@@ -10,7 +10,7 @@
 #include "io/dicom_image.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
-#include "io/png.hpp"
+#include "io/png_jpeg.hpp"
 #include "io/tiff.hpp"
 #include "io/voxels.hpp"
 
@@ -21,9 +21,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view digits = "0123456789";
 
-std::string ending(const fs::path& path) { return lower(path.extension().string()); }
-bool is_tiff(const fs::path& path) { return ending(path) == ".tif" || ending(path) == ".tiff"; }
-bool is_dicom(const fs::path& path) { return ending(path) == ".dcm" || (!is_image_name(path) && is_dicom_file(path)); }
+bool is_dicom(const fs::path& path) {
+  return ending_of(path) == ".dcm" || (!is_image_name(path) && is_dicom_file(path));
+}
 
 /// The name with each number padded to one length.
 std::string natural_key(const fs::path& path) {
@@ -100,13 +100,13 @@ std::vector<fs::path> image_files(const fs::path& path) {
 std::vector<ImageShape> image_shapes(const fs::path& path) {
   require_file(path);
   if (is_dicom(path)) return within(path.string(), [&] { return dicom_pages(path); });
-  if (ending(path) == ".exr" || !is_image_name(path)) {
+  if (ending_of(path) == ".exr" || !is_image_name(path)) {
     const Image image = read_image(path).image;
     return {{image.width, image.height, 4}};
   }
   return within(path.string(), [&]() -> std::vector<ImageShape> {
-    if (is_tiff(path)) return TiffFile(path).pages();
-    if (ending(path) == ".npy") return npy_pages(path);
+    if (is_tiff_name(path)) return TiffFile(path).pages();
+    if (ending_of(path) == ".npy") return npy_pages(path);
     return {png_or_jpeg_shape(path)};
   });
 }
@@ -143,8 +143,8 @@ Array<float> ImageStack::read(std::size_t index) {
 
 Samples ImageStack::read_samples(const Place& place) {
   const fs::path& path = files_[place.file];
-  if (ending(path) == ".npy") return within(path.string(), [&] { return read_npy_page(path, place.page); });
-  if (is_tiff(path)) {
+  if (ending_of(path) == ".npy") return within(path.string(), [&] { return read_npy_page(path, place.page); });
+  if (is_tiff_name(path)) {
     return within(path.string(), [&] {
       if (!tiff_ || tiff_file_ != place.file) tiff_ = std::make_shared<TiffFile>(path);
       tiff_file_ = place.file;

@@ -3,15 +3,11 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
 namespace {
-
-template <class T>
-Vec3<T> read_three(FileSource& file) {
-  return {file.read_number<T>(), file.read_number<T>(), file.read_number<T>()};
-}
 
 VoxelLayout read_layout(FileSource& source) {
   if (const std::string magic = source.read_text(4); magic != "VOL\3") {
@@ -22,7 +18,7 @@ VoxelLayout read_layout(FileSource& source) {
   }
   const auto encoding = source.read_number<std::int32_t>();
   if (encoding != 1 && encoding != 3) throw InputError("its encoding is {}; expected 1 (f32) or 3 (u8)", encoding);
-  const Size3 size = vec3<std::int64_t>(read_three<std::int32_t>(source));
+  const Size3 size = vec3<std::int64_t>(source.read_vec3<std::int32_t>());
   require_grid(size);
   if (const auto channels = source.read_number<std::int32_t>(); channels != 1) {
     throw InputError("it has {} channels{}; expected a grid with one, such as the medium's density", channels,
@@ -36,7 +32,7 @@ VoxelLayout read_layout(FileSource& source) {
 Volume read_mitsuba(const VolumeFile& file) {
   FileSource source(file.path);
   const VoxelLayout layout = read_layout(source);
-  const Vec3d low = vec3<double>(read_three<float>(source)), high = vec3<double>(read_three<float>(source));
+  const Vec3d low = vec3<double>(source.read_vec3<float>()), high = vec3<double>(source.read_vec3<float>());
   if (static_cast<double>(source.left()) > layout.bytes()) {
     throw InputError("inconsistent: {} bytes follow its header, where {} make {:.16g}", source.left(),
                      layout.description(), layout.bytes());

@@ -4,8 +4,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "io/decoder.hpp"
 #include "io/half_source.hpp"
-#include "io/header_values.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -116,8 +117,8 @@ void set_geometry(Volume& volume, const Header& header) {
 }  // namespace
 
 Volume read_mrc(const VolumeFile& file) {
-  GzipSource source(file.path);
-  const Header header(source);
+  const auto source = Decoder::open_gzip(file.path);
+  const Header header(*source);
   VoxelLayout layout{
       {header.integer(nx), header.integer(nx + 1), header.integer(nx + 2)}, 1, scalar_type(header), header.endian()};
   axis_order(header);
@@ -129,16 +130,16 @@ Volume read_mrc(const VolumeFile& file) {
   require_grid(layout.size);
   const std::int64_t frame = chosen_frame(file, frames), extended = header.integer(nsymbt);
   if (extended < 0) throw InputError("damaged: its extended header has {} bytes", extended);
-  source.skip(extended);
+  source->skip(extended);
 
   const bool is_half = header.integer(mode) == half_mode;
-  HalfSource halves(source, layout.endian);
-  ByteSource& values = is_half ? static_cast<ByteSource&>(halves) : source;
+  HalfSource halves(*source, layout.endian);
+  ByteSource& values = is_half ? static_cast<ByteSource&>(halves) : *source;
   if (is_half) layout.endian = std::endian::native;
   values.require(layout.bytes() * static_cast<double>(frames), layout.description());
   values.skip(frame * static_cast<std::uint64_t>(layout.bytes()));
   Volume volume = read_voxels(values, layout);
-  source.finish();
+  source->finish();
   set_geometry(volume, header);
   return volume;
 }

@@ -5,10 +5,11 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "io/decoder.hpp"
 #include "io/file.hpp"
 #include "io/nifti_header.hpp"
 #include "io/pages.hpp"
+#include "io/reading.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -91,19 +92,19 @@ Volume read_block(ByteSource& source, const VoxelLayout& layout, double offset) 
       [&](int /*channel*/) { return read_voxels(source, {layout.size, 1, layout.type, layout.endian}); });
 }
 
-Volume read_checked_block(GzipSource& source, const VoxelLayout& layout, double offset) {
+Volume read_checked_block(Decoder& source, const VoxelLayout& layout, double offset) {
   Volume volume = read_block(source, layout, offset);
   source.finish();
   return volume;
 }
 
-bool is_gzip_name(const fs::path& path) { return lower(path.extension().string()) == ".gz"; }
+bool is_gzip_name(const fs::path& path) { return ending_of(path) == ".gz"; }
 
 fs::path without_gzip(fs::path path) { return is_gzip_name(path) ? path.replace_extension() : path; }
 
 /// `path` itself if it ends in `ending`, else the other half of its pair, which may differ in being gzipped.
 fs::path half_of_pair(const fs::path& path, const std::string& ending, const std::string& upper_ending) {
-  if (lower(without_gzip(path).extension().string()) == ending) return path;
+  if (ending_of(without_gzip(path)) == ending) return path;
   const auto sibling = [&](const std::string& end) { return without_gzip(path).replace_extension(end); };
   const std::string alike = is_gzip_name(path) ? ending + ".gz" : ending;
   for (const std::string& end : {alike, ending, ending + ".gz", upper_ending, upper_ending + ".GZ"}) {
@@ -123,10 +124,7 @@ auto within_half(const fs::path& half, const fs::path& named, Action action) {
 
 Volume read_img(const fs::path& path, const VoxelLayout& layout, double offset) {
   // Voxels may happen to start as gzip does, so here the name decides.
-  if (is_gzip_name(path)) {
-    GzipSource source(path);
-    return read_checked_block(source, layout, offset);
-  }
+  if (is_gzip_name(path)) return read_checked_block(*Decoder::open_gzip(path), layout, offset);
   FileSource source(path);
   return read_block(source, layout, offset);
 }
@@ -134,17 +132,16 @@ Volume read_img(const fs::path& path, const VoxelLayout& layout, double offset) 
 /// A slope of 0 or NaN means that the values are not scaled.
 void apply_scale(Volume& volume, const NiftiHeader& header) {
   if (header.scl_slope == 0 || !std::isfinite(header.scl_slope)) return;
-  volume.intercept = volume.intercept * header.scl_slope + (std::isfinite(header.scl_inter) ? header.scl_inter : 0);
-  volume.slope *= header.scl_slope;
+  rescale(volume, header.scl_slope, std::isfinite(header.scl_inter) ? header.scl_inter : 0);
 }
 
 }  // namespace
 
 Volume read_nifti(const VolumeFile& file) {
-  const std::string ending = lower(without_gzip(file.path).extension().string());
+  const std::string ending = ending_of(without_gzip(file.path));
   const fs::path header_path = ending == ".img" ? half_of_pair(file.path, ".hdr", ".HDR") : file.path;
-  GzipSource source(header_path);
-  const NiftiHeader header = within_half(header_path, file.path, [&] { return read_nifti_header(source); });
+  const auto source = Decoder::open_gzip(header_path);
+  const NiftiHeader header = within_half(header_path, file.path, [&] { return read_nifti_header(*source); });
   // The name says where the voxels are, because Analyze has no magic to say it.
   const bool single_file = ending == ".nii";
   const VoxelLayout layout = voxel_layout(header);
@@ -153,7 +150,7 @@ Volume read_nifti(const VolumeFile& file) {
 
   Volume volume;
   if (single_file) {
-    volume = read_checked_block(source, layout, offset);
+    volume = read_checked_block(*source, layout, offset);
   } else {
     const fs::path img = half_of_pair(file.path, ".img", ".IMG");
     volume = within_half(img, file.path, [&] { return read_img(img, layout, offset); });

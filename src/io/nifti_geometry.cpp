@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "io/nifti_header.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {

@@ -6,10 +6,10 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/header_values.hpp"
 #include "io/reading.hpp"
 #include "io/records.hpp"
 #include "io/stored_voxels.hpp"
+#include "io/volume_geometry.hpp"
 #include "modules/itk_module.h"
 
 namespace diffdvr {

@@ -1,7 +1,7 @@
 #include "core/error.hpp"
 #include "io/encoding.hpp"
-#include "io/header_values.hpp"
 #include "io/scalar_type.hpp"
+#include "io/volume_geometry.hpp"
 
 namespace diffdvr {
 

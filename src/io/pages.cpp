@@ -9,7 +9,7 @@
 
 namespace diffdvr {
 
-Page grey_page(Page page) {
+ImagePage grey_page(ImagePage page) {
   const std::size_t channels = std::exchange(page.shape.channels, 1), width = scalar_bytes(page.shape.type);
   if (channels == 1) return page;
   for (std::size_t i = 0; i < page.shape.pixel_count(); ++i) {
@@ -30,7 +30,7 @@ void require_same_shape(const ImageShape& shape, const ImageShape& first, std::s
                    scalar_name(first.type));
 }
 
-Volume stack_pages(const ImageShape& shape, std::int64_t count, const std::function<Page(std::int64_t)>& page) {
+Volume stack_pages(const ImageShape& shape, std::int64_t count, const std::function<ImagePage(std::int64_t)>& page) {
   const VoxelLayout layout{{shape.width, shape.height, count}, 1, shape.type, std::endian::native};
   std::int64_t next = 0;
   BlockSource source(layout.bytes(), [&] { return page(next++).bytes; });

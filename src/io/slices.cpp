@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "io/file.hpp"
 #include "io/image_stack.hpp"
-#include "io/png.hpp"
+#include "io/png_jpeg.hpp"
 #include "io/tiff_description.hpp"
 
 namespace diffdvr {
@@ -14,11 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string ending_of(const fs::path& path) { return lower(path.extension().string()); }
-bool is_tiff(const fs::path& path) { return ending_of(path) == ".tif" || ending_of(path) == ".tiff"; }
-
 bool is_slice_name(const fs::path& path) {
-  return is_tiff(path) || ending_of(path) == ".png" || ending_of(path) == ".jpg" || ending_of(path) == ".jpeg";
+  return is_tiff_name(path) || ending_of(path) == ".png" || ending_of(path) == ".jpg" || ending_of(path) == ".jpeg";
 }
 
 /// A file's name with %d in place of each number, and the numbers.
@@ -95,8 +92,8 @@ auto within_slice(const fs::path& path, Action action) {
   return within(path.filename().string(), action);
 }
 
-Page read_slice(const fs::path& path) {
-  if (!is_tiff(path)) return grey_page(read_png_or_jpeg_page(path));
+ImagePage read_slice(const fs::path& path) {
+  if (!is_tiff_name(path)) return grey_page(read_png_or_jpeg_page(path));
   TiffFile tiff(path);
   if (tiff.pages().size() > 1)
     throw InputError("it is a stack of {} images, not a slice; to read it, name the file itself", tiff.pages().size());
@@ -130,13 +127,13 @@ Volume read_slices(const VolumeFile& file) {
   const ImageShape shape = within_slice(files[0], [&] { return read_slice(files[0]).shape; });
   Volume volume = stack_pages(shape, std::ssize(files), [&](std::int64_t z) {
     return within_slice(files[z], [&] {
-      Page page = read_slice(files[z]);
+      ImagePage page = read_slice(files[z]);
       require_same_shape(page.shape, shape, files[0].filename().string());
       return page;
     });
   });
   try {
-    if (is_tiff(files[0])) describe_stack(TiffFile(files[0])).apply(volume);
+    if (is_tiff_name(files[0])) describe_stack(TiffFile(files[0])).apply(volume);
   } catch (const InputError& error) {  // the names give the order, so the description can be done without
     volume.warnings.push_back(
         fmt::format("the spacing is unknown: {}: {}", files[0].filename().string(), error.what()));

@@ -10,6 +10,7 @@
 #include "core/number.hpp"
 #include "io/blank_image.hpp"
 #include "io/block_source.hpp"
+#include "io/file.hpp"
 #include "io/scalar_type.hpp"
 #include "io/voxels.hpp"
 
@@ -65,7 +66,7 @@ VoxelLayout layout_of(const ImageShape& shape) {
   return {{shape.width, shape.height, 1}, shape.channels, shape.type, std::endian::native};
 }
 
-void orient(Page& page, int orientation) {
+void orient(ImagePage& page, int orientation) {
   const int width = page.shape.width, height = page.shape.height;
   const std::size_t pixel = page.bytes.size() / page.shape.pixel_count();
   const auto at = [&](std::int64_t column, std::int64_t row) {
@@ -82,12 +83,15 @@ void orient(Page& page, int orientation) {
 
 }  // namespace
 
+bool is_tiff_name(const std::filesystem::path& path) { return ending_of(path) == ".tif" || ending_of(path) == ".tiff"; }
+
 TiffFile::TiffFile(const std::filesystem::path& path) : path_(path), file_(nullptr, TIFFClose) {
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first, &error_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore, nullptr);
-  file_.reset(TIFFOpenExt(path.c_str(), "rm", options.get()));  // "m": unmapped, so that a stack stays out of memory
+  // "m" is unmapped, so that a stack stays out of memory.
+  file_.reset(TIFFOpenExt(path.string().c_str(), "rm", options.get()));
   if (!file_) fail();
   for (add_page(); TIFFLastDirectory(file_.get()) == 0; add_page()) {
     error_.clear();
@@ -140,12 +144,12 @@ void TiffFile::add_imagej_pages() {
   pages_.resize(count, shape);
 }
 
-Page TiffFile::stored(std::size_t page) {
+ImagePage TiffFile::stored(std::size_t page) {
   const ImageShape& shape = pages_.at(page);
   const bool described = page < directories_.size();
   error_.clear();
   if (TIFFSetSubDirectory(file_.get(), directories_[described ? page : 0]) == 0) fail();
-  Page result{shape, described ? decode(shape) : read_undescribed(page)};
+  ImagePage result{shape, described ? decode(shape) : read_undescribed(page)};
   orient(result, tag<std::uint16_t>(file_.get(), TIFFTAG_ORIENTATION, 1));
   return result;
 }

@@ -12,6 +12,8 @@ struct tiff;  // NOLINT(readability-identifier-naming): libtiff names it
 
 namespace diffdvr {
 
+bool is_tiff_name(const std::filesystem::path& path);
+
 /// The pages of a TIFF or BigTIFF file, less its thumbnails. Its errors do not name the file.
 class TiffFile {
  public:
@@ -26,7 +28,7 @@ class TiffFile {
   /// The inverse of the first page's resolution, across and down; 1 where it has none.
   const std::array<double, 2>& pixel_size() const { return pixel_size_; }
 
-  Page stored(std::size_t page);
+  ImagePage stored(std::size_t page);
   Samples read(std::size_t page);
   /// The only page, as it is meant to look.
   ImageFile picture();

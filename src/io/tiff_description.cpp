@@ -5,6 +5,8 @@
 #include <pugixml.hpp>
 
 #include "io/header_values.hpp"
+#include "io/reading.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {
@@ -130,8 +132,7 @@ StackDescription describe_shaped(const TiffFile& file) {
 }  // namespace
 
 void StackDescription::apply(Volume& volume) const {
-  volume.intercept = intercept + slope * volume.intercept;
-  volume.slope *= slope;
+  rescale(volume, slope, intercept);
   set_spacing(volume, {spacing.x, spacing.y, has_depth ? spacing.z : spacing.x});
   if (!has_depth && (!length_unit.empty() || spacing.x != 1)) {
     volume.warnings.push_back(fmt::format(

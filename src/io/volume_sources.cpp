@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "core/text.hpp"
 #include "io/dat.hpp"
 #include "io/dicom_file.hpp"
+#include "io/file.hpp"
 #include "io/image_stack.hpp"
 #include "io/nrrd_metaimage.hpp"
 #include "io/slices.hpp"
@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> data_files(const fs::path& path) {
-  const std::string ending = lower(path.extension().string());
+  const std::string ending = ending_of(path);
   if (names_slices(path)) return image_files(path);
   if (fs::is_directory(path)) return dicom_files(path);
   if (ending == ".dat") return {dat_data_file(path)};

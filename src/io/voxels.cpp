@@ -169,14 +169,4 @@ double full_scale(ScalarType type) {
   return type == ScalarType::u16 ? 65535 : 1;
 }
 
-void set_spacing(Volume& volume, const Vec3d& spacing) {
-  for (int axis = 0; axis < 3; ++axis) {
-    volume.spacing[axis] = std::isnormal(spacing[axis]) && spacing[axis] > 0 ? spacing[axis] : 1;
-  }
-  if (volume.spacing == spacing) return;
-  volume.warnings.push_back(fmt::format("the file gives a spacing of {:g} x {:g} x {:g}; {:g} x {:g} x {:g} is assumed",
-                                        spacing.x, spacing.y, spacing.z, volume.spacing.x, volume.spacing.y,
-                                        volume.spacing.z));
-}
-
 }  // namespace diffdvr

@@ -37,7 +37,4 @@ Array<float> read_floats(ByteSource& source, const VoxelLayout& layout, double u
 /// What stands for full intensity: 255 in u8, 65535 in u16, otherwise 1.
 double full_scale(ScalarType type);
 
-/// Takes the lengths from a file's header. One that is not a positive number becomes 1, with a warning.
-void set_spacing(Volume& volume, const Vec3d& spacing);
-
 }  // namespace diffdvr

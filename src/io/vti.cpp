@@ -10,6 +10,7 @@
 #include "core/memory.hpp"
 #include "io/arrays.hpp"
 #include "io/header_values.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/vti_data.hpp"
 
 namespace diffdvr {
@@ -127,19 +128,19 @@ std::pair<std::string, Series> chosen_series(const VolumeFile& file, xml_node pi
 }
 
 VoxelLayout layout_of(xml_node array, const Size3& size) {
-  const auto* type = std::ranges::find(vti::type_names, text_of(array, "type"));
-  if (type == vti::type_names.end())
+  const auto type =
+      static_cast<ScalarType>(std::ranges::find(vti::type_names, text_of(array, "type")) - vti::type_names.begin());
+  if (type > ScalarType::f64)
     throw InputError("type: found {:?}; expected one of {}", text_of(array, "type"), fmt::join(vti::type_names, ", "));
   const std::int64_t components = parse_integers("NumberOfComponents", text_of(array, "NumberOfComponents", "1"), 1)[0];
-  if (components != 1 && (components != 4 || !type->starts_with("Float"))) {
+  if (components != 1 && (components != 4 || type < ScalarType::f32)) {
     throw InputError(
         "it has {} components, as vectors, RGB colours or complex numbers do; save one of them, or their magnitude, "
         "as an array of its own",
         components);
   }
   const bool big = one_of(array.root().child("VTKFile"), "byte_order", {"LittleEndian", "BigEndian"}) == 1;
-  return {size, static_cast<int>(components), static_cast<ScalarType>(type - vti::type_names.begin()),
-          big ? std::endian::big : std::endian::little};
+  return {size, static_cast<int>(components), type, big ? std::endian::big : std::endian::little};
 }
 
 Volume read_array(const std::filesystem::path& path, const Document& document, xml_node array, const Size3& size) {

@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "io/arrays.hpp"
 #include "io/decoder.hpp"
-#include "io/header_values.hpp"
+#include "io/volume_geometry.hpp"
 #include "io/voxels.hpp"
 
 namespace diffdvr {

@@ -81,14 +81,14 @@ StoredGrid store_plain(const PlacedVolume& volume) {
   return {.view = plain_grid(volume, memory.get()), .owner = memory};
 }
 
-StoredGrid store_texture(const PlacedVolume& volume, VoxelLayout layout) {
+StoredGrid store_texture(const PlacedVolume& volume, GridLayout layout) {
   const auto bytes = voxel_bytes(volume);
   const int voxel_size = static_cast<int>(bytes.size() / product(volume.size) / volume.channels);
   GridView view = plain_grid(volume, nullptr);
-  const bool faces = layout == VoxelLayout::face_texture;
-  const unsigned flags = faces                                    ? cudaArraySurfaceLoadStore
-                         : layout == VoxelLayout::layered_texture ? cudaArrayLayered
-                                                                  : cudaArrayDefault;
+  const bool faces = layout == GridLayout::face_texture;
+  const unsigned flags = faces                                   ? cudaArraySurfaceLoadStore
+                         : layout == GridLayout::layered_texture ? cudaArrayLayered
+                                                                 : cudaArrayDefault;
   const auto texture = std::make_shared<Texture>(view.size, voxel_size, faces ? 4 : volume.channels, flags);
   if (faces) {
     texture->pack_from(store_plain(volume).view);
@@ -123,14 +123,14 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
 
 StoredGrid store(const PlacedVolume& volume, const cudaDeviceProp& gpu) {
   if (volume.channels != 1) {
-    return fits(volume.size, gpu.maxTexture3D) ? store_texture(volume, VoxelLayout::rgba_texture) : store_plain(volume);
+    return fits(volume.size, gpu.maxTexture3D) ? store_texture(volume, GridLayout::rgba_texture) : store_plain(volume);
   }
   // Both textures give the same bits, so the pixels do not depend on how much memory happens to be free.
   const bool is_integer = !std::holds_alternative<Array<float>>(volume.voxels);
   const bool has_room = 16 * voxel_bytes(volume).size() < free_bytes();
   if (!fits(volume.size, gpu.maxTexture2DLayered)) return store_plain(volume);
   const bool faces = is_integer && has_room && fits(volume.size, gpu.maxSurface3D);
-  return store_texture(volume, faces ? VoxelLayout::face_texture : VoxelLayout::layered_texture);
+  return store_texture(volume, faces ? GridLayout::face_texture : GridLayout::layered_texture);
 }
 
 void refill(StoredGrid& grid, const float* values) {

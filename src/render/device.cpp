@@ -7,9 +7,9 @@
 namespace diffdvr {
 
 GridView plain_grid(const PlacedVolume& volume, const void* voxels) {
-  constexpr std::array layouts{VoxelLayout::u8, VoxelLayout::u16, VoxelLayout::f32};  // as in Voxels
+  constexpr std::array layouts{GridLayout::u8, GridLayout::u16, GridLayout::f32};  // as in Voxels
   const Vec3<int> size = vec3<int>(volume.size);
-  return {.layout = volume.channels == 4 ? VoxelLayout::rgba : layouts[volume.voxels.index()],
+  return {.layout = volume.channels == 4 ? GridLayout::rgba : layouts[volume.voxels.index()],
           .size = {size.x, size.y, size.z},
           .voxels = voxels};
 }

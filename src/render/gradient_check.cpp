@@ -132,8 +132,10 @@ DirectionCheck compare(PreciseLoss& loss, const std::vector<double>& start, doub
   sides[0] = {(sides[1].derivative + sides[2].derivative) / 2, (sides[1].difference + sides[2].difference) / 2, 0,
               sides[1].tolerance};
   for (DirectionCheck& check : sides) check.error = std::abs(check.derivative - check.difference);
-  const auto* passing = std::ranges::find_if(sides, &DirectionCheck::passes);
-  return passing == sides.end() ? sides[0] : *passing;
+  for (const DirectionCheck& check : sides) {
+    if (check.passes()) return check;
+  }
+  return sides[0];
 }
 
 }  // namespace

@@ -43,10 +43,10 @@ std::string label(double value, double step, bool scientific) {
 
 bool needs_exponent(double value) { return exponent_of(value) < -4 || exponent_of(value) > 6; }
 
-std::vector<Tick> even_ticks(const Range& range, double step) {
+std::vector<AxisTick> even_ticks(const Range& range, double step) {
   const auto [low, high] = std::minmax(range.low, range.high);
   const bool scientific = needs_exponent(std::max(std::abs(low), std::abs(high)));
-  std::vector<Tick> ticks;
+  std::vector<AxisTick> ticks;
   for (auto i = static_cast<std::int64_t>(std::ceil(low / step - slack)); i <= high / step + slack; ++i) {
     ticks.push_back({i * step, label(i * step, step, scientific)});
   }
@@ -54,9 +54,9 @@ std::vector<Tick> even_ticks(const Range& range, double step) {
 }
 
 /// Each of the digits times every `stride`th power of ten.
-std::vector<Tick> decade_ticks(const Range& range, const std::vector<double>& digits, int stride) {
+std::vector<AxisTick> decade_ticks(const Range& range, const std::vector<double>& digits, int stride) {
   const bool scientific = needs_exponent(range.low) || needs_exponent(range.high);
-  std::vector<Tick> ticks;
+  std::vector<AxisTick> ticks;
   for (int exponent = exponent_of(range.low); exponent <= exponent_of(range.high); ++exponent) {
     if (exponent % stride != 0) continue;
     for (const double digit : digits) {

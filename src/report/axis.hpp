@@ -8,7 +8,7 @@
 
 namespace diffdvr {
 
-struct Tick {
+struct AxisTick {
   double value = 0;
   std::string label;
 };
@@ -16,7 +16,7 @@ struct Tick {
 struct Axis {
   Range range;  ///< never a single value
   bool logarithmic = false;
-  std::vector<Tick> ticks;
+  std::vector<AxisTick> ticks;
 
   /// 0 at the low end and 1 at the high end; what lies beyond an end counts as that end.
   double fraction(double value) const;

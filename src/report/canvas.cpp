@@ -46,7 +46,7 @@ std::string thinned_path(std::span<const PlotPoint> places) {
 }
 
 /// The unbroken stretches of the curve, as places in the frame. A gap within one pixel column is none.
-std::vector<std::vector<PlotPoint>> stretches(const Frame& frame, const std::vector<PlotPoint>& points) {
+std::vector<std::vector<PlotPoint>> stretches(const PlotFrame& frame, const std::vector<PlotPoint>& points) {
   std::vector<std::vector<PlotPoint>> found;
   bool broken = false;
   for (const PlotPoint& point : points) {
@@ -68,7 +68,7 @@ double text_width(std::string_view text) { return 7.5 * text.size(); }
 
 double label_width(const Axis& axis) {
   double widest = 0;
-  for (const Tick& tick : axis.ticks) widest = std::max(widest, text_width(tick.label));
+  for (const AxisTick& tick : axis.ticks) widest = std::max(widest, text_width(tick.label));
   return widest;
 }
 
@@ -93,12 +93,12 @@ void Canvas::image(const Image& picture, double left, double top, double width, 
   add(R"(<rect {} fill="none" stroke="currentColor" opacity="0.35"/>)", box);
 }
 
-void Canvas::grid(const Frame& frame) {
-  for (const Tick& tick : frame.x.ticks) {
+void Canvas::grid(const PlotFrame& frame) {
+  for (const AxisTick& tick : frame.x.ticks) {
     const double x = frame.place({tick.value, 0}).x;
     rule({x, frame.top}, {x, frame.bottom()}, 0.1);
   }
-  for (const Tick& tick : frame.y.ticks) {
+  for (const AxisTick& tick : frame.y.ticks) {
     const double y = frame.place({0, tick.value}).y;
     rule({frame.left, y}, {frame.right(), y}, 0.1);
   }
@@ -106,8 +106,8 @@ void Canvas::grid(const Frame& frame) {
   rule({frame.left, frame.top}, {frame.left, frame.bottom()}, 0.5);
 }
 
-void Canvas::x_axis(const Frame& frame, std::string_view title) {
-  for (const Tick& tick : frame.x.ticks) {
+void Canvas::x_axis(const PlotFrame& frame, std::string_view title) {
+  for (const AxisTick& tick : frame.x.ticks) {
     const double x = frame.place({tick.value, 0}).x;
     rule({x, frame.bottom()}, {x, frame.bottom() + 4}, 0.5);
     text({x, frame.bottom() + 15}, "middle", tick.label, R"(opacity="0.75")");
@@ -115,8 +115,8 @@ void Canvas::x_axis(const Frame& frame, std::string_view title) {
   text({frame.left + frame.width / 2, frame.bottom() + 36}, "middle", title);
 }
 
-void Canvas::y_axis(const Frame& frame, std::string_view title) {
-  for (const Tick& tick : frame.y.ticks) {
+void Canvas::y_axis(const PlotFrame& frame, std::string_view title) {
+  for (const AxisTick& tick : frame.y.ticks) {
     const double y = frame.place({0, tick.value}).y;
     rule({frame.left - 4, y}, {frame.left, y}, 0.5);
     text({frame.left - 8, y}, "end", tick.label, R"(opacity="0.75")");
@@ -124,7 +124,7 @@ void Canvas::y_axis(const Frame& frame, std::string_view title) {
   upright_text({frame.left - y_axis_width(frame.y) + 13, frame.top + frame.height / 2}, title);
 }
 
-void Canvas::curve(const Frame& frame, const std::vector<PlotPoint>& points, std::size_t index) {
+void Canvas::curve(const PlotFrame& frame, const std::vector<PlotPoint>& points, std::size_t index) {
   constexpr std::size_t most_dots = 24;
   for (const std::vector<PlotPoint>& places : stretches(frame, points)) {
     if (places.size() > 1) add(R"(<path d="{}" {}/>)", thinned_path(places), stroke(index));

@@ -17,7 +17,7 @@ namespace diffdvr {
 inline constexpr double plot_width = 880;
 
 /// The rectangle that holds the data.
-struct Frame {
+struct PlotFrame {
   Axis x, y;
   double left = 0, top = 0, width = 0, height = 0;
 
@@ -50,16 +50,16 @@ class Canvas {
   /// Stretched over the rectangle, with an outline.
   void image(const Image& picture, double left, double top, double width, double height);
 
-  void grid(const Frame& frame);
+  void grid(const PlotFrame& frame);
   /// Below the frame; it takes `x_axis_height`.
-  void x_axis(const Frame& frame, std::string_view title);
+  void x_axis(const PlotFrame& frame, std::string_view title);
   static constexpr double x_axis_height = 50;
   /// Left of the frame, whose `left` should be at least `y_axis_width`.
-  void y_axis(const Frame& frame, std::string_view title);
+  void y_axis(const PlotFrame& frame, std::string_view title);
   static double y_axis_width(const Axis& axis) { return label_width(axis) + 40; }
 
   /// In the colour and dashes of the `index`th series. A point that is not finite leaves a gap.
-  void curve(const Frame& frame, const std::vector<PlotPoint>& points, std::size_t index);
+  void curve(const PlotFrame& frame, const std::vector<PlotPoint>& points, std::size_t index);
   /// A key to the series that have a label, in rows from the top. Returns where it ends.
   double legend(const std::vector<std::string>& labels, double left);
 

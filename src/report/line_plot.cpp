@@ -7,10 +7,10 @@
 namespace diffdvr {
 namespace {
 
-Frame axes_of(const LinePlot& plot) {
+PlotFrame axes_of(const LinePlot& plot) {
   std::optional<Range> xs, ys, positive_ys;
   bool whole_xs = true;
-  for (const Series& series : plot.series) {
+  for (const PlotSeries& series : plot.series) {
     for (const auto& [x, y] : series.points) {
       if (!std::isfinite(x)) continue;
       include(xs, x);
@@ -34,7 +34,7 @@ std::string to_svg(const LinePlot& plot) {
   for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = plot.series[i].label;
 
   Canvas canvas;
-  Frame frame = axes_of(plot);
+  PlotFrame frame = axes_of(plot);
   frame.left = Canvas::y_axis_width(frame.y);
   frame.top = canvas.legend(labels, frame.left);
   frame.width = plot_width - frame.left - 8 - label_width(frame.x) / 2;

@@ -9,14 +9,14 @@ struct PlotPoint {
   double x = 0, y = 0;
 };
 
-struct Series {
+struct PlotSeries {
   std::string label;  ///< empty: not in the legend
   std::vector<PlotPoint> points;
 };
 
 struct LinePlot {
   std::string x_title, y_title;
-  std::vector<Series> series;
+  std::vector<PlotSeries> series;
   /// Zeros then lie on the lower edge. The axis stays linear if a value is negative, or none is positive.
   bool log_y = false;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/base64.hpp"
 #include "io/image_file.hpp"
 
 namespace diffdvr {
@@ -56,20 +57,8 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < group.size(); ++i) bits |= static_cast<unsigned char>(group[i]) << (16 - 8 * i);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[(bits >> (18 - 6 * i)) & 63U] : '=';
-  }
-  return text;
-}
-
 std::string data_uri(const Image& image) {
-  return "data:image/png;base64," + base64(encode_image(image, ImageFormat::png));
+  return "data:image/png;base64," + to_base64(encode_image(image, ImageFormat::png));
 }
 
 }  // namespace diffdvr

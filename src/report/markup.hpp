@@ -11,8 +11,6 @@ namespace diffdvr {
 /// a control character or a byte that is not UTF-8, is spelled out as `\x1b`.
 std::string escape(std::string_view text);
 
-std::string base64(std::string_view bytes);
-
 /// The image as a `data:` address of a PNG.
 std::string data_uri(const Image& image);
 

@@ -12,7 +12,7 @@ namespace {
 
 bool is_direction(double yaw, double pitch) { return std::isfinite(yaw) && std::isfinite(pitch); }
 
-PlotPoint place_of(const Frame& frame, const SpherePoint& point) { return frame.place({point.yaw, point.pitch}); }
+PlotPoint place_of(const PlotFrame& frame, const SpherePoint& point) { return frame.place({point.yaw, point.pitch}); }
 
 Axis degree_axis(int low, int high, int step) {
   Axis axis{{static_cast<double>(low), static_cast<double>(high)}};
@@ -22,13 +22,13 @@ Axis degree_axis(int low, int high, int step) {
   return axis;
 }
 
-void draw_color_bar(Canvas& canvas, const Frame& frame, const Axis& values, std::string_view title) {
+void draw_color_bar(Canvas& canvas, const PlotFrame& frame, const Axis& values, std::string_view title) {
   constexpr int steps = 256;
   constexpr double width = 14;
   const double left = frame.right() + 18;
   const Image bar = painted(1, steps, [](int /*column*/, int row) { return value_color(1 - row / (steps - 1.0)); });
   canvas.image(bar, left, frame.top, width, frame.height);
-  for (const Tick& tick : values.ticks) {
+  for (const AxisTick& tick : values.ticks) {
     const double y = frame.bottom() - frame.height * values.fraction(tick.value);
     canvas.rule({left + width, y}, {left + width + 4, y}, 0.5);
     canvas.text({left + width + 7, y}, "start", tick.label, R"(opacity="0.75")");
@@ -37,7 +37,7 @@ void draw_color_bar(Canvas& canvas, const Frame& frame, const Axis& values, std:
                       title);
 }
 
-void draw_values(Canvas& canvas, const Frame& frame, const SphereMap& map) {
+void draw_values(Canvas& canvas, const PlotFrame& frame, const SphereMap& map) {
   std::vector<SphereSample> samples;
   std::optional<Range> range;
   for (const auto& [yaw, pitch, value] : map.samples) {
@@ -70,7 +70,7 @@ void draw_values(Canvas& canvas, const Frame& frame, const SphereMap& map) {
 }
 
 /// Each step goes the short way round in yaw, and so may leave at one side and come back at the other.
-std::string wrapped_path(const Frame& frame, const std::vector<SpherePoint>& points) {
+std::string wrapped_path(const PlotFrame& frame, const std::vector<SpherePoint>& points) {
   std::string path;
   const auto go = [&](char command, const SpherePoint& point) {
     const PlotPoint place = place_of(frame, point);
@@ -100,7 +100,7 @@ void draw_end(Canvas& canvas, const PlotPoint& at) {
   canvas.add(R"(<path class="end" d="M{:.1f} {:.1f}m0-6 6 6-6 6-6-6z" fill="#fff" stroke="#111"/>)", at.x, at.y);
 }
 
-void draw_path(Canvas& canvas, const Frame& frame, std::vector<SpherePoint> points) {
+void draw_path(Canvas& canvas, const PlotFrame& frame, std::vector<SpherePoint> points) {
   std::erase_if(points, [](const SpherePoint& point) { return !is_direction(point.yaw, point.pitch); });
   if (points.empty()) return;
   std::ranges::transform(points, points.begin(), normalized);
@@ -111,7 +111,7 @@ void draw_path(Canvas& canvas, const Frame& frame, std::vector<SpherePoint> poin
   draw_end(canvas, place_of(frame, points.back()));
 }
 
-void draw_path_key(Canvas& canvas, const Frame& frame) {
+void draw_path_key(Canvas& canvas, const PlotFrame& frame) {
   const double y = frame.top - 18;
   draw_start(canvas, {frame.left + 6, y});
   canvas.text({frame.left + 17, y}, "start", "start of a path");
@@ -119,7 +119,7 @@ void draw_path_key(Canvas& canvas, const Frame& frame) {
   canvas.text({frame.left + 148, y}, "start", "its end");
 }
 
-void draw_markers(Canvas& canvas, const Frame& frame, const std::vector<SphereMarker>& markers) {
+void draw_markers(Canvas& canvas, const PlotFrame& frame, const std::vector<SphereMarker>& markers) {
   constexpr double height = 20, clearance = 14;
   struct Tag {
     double left, width, y;
@@ -151,7 +151,8 @@ void draw_markers(Canvas& canvas, const Frame& frame, const std::vector<SphereMa
 }  // namespace
 
 std::string to_svg(const SphereMap& map) {
-  const Frame frame{degree_axis(0, 360, 45), degree_axis(-90, 90, 30), 78, map.paths.empty() ? 14.0 : 34.0, 684, 342};
+  const PlotFrame frame{
+      degree_axis(0, 360, 45), degree_axis(-90, 90, 30), 78, map.paths.empty() ? 14.0 : 34.0, 684, 342};
   Canvas canvas;
   draw_values(canvas, frame, map);
   canvas.x_axis(frame, "Yaw");

@@ -19,7 +19,7 @@ Axis absorption_axis(const std::vector<TransferCurve>& curves) {
   return roomy_axis(*range, 8);
 }
 
-void draw_histogram(Canvas& canvas, const Frame& frame, const std::vector<double>& shares) {
+void draw_histogram(Canvas& canvas, const PlotFrame& frame, const std::vector<double>& shares) {
   std::optional<Range> range;
   for (const double share : shares) {
     if (share > 0) include(range, share);
@@ -62,7 +62,7 @@ Image color_strip(const TransferCurve& curve) {
 
 std::string to_svg(const TransferPlot& plot) {
   constexpr double strip_height = 20, strip_gap = 6;
-  Frame frame{linear_axis(plot.range, 10), absorption_axis(plot.curves)};
+  PlotFrame frame{linear_axis(plot.range, 10), absorption_axis(plot.curves)};
   frame.left = Canvas::y_axis_width(frame.y);
   std::vector<std::string> labels;
   for (const TransferCurve& curve : plot.curves) {
@@ -78,7 +78,7 @@ std::string to_svg(const TransferPlot& plot) {
   canvas.grid(frame);
   canvas.y_axis(frame, "Absorption");
 
-  Frame with_strips = frame;
+  PlotFrame with_strips = frame;
   with_strips.height += strip_gap;
   for (std::size_t i = 0; i < plot.curves.size(); ++i) {
     const TransferCurve& curve = plot.curves[i];

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/file.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
 #include "scene/looks.hpp"
@@ -58,10 +59,10 @@ struct Lookup {
   TransferFunction from_file(const fs::path& path) const {
     const std::string text = read_settings_text(path, "presets"), name = path.string();
     scene.preset_files.push_back(path);
-    if (lower(path.extension().string()) == ".vp")
+    if (ending_of(path) == ".vp")
       return within(name,
                     [&] { return from_list({{path.stem().string(), [&] { return read_volume_property(text); }}}); });
-    if (lower(path.extension().string()) == ".xml")
+    if (ending_of(path) == ".xml")
       throw InputError("{}: presets in XML are not read; export it again, as .json or .vp", name);
     const Json json = parse_json(text, name);
     return within(name, [&] {

@@ -4,6 +4,7 @@
 #include <tiffio.h>
 #include <zlib.h>
 
+#include "io/base64.hpp"
 #include "io/files.hpp"
 #include "io/image_file.hpp"
 
@@ -12,17 +13,6 @@ namespace {
 
 using testing::IsEmpty;
 using Directions = std::array<Vec3d, 3>;
-
-std::string base64(const std::string& bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    unsigned bits = 0;
-    for (std::size_t i = at; i < at + 3; ++i) bits = bits << 8U | (i < bytes.size() ? bytes[i] & 255 : 0);
-    for (std::size_t i = 0; i < 4; ++i) text += at + i <= bytes.size() ? digits[bits >> (18 - 6 * i) & 63U] : '=';
-  }
-  return text;
-}
 
 std::string squeeze(const std::string& bytes, std::string_view compressor) {
   std::string packed(256, '\0');
@@ -63,7 +53,7 @@ std::string binary_vti(std::endian endian, const std::string& compressor, std::s
     values = first + last;
     root += fmt::format(R"( compressor="vtk{}DataCompressor")", compressor);
   }
-  const std::string data = place == "raw" ? counts + values : base64(counts) + base64(values);
+  const std::string data = place == "raw" ? counts + values : to_base64(counts) + to_base64(values);
   if (place == "inline")
     return vti(points(R"(<DataArray type="Int16" format="binary"> )" + data + "</DataArray>"), root);
   return vti(points(R"(<DataArray type="Int16" format="appended" offset="4"/>)"), root,
@@ -124,7 +114,7 @@ TEST_F(Vti, RefusesByCause) {
   EXPECT_THAT(refused("a.vti", vti(one, "", "", R"(Direction="1 1 0 0 0 0 0 0 1")")), HasSubstr("one plane"));
   EXPECT_THAT(refused("a.vti", binary_vti<std::uint32_t>(std::endian::little, "LZMA", "raw")), HasSubstr("vtkLZMA"));
   const std::string huge = points(R"(<DataArray type="UInt8" format="binary">)" +
-                                  base64(pack<std::uint64_t>({1, 1ULL << 48U, 0, 3}) + "abc") + "</DataArray>");
+                                  to_base64(pack<std::uint64_t>({1, 1ULL << 48U, 0, 3}) + "abc") + "</DataArray>");
   EXPECT_THAT(refused("a.vti", vti(huge, R"(header_type="UInt64" compressor="vtkZLibDataCompressor")", "", "",
                                    "0 65535 0 65535 0 65535")),
               HasSubstr("truncated, or its header is wrong"));

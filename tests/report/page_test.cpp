@@ -52,13 +52,6 @@ TEST(Escape, KeepsTextAndSpellsOutWhatXmlCannotHold) {
   }
 }
 
-TEST(Base64, PadsEachLength) {
-  EXPECT_EQ(base64(""), "");
-  EXPECT_EQ(base64("f"), "Zg==");
-  EXPECT_EQ(base64("fo"), "Zm8=");
-  EXPECT_EQ(base64("foo\xff\xef\xbe"), "Zm9v/+++");
-}
-
 TEST(Page, IsWellFormedAndKeepsAllTextAsText) {
   const std::string name = "<script>\"{}&";
   Page page(name, name);

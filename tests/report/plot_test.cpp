@@ -41,7 +41,7 @@ void expect_sound(const std::string& svg) {
 
 std::vector<std::string> labels_of(const Axis& axis) {
   std::vector<std::string> labels(axis.ticks.size());
-  std::ranges::transform(axis.ticks, labels.begin(), &Tick::label);
+  std::ranges::transform(axis.ticks, labels.begin(), &AxisTick::label);
   return labels;
 }
 
@@ -73,7 +73,7 @@ TEST(Axis, HasRoundLabelsThatDiffer) {
 TEST(Plots, CopeWithAwkwardValues) {
   for (const std::vector<double>& values : awkward_values()) {
     SCOPED_TRACE(testing::PrintToString(values));
-    Series series, diagonal;
+    PlotSeries series, diagonal;
     SphereMap map{.paths = {{}, {}}};
     TransferPlot transfer{{{"a"}}, {0, 1, 0}, {-5, 5}};
     for (const double value : values) {
@@ -101,7 +101,7 @@ TEST(LinePlot, PutsALonePointAtItsTicks) {
 }
 
 TEST(LinePlot, ThinsALongCurveButKeepsSpikesAndGaps) {
-  Series series;
+  PlotSeries series;
   for (int i = 0; i < 100000; ++i) series.points.push_back({1.0 * i, i > 90000 && i < 95000 ? NAN : std::sin(i)});
   series.points[20000].y = 40;
   series.points[20001].y = -20;

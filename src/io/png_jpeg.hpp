@@ -17,7 +17,7 @@ ImageFile read_png(const std::filesystem::path& path);
 ImageFile read_jpeg(const std::filesystem::path& path);
 
 /// RGBA, in 8 or 16 bits as the file has it.
-Page read_png_or_jpeg_page(const std::filesystem::path& path);
+ImagePage read_png_or_jpeg_page(const std::filesystem::path& path);
 
 ImageShape png_or_jpeg_shape(const std::filesystem::path& path);
 

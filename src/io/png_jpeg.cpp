@@ -1,4 +1,4 @@
-#include "io/png.hpp"
+#include "io/png_jpeg.hpp"
 
 #include <libdeflate.h>
 
@@ -143,10 +143,10 @@ ImageFile read_jpeg(const std::filesystem::path& path) {
   return decode(bytes);
 }
 
-Page read_png_or_jpeg_page(const std::filesystem::path& path) {
+ImagePage read_png_or_jpeg_page(const std::filesystem::path& path) {
   const std::string bytes = read_bytes(path);
   (bytes.starts_with('\xff') ? check_markers : check_chunks)(bytes);
-  Page page{shape_of(bytes)};
+  ImagePage page{shape_of(bytes)};
   const std::size_t count = page.shape.pixel_count() * 4;
   require_memory(4 * static_cast<double>(count), "reading it", "use a smaller image");
   const stb::Picture picture = decode_whole(bytes, page.shape);
