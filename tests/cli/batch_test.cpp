@@ -147,14 +147,17 @@ class Ranks : public Batch {
   void SetUp() override {
     Batch::SetUp();
     if (run("--version", mpirun(1)).status != 0 ||
-        run("render a.json --mpi -o probe", mpirun(1)).err.find("module") != std::string::npos) {
+        run("render a.json --mpi -o probe", mpirun(1)).err.find("lacks its mpi module") != std::string::npos) {
       GTEST_SKIP() << "no Open MPI, or a build without its module";
     }
   }
 
+  /// Open MPI leaks in plugins that it has unloaded by the end, so no suppression can name them.
   static std::string mpirun(int ranks) {
     return fmt::format(
-        "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader --timeout 300 -n {}", ranks);
+        "ASAN_OPTIONS=detect_leaks=0 "
+        "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader --timeout 300 -n {}",
+        ranks);
   }
 };
 
