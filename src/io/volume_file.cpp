@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <string_view>
 
 #include "core/error.hpp"
@@ -98,6 +100,19 @@ const VolumeFormat& format_of(const VolumeFile& file) {
       fmt::join(endings, ", "));
 }
 
+/// So that squares of values, and of their inverses, stay finite. A scene's keys for values reach a little further.
+void require_moderate_values(const Volume& volume) {
+  constexpr double greatest_value = 1e100;
+  if (volume.slope != 0 && std::abs(volume.slope) < 1 / greatest_value)
+    throw InputError("its values differ by less than {}; rescale them", 1 / greatest_value);
+  const double reach = std::abs(volume.intercept) + std::abs(volume.slope) * std::numeric_limits<float>::max();
+  if (reach <= greatest_value) return;
+  const Range values = statistics(volume).values;
+  if (values.low >= -greatest_value && values.high <= greatest_value) return;
+  throw InputError("it has values beyond {} in size; rescale them, or if they are fill values, save them as NaN",
+                   greatest_value);
+}
+
 }  // namespace
 
 std::int64_t chosen_frame(const VolumeFile& file, std::int64_t count) {
@@ -123,7 +138,9 @@ Volume read_volume(const VolumeFile& file) {
                        file.array);
     }
     if (!format.has_frames) chosen_frame(file, 1);
-    return format.read(file);
+    Volume volume = format.read(file);
+    require_moderate_values(volume);
+    return volume;
   });
 }
 

@@ -109,6 +109,16 @@ void read_wide(ByteSource& source, const VoxelLayout& layout, Volume& volume) {
   transform(values, volume.voxels.emplace<Array<float>>(values.size()), [offset, unit = volume.slope](T value) {
     return static_cast<float>(static_cast<double>(value - offset) / unit);
   });
+  if (volume.slope <= 1) return;
+  const double least = volume.slope * std::numeric_limits<float>::min();
+  const auto is_lost = [&](T value) {
+    return value != offset && std::abs(static_cast<double>(value - offset)) < least;
+  };
+  if (const auto count = std::ranges::count_if(values, is_lost); count > 0) {
+    volume.warnings.push_back(fmt::format(
+        "{} voxels lose their digits beside values of about {:.0e}; if those are fill values, save them as NaN", count,
+        volume.slope));
+  }
 }
 
 }  // namespace

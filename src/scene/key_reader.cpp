@@ -36,7 +36,8 @@ struct Reader {
   void operator()(const Number& number) const {
     if (!json.is_number()) mismatch(advice_on_text(json));
     const auto found = json.get<double>();
-    if (std::abs(found) > Bounds::huge) mismatch(fmt::format("no number may exceed {} in size", Bounds::huge));
+    if (const double most = std::max(Bounds::huge, number.bounds.most); std::abs(found) > most)
+      mismatch(fmt::format("it may not exceed {} in size", most));
     if (!number.bounds.hold(found)) mismatch(number.bounds.advice);
     if (number.whole && found != std::floor(found)) mismatch();
     number.set(found);

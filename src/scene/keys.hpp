@@ -32,6 +32,8 @@ struct Bounds {
 
 inline constexpr Bounds positive{.least = 0, .above_least = true};
 inline constexpr Bounds not_negative{.least = 0};
+/// For a volume's own values, which are kept in 64 bits. It leaves room about the greatest that a file may have.
+inline constexpr Bounds physical{.least = -1e101, .most = 1e101};
 
 struct Number {
   double value = 0;

@@ -130,12 +130,16 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   if (settings.downsample != 1) {
     volume = within("volume.downsample", [&] { return downsample(volume, settings.downsample); });
   }
+  const double width = range.high - range.low;
+  const double scale = volume.slope / width, offset = (volume.intercept - range.low) / width;
+  if (!std::isfinite(scale) || !std::isfinite(offset))
+    throw InputError("volume.range: [{:g}, {:g}] is too narrow for this volume's values", range.low, range.high);
   const Affine map = index_to_world(volume, settings);
   PlacedVolume placed{.size = volume.size,
                       .channels = volume.channels,
                       .voxels = std::move(volume.voxels),
-                      .scale = volume.slope / (range.high - range.low),
-                      .offset = (volume.intercept - range.low) / (range.high - range.low),
+                      .scale = scale,
+                      .offset = offset,
                       .range = range,
                       .index_to_world = map,
                       .index_to_file = index_to_file(volume),
@@ -144,7 +148,7 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
                       .is_anatomical = is_anatomical,
                       .is_hounsfield = is_ct};
   if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) {
-    if (const std::int64_t count = to_finite_densities(*floats, placed.scale, placed.offset); count > 0) {
+    if (const std::int64_t count = to_finite_densities(*floats, scale, offset); count > 0) {
       placed.warnings.push_back(fmt::format("{} of {} {} are not finite (NaN or infinite), and count as {}0", count,
                                             floats->size(), colors ? "values" : "voxels", colors ? "" : "density "));
     }

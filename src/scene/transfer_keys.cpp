@@ -15,7 +15,7 @@ Value texel(TransferEntry& entry) {
 
 Value point_keys(TransferEntry& entry) {
   return {Section{{
-      key("density", entry.density, number(), "Where it lies.").required(),
+      key("density", entry.density, number(physical), "Where it lies.").required(),
       key("color", entry.color, color, "1 is full intensity.").required(),
       key("absorption", entry.absorption, number(not_negative), "Per unit of world length.").required(),
   }}};
@@ -23,8 +23,9 @@ Value point_keys(TransferEntry& entry) {
 
 Value peak_keys(TransferEntry& entry) {
   Value value = point_keys(entry);
+  const Bounds widths{.least = 0, .most = physical.most, .above_least = true};
   std::get<Section>(value.shape)
-      .keys.push_back(key("width", entry.width, number(positive), "The standard deviation.").required());
+      .keys.push_back(key("width", entry.width, number(widths), "The standard deviation.").required());
   return value;
 }
 
@@ -76,7 +77,8 @@ Value function_keys(TransferFunction& f) {
           .only({"identity"}),
       key("scale", f.scale, number(not_negative), "Absorption is scale x max(0, value - zero), in the file's values.")
           .only({"attenuation"}),
-      key("zero", f.zero, number(), "The value of empty space: -1000 in Hounsfield units.").only({"attenuation"}),
+      key("zero", f.zero, number(physical), "The value of empty space: -1000 in Hounsfield units.")
+          .only({"attenuation"}),
       key("units", f.units, choice({"density", "data"}),
           "`data` gives densities and widths in the file's values, such as Hounsfield units.")
           .only({"linear", "gaussian"})

@@ -10,7 +10,7 @@ namespace {
 constexpr Bounds volume_side{.least = 2, .most = 1e9};
 
 Value range(Range& ends) {
-  Value value = row("[low, high]", {number()(ends.low), number()(ends.high)});
+  Value value = row("[low, high]", {number(physical)(ends.low), number(physical)(ends.high)});
   value.finish = [&ends] {
     if (ends.low >= ends.high) throw InputError("low must be below high, found [{}, {}]", ends.low, ends.high);
   };

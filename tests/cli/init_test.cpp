@@ -38,6 +38,19 @@ TEST_F(InitCommand, AnyNameStaysTextAndWorksFromTheScenesFolder) {
   succeed("render " + shell_word("scenes" / name.filename().replace_extension(".json")) + " -o a.png" + small);
 }
 
+TEST_F(InitCommand, ValuesOfAnySizeGiveTheSamePicture) {
+  std::string bytes(60, '\0');
+  std::iota(bytes.begin(), bytes.end(), '\0');
+  folder.write("a.raw", bytes);
+  for (const std::string power : {"3", "35", "99"}) {
+    folder.write("a.dat",
+                 "RawFile: a.raw\nResolution: 5 4 3\nFormat: UINT8\nDataRange: 0 59\nValueRange: 0 1e" + power);
+    succeed("init a.dat --force");
+    succeed("render a.json -o " + power + ".npy" + small);
+    succeed("compare " + power + ".npy 3.npy");
+  }
+}
+
 TEST_F(InitCommand, KeepsTheLayoutOfAHeaderlessFile) {
   std::string bytes(4 + 60, '\0');
   std::iota(bytes.begin(), bytes.end(), '\0');

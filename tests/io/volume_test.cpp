@@ -46,6 +46,18 @@ TEST_F(Npy, KeepsDetailThatPlainFloatsWouldLose) {
   expect_exact<double>("f8", 0, 0x1p-200, 4);
 }
 
+TEST_F(Npy, AHugeFillValueDrownsNothingInSilence) {
+  const auto with = [](double fill) { return npy("<f8", "(2, 2, 2)", pack<double>({fill, 0, 0, 0, 0, 1, 2, 3e20})); };
+  EXPECT_THAT(read("a.npy", with(1e37)).warnings, testing::IsEmpty());
+  EXPECT_THAT(read("a.npy", with(-1e50)).warnings, ElementsAre(HasSubstr("2 voxels lose their digits")));
+  for (const double fill : {-1.7e308, 2e100})
+    EXPECT_THAT(refused("a.npy", with(fill)), HasSubstr("values beyond 1e+100"));
+}
+
+TEST_F(Npy, RefusesValuesTooSmallToDivideBy) {
+  EXPECT_THAT(refused("a.npy", npy("<f8", "(2, 2, 2)", pack(ramp(8, 0, 1e-320)))), HasSubstr("less than 1e-100"));
+}
+
 TEST_F(Npy, ReadsBoolAndHalf) {
   EXPECT_THAT(physical_values(read("a.npy", npy("|b1", "(2, 2, 2)", pack<char>({0, 1, 1, 0, 0, 0, 0, 1})))),
               ElementsAre(0, 1, 1, 0, 0, 0, 0, 1));

@@ -42,6 +42,15 @@ TEST(PlaceVolume, FloatsBecomeFiniteDensities) {
   EXPECT_EQ(floats(place_volume(volume, {.range = Range{-6, -4}}))[0], 2);
 }
 
+TEST(PlaceVolume, RefusesARangeUnderWhichDensitiesOverflow) {
+  for (const auto& [slope, intercept] : {std::pair(1e10, 0.0), std::pair(1.0, 1e10)}) {
+    Volume volume = cube_of<float>({-1, 1, 0, 0, 0, 0, 0, 0});
+    volume.slope = slope;
+    volume.intercept = intercept;
+    EXPECT_THAT(test::refusal([&] { place_volume(volume, {.range = Range{0, 1e-300}}); }), HasSubstr("too narrow"));
+  }
+}
+
 TEST(PlaceVolume, IntegersKeepTheirStoredValues) {
   Volume volume = cube_of<std::uint16_t>({0, 1, 2, 3, 4, 5, 6, 7});
   volume.slope = 2;
