@@ -146,7 +146,7 @@ void TransferProblem::exchange(Archive& archive) {
   for (Variable& each : variables_) {
     for (double* number : {&each.value, &each.mean, &each.square}) archive.exchange(*number);
     if (!archive.restores()) continue;
-    Archive::require(std::abs(each.value) <= 1e30 * std::max(1.0, each.reach));
+    Archive::require(each.is_usable());
     each.value = each.bounded(each.value);
   }
   if (archive.restores() && form_.type == Type::linear) keep_points_in_order();

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <set>
 
 #include "optimize/loop.hpp"
@@ -155,6 +156,17 @@ TEST(Loop, StretchesTheStagesAndDecaysTheRate) {
 TEST(Loop, StopsWhenTheLossIsNoLongerFinite) {
   Countdown problem;
   EXPECT_THAT(refusal([&] { solve(problem); }), HasSubstr("nan at update 8"));
+}
+
+TEST(Variables, NoUpdateLeavesOneUnusable) {
+  const Tick tick{.update = 3, .in_stage = 1, .rate = 0.1};
+  for (const double mean : {std::nan(""), 1e300}) {
+    Variable variable{.mean = mean};
+    EXPECT_THAT(refusal([&] { variable.descend(1, tick); }), HasSubstr("at update 3"));
+  }
+  Variable in_data_units{.value = 1e40, .reach = 1e39};
+  in_data_units.descend(1, tick);
+  EXPECT_LT(in_data_units.value, 1e40);
 }
 
 TEST(ViewBatches, EachPassTakesEveryViewOnceInAnOrderOfItsOwn) {
