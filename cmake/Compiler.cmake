@@ -34,6 +34,11 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=\"${prefix_map}\">")
 endif()
 
+# clang warns at each std::stable_sort, of a deprecated call inside libstdc++ 12.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>")
+endif()
+
 if(MSVC)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/utf-8;/bigobj;/permissive-;/Zc:preprocessor>")
 endif()
