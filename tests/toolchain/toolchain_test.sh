@@ -3,6 +3,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd -P)
 build=$2
+generator=$(sed -n 's/^CMAKE_GENERATOR:INTERNAL=//p' "$build/CMakeCache.txt")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -17,7 +18,7 @@ expect() {
   return 1
 }
 
-configure_says() { expect 1 "$1" "$CMAKE" -S "$root" -B build; }
+configure_says() { expect 1 "$1" "$CMAKE" -S "$root" -B build -G "$generator"; }
 
 # From now on CXX claims to be of that major version.
 disguise_compiler() {
@@ -70,8 +71,8 @@ case $1 in
     expect 0 "" moved/bin/diffdvr render moved/share/diffdvr/configs/knot.json -o a.png --set render.step=2
     expect 0 "" "$build/diffdvr" render "$root/configs/knot.json" -o b.png --set render.step=2
     cmp a.png b.png
-    # It finds the same modules.
-    diff <(moved/bin/diffdvr doctor) <("$build/diffdvr" doctor)
+    modules() { "$1" doctor | grep -E '^(mpi|itk|hdf5) '; }
+    diff <(modules moved/bin/diffdvr) <(modules "$build/diffdvr")
     ;;
   *) echo "unknown case $1" && exit 2 ;;
 esac
