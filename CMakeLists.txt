@@ -15,7 +15,7 @@ include(cmake/Dependencies.cmake)
 
 # Each folder depends only on those above it.
 add_subdirectory(kernels)
-add_subdirectory(src/modules)
+add_subdirectory(src/io/modules)
 add_subdirectory(src/core)
 add_subdirectory(src/io)
 add_subdirectory(src/scene)

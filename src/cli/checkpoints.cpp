@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cluster/signals.hpp"
-#include "io/checksum.hpp"
-#include "io/file.hpp"
+#include "io/stream/checksum.hpp"
+#include "io/stream/file.hpp"
 #include "optimize/checkpoint.hpp"
 
 namespace diffdvr {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 
 namespace diffdvr {
 namespace {

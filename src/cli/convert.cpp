@@ -4,9 +4,9 @@
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
 #include "core/error.hpp"
-#include "io/file.hpp"
-#include "io/volume_sources.hpp"
-#include "io/volume_writer.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/volume_sources.hpp"
+#include "io/volume/volume_writer.hpp"
 
 namespace diffdvr {
 namespace {

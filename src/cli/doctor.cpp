@@ -7,7 +7,7 @@
 #include "cli/session.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "io/records.hpp"
+#include "io/modules/records.hpp"
 #include "render/renderer.hpp"
 
 namespace diffdvr {

@@ -3,7 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
-#include "io/npy.hpp"
+#include "io/volume/npy/npy.hpp"
 #include "optimize/rigid_motion.hpp"
 #include "render/gradient_check.hpp"
 

@@ -7,7 +7,7 @@
 #include "cli/output_folder.hpp"
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "scene/frames.hpp"
 #include "scene/hounsfield.hpp"
 #include "scene/presets.hpp"

@@ -4,7 +4,7 @@
 #include "cli/session.hpp"
 #include "cli/volume_input.hpp"
 #include "core/error.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "scene/first_scene.hpp"
 #include "scene/paths.hpp"
 

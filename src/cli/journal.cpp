@@ -5,7 +5,7 @@
 
 #include "cli/build_info.hpp"
 #include "cli/session.hpp"
-#include "io/checksum.hpp"
+#include "io/stream/checksum.hpp"
 
 namespace diffdvr {
 namespace {

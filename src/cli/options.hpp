@@ -6,7 +6,7 @@
 
 #include "cluster/shard.hpp"
 #include "cluster/team.hpp"
-#include "io/image_file.hpp"
+#include "io/image/image_file.hpp"
 #include "render/devices.hpp"
 #include "render/wrt.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "cli/session.hpp"
 #include "core/error.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "scene/frames.hpp"
 
 namespace diffdvr {

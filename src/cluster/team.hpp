@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/module.hpp"
-#include "modules/mpi_module.h"
+#include "io/modules/mpi_module.h"
 
 namespace diffdvr {
 

@@ -4,7 +4,7 @@
 
 namespace diffdvr {
 
-/// A shared library of src/modules/. It stays loaded until the process ends.
+/// A shared library of src/io/modules/. It stays loaded until the process ends.
 class Module {
  public:
   /// Loads libdiffdvr_`name`.so from beside the executable, or from ../lib/diffdvr. Throws a MachineError that names

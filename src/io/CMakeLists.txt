@@ -1,57 +1,7 @@
-add_library(diffdvr_io STATIC
-  arrays.cpp
-  base64.cpp
-  byte_source.cpp
-  checksum.cpp
-  chunks.cpp
-  cvol.cpp
-  cvol_writer.cpp
-  dat.cpp
-  decoder.cpp
-  dicom.cpp
-  dicom_file.cpp
-  dicom_image.cpp
-  dicom_series.cpp
-  encoding.cpp
-  exr.cpp
-  file.cpp
-  hdf5.cpp
-  header_values.cpp
-  image_file.cpp
-  image_stack.cpp
-  mitsuba.cpp
-  mrc.cpp
-  nifti.cpp
-  nifti_geometry.cpp
-  nifti_header.cpp
-  nifti_writer.cpp
-  npy.cpp
-  npy_header.cpp
-  nrrd_metaimage.cpp
-  nrrd_writer.cpp
-  pages.cpp
-  png_jpeg.cpp
-  raw.cpp
-  reading.cpp
-  records.cpp
-  slices.cpp
-  stb.cpp
-  stored_voxels.cpp
-  synthetic.cpp
-  tiff.cpp
-  tiff_description.cpp
-  tiff_stack.cpp
-  tiff_writer.cpp
-  volume.cpp
-  volume_file.cpp
-  volume_geometry.cpp
-  volume_sources.cpp
-  volume_writer.cpp
-  voxels.cpp
-  vti.cpp
-  vti_data.cpp
-  vti_writer.cpp
-  vtk_legacy.cpp)
+add_library(diffdvr_io STATIC modules/records.cpp)
+add_subdirectory(stream)
+add_subdirectory(image)
+add_subdirectory(volume)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
   PRIVATE BZip2::BZip2 OpenEXR::OpenEXR OpenSSL::Crypto PkgConfig::deflate PkgConfig::lz4 PkgConfig::tiff

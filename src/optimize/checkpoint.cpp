@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "io/checksum.hpp"
-#include "io/file.hpp"
+#include "io/stream/checksum.hpp"
+#include "io/stream/file.hpp"
 
 namespace diffdvr {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "io/checksum.hpp"
+#include "io/stream/checksum.hpp"
 
 namespace diffdvr {
 

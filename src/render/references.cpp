@@ -7,8 +7,8 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "io/file.hpp"
-#include "io/image_file.hpp"
+#include "io/image/image_file.hpp"
+#include "io/stream/file.hpp"
 #include "render/renderer.hpp"
 #include "scene/projections.hpp"
 #include "scene/scene_file.hpp"

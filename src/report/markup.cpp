@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "io/base64.hpp"
-#include "io/image_file.hpp"
+#include "io/image/image_file.hpp"
+#include "io/stream/base64.hpp"
 
 namespace diffdvr {
 namespace {

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <span>
 
-#include "io/chunks.hpp"
+#include "io/stream/chunks.hpp"
 #include "scene/value_sample.hpp"
 
 namespace diffdvr {

@@ -1,7 +1,7 @@
 // CT scans, whose values are -1000 in air and 0 in water.
 #pragma once
 
-#include "io/volume.hpp"
+#include "io/volume/volume.hpp"
 
 namespace diffdvr {
 

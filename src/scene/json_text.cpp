@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 
 namespace diffdvr {
 namespace {

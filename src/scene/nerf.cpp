@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/image_stack.hpp"
+#include "io/image/image_stack.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
 #include "scene/scene_keys.hpp"

@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "io/chunks.hpp"
+#include "io/stream/chunks.hpp"
 #include "scene/hounsfield.hpp"
 
 namespace diffdvr {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/volume.hpp"
+#include "io/volume/volume.hpp"
 #include "scene/scene.hpp"
 
 namespace diffdvr {

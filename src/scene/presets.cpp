@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
 #include "scene/looks.hpp"

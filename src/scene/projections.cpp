@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "io/voxels.hpp"
+#include "io/volume/voxels.hpp"
 
 namespace diffdvr {
 namespace {

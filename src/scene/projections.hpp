@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/image.hpp"
-#include "io/image_stack.hpp"
+#include "io/image/image_stack.hpp"
 #include "scene/scene.hpp"
 
 namespace diffdvr {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "io/volume_geometry.hpp"
+#include "io/volume/volume_geometry.hpp"
 #include "scene/hounsfield.hpp"
 #include "scene/placed_volume.hpp"
 #include "scene/presets.hpp"

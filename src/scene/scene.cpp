@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/volume_sources.hpp"
+#include "io/volume/volume_sources.hpp"
 #include "scene/scanner.hpp"
 
 namespace diffdvr {

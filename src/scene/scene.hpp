@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/geometry.hpp"
-#include "io/synthetic.hpp"
-#include "io/volume_file.hpp"
+#include "io/volume/synthetic.hpp"
+#include "io/volume/volume_file.hpp"
 #include "kernels/options.hpp"
 
 namespace diffdvr {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
 #include "scene/nerf.hpp"

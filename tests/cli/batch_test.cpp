@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "cli/program.hpp"
-#include "io/image_file.hpp"
-#include "io/npy.hpp"
+#include "io/image/image_file.hpp"
+#include "io/volume/npy/npy.hpp"
 
 namespace diffdvr::test {
 namespace {

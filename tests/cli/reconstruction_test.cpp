@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/program.hpp"
-#include "io/volume_file.hpp"
+#include "io/volume/volume_file.hpp"
 #include "scene/placed_volume.hpp"
 #include "scene/scene_file.hpp"
 #include "support/phantom.hpp"

@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "fuzz/targets.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 
 namespace {
 

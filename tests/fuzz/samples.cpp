@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "io/file.hpp"
 #include "io/files.hpp"
-#include "io/volume_writer.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/volume_writer.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/volume.hpp"
+#include "io/volume/volume.hpp"
 
 namespace diffdvr::test {
 

@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "fuzz/samples.hpp"
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "optimize/checkpoint.hpp"
 #include "optimize/pose.hpp"
 #include "optimize/transfer.hpp"

@@ -1,10 +1,8 @@
 diffdvr_add_tests(io
-  SOURCES cvol_test.cpp file_test.cpp formats_test.cpp image_test.cpp nifti_test.cpp stack_test.cpp volume_test.cpp
-    volume_writer_test.cpp
-  LIBRARIES diffdvr_io OpenEXR::OpenEXR PkgConfig::lz4 PkgConfig::tiff ZLIB::ZLIB)
-target_include_directories(io_tests SYSTEM PRIVATE "${DIFFDVR_STB_DIR}")
+  SOURCES cvol_test.cpp file_test.cpp formats_test.cpp nifti_test.cpp volume_test.cpp volume_writer_test.cpp
+  LIBRARIES diffdvr_io PkgConfig::lz4 PkgConfig::tiff ZLIB::ZLIB)
 
-diffdvr_add_tests(readers SOURCES dicom_test.cpp headers_test.cpp LIBRARIES diffdvr_io BZip2::BZip2 ZLIB::ZLIB)
+diffdvr_add_tests(readers SOURCES headers_test.cpp LIBRARIES diffdvr_io BZip2::BZip2 ZLIB::ZLIB)
 if(TARGET diffdvr_itk)
   add_dependencies(readers_tests diffdvr_itk)
   target_compile_definitions(readers_tests PRIVATE DIFFDVR_HAS_ITK)
@@ -14,3 +12,6 @@ if(TARGET diffdvr_hdf5)
   target_link_libraries(readers_tests PRIVATE diffdvr_hdf5_library)
   target_compile_definitions(readers_tests PRIVATE DIFFDVR_HAS_HDF5)
 endif()
+
+add_subdirectory(dicom)
+add_subdirectory(image)

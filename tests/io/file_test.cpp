@@ -1,11 +1,11 @@
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 
 #include <atomic>
 #include <csignal>
 #include <thread>
 
 #include "io/files.hpp"
-#include "io/image_file.hpp"
+#include "io/image/image_file.hpp"
 
 #ifdef __linux__
 #include <sys/resource.h>

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "io/volume_file.hpp"
+#include "io/volume/volume_file.hpp"
 #include "support/scratch.hpp"
 
 namespace diffdvr::test {

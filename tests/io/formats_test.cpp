@@ -4,9 +4,9 @@
 #include <tiffio.h>
 #include <zlib.h>
 
-#include "io/base64.hpp"
 #include "io/files.hpp"
-#include "io/image_file.hpp"
+#include "io/image/image_file.hpp"
+#include "io/stream/base64.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <zlib.h>
 
 #include "io/files.hpp"
-#include "io/volume_sources.hpp"
-#include "io/volume_writer.hpp"
+#include "io/volume/volume_sources.hpp"
+#include "io/volume/volume_writer.hpp"
 
 #ifdef DIFFDVR_HAS_HDF5
 #include <hdf5.h>

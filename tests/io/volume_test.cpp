@@ -1,10 +1,10 @@
 #include <cmath>
 #include <limits>
 
-#include "io/file.hpp"
 #include "io/files.hpp"
-#include "io/npy.hpp"
-#include "io/synthetic.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/npy/npy.hpp"
+#include "io/volume/synthetic.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -1,7 +1,7 @@
-#include "io/volume_writer.hpp"
+#include "io/volume/volume_writer.hpp"
 
-#include "io/file.hpp"
 #include "io/files.hpp"
+#include "io/stream/file.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "io/file.hpp"
+#include "io/stream/file.hpp"
 #include "scene/views_file.hpp"
 #include "support/scratch.hpp"
 

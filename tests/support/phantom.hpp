@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "core/geometry.hpp"
-#include "io/npy.hpp"
+#include "io/volume/npy/npy.hpp"
 
 namespace diffdvr::test {
 

@@ -1,0 +1,6 @@
+target_sources(diffdvr_io PRIVATE
+  exr.cpp
+  image_file.cpp
+  image_stack.cpp
+  png_jpeg.cpp
+  stb.cpp)

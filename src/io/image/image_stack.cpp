@@ -1,0 +1,170 @@
+#include "io/image/image_stack.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/number_gap.hpp"
+#include "core/text.hpp"
+#include "io/image/png_jpeg.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/dicom/dicom_file.hpp"
+#include "io/volume/dicom/dicom_image.hpp"
+#include "io/volume/npy/npy.hpp"
+#include "io/volume/tiff/tiff.hpp"
+#include "io/volume/voxels.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view digits = "0123456789";
+
+bool is_dicom(const fs::path& path) {
+  return ending_of(path) == ".dcm" || (!is_image_name(path) && is_dicom_file(path));
+}
+
+/// The name with each number padded to one length.
+std::string natural_key(const fs::path& path) {
+  constexpr std::size_t longest_number = 24;
+  const std::string name = lower(path.filename().string());
+  std::string key;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t length = std::min(name.find_first_not_of(digits, at), name.size()) - at;
+    if (length > 0) key.append(longest_number - std::min(length, longest_number), '0');
+    key += name.substr(at, std::max<std::size_t>(length, 1));
+    at += std::max<std::size_t>(length, 1);
+  }
+  return key + '\0' + path.filename().string();
+}
+
+/// A file name with one gap: %04d for a number, * for anything.
+struct Pattern {
+  std::string before, after;
+  bool numbered = false;
+
+  static std::optional<Pattern> in(const std::string& name) {
+    if (const std::size_t star = name.find('*'); star != std::string::npos)
+      return Pattern{name.substr(0, star), name.substr(star + 1)};
+    const std::optional<NumberGap> gap = find_number_gap(name);
+    return gap ? std::optional(Pattern{gap->before, gap->after, true}) : std::nullopt;
+  }
+
+  bool matches(std::string_view name) const {
+    if (name.size() < before.size() + after.size() || !name.starts_with(before) || !name.ends_with(after)) return false;
+    const std::string_view gap = name.substr(before.size(), name.size() - before.size() - after.size());
+    return !numbered || (!gap.empty() && gap.find_first_not_of(digits) == std::string_view::npos);
+  }
+};
+
+Array<float> grey(Samples samples) {
+  const std::size_t channels = samples.shape.channels;
+  if (channels == 1) return std::move(samples.values);
+  Array<float> values(samples.shape.pixel_count());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const float* pixel = &samples.values[i * channels];
+    values[i] = channels < 3 ? pixel[0] : static_cast<float>((double{pixel[0]} + pixel[1] + pixel[2]) / 3);
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<fs::path> image_files(const fs::path& path) {
+  std::error_code error;
+  const bool is_folder = fs::is_directory(path, error);
+  const std::optional<Pattern> pattern = is_folder ? Pattern{} : Pattern::in(path.filename().string());
+  if (!pattern || fs::is_regular_file(path, error)) {
+    require_file(path);
+    return {path};
+  }
+  const fs::path folder = is_folder ? path : path.parent_path();
+  std::vector<std::pair<std::string, fs::path>> found;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder / ".", error)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with('.') && is_image_name(name) && pattern->matches(name))
+      found.emplace_back(natural_key(name), folder / name);
+  }
+  if (error) throw InputError("not found: {} ({}: {})", path.string(), folder.string(), error.message());
+  if (found.empty())
+    throw InputError("not found: no TIFF, PNG, JPEG, EXR, npy or .dcm file {} {}", is_folder ? "is in" : "matches",
+                     path.string());
+  std::ranges::sort(found);
+  std::vector<fs::path> files;
+  files.reserve(found.size());
+  for (auto& [key, file] : found) files.push_back(std::move(file));
+  return files;
+}
+
+std::vector<ImageShape> image_shapes(const fs::path& path) {
+  require_file(path);
+  if (is_dicom(path)) return within(path.string(), [&] { return dicom_pages(path); });
+  if (ending_of(path) == ".exr" || !is_image_name(path)) {
+    const Image image = read_image(path).image;
+    return {{image.width, image.height, 4}};
+  }
+  return within(path.string(), [&]() -> std::vector<ImageShape> {
+    if (is_tiff_name(path)) return TiffFile(path).pages();
+    if (ending_of(path) == ".npy") return npy_pages(path);
+    return {png_or_jpeg_shape(path)};
+  });
+}
+
+ImageStack::ImageStack(std::vector<fs::path> files) : files_(std::move(files)) {
+  for (std::size_t file = 0; file < files_.size(); ++file) {
+    const std::vector<ImageShape> shapes = image_shapes(files_[file]);
+    if (file == 0) shape_ = shapes.front();
+    for (std::size_t page = 0; page < shapes.size(); ++page) {
+      images_.push_back({file, page});
+      const ImageShape& shape = shapes[page];
+      if (shape.width != shape_.width || shape.height != shape_.height) {
+        throw InputError("{} has {} x {} pixels, and {} has {} x {}; all must have one size", name(size() - 1),
+                         shape.width, shape.height, name(0), shape_.width, shape_.height);
+      }
+      if (shape.type != shape_.type)
+        throw InputError("{} holds another type of number than {}; all must have one type", name(size() - 1), name(0));
+    }
+  }
+}
+
+std::string ImageStack::name(std::size_t index) const {
+  const auto [file, page] = images_.at(index);
+  const bool alone = page == 0 && (index + 1 == size() || images_[index + 1].file != file);
+  return alone ? files_[file].string() : fmt::format("{}, image {}", files_[file].string(), page);
+}
+
+Array<float> ImageStack::read(std::size_t index) {
+  Samples samples = read_samples(images_.at(index));
+  if (samples.shape.width != shape_.width || samples.shape.height != shape_.height)
+    throw InputError("{} changed while it was in use", name(index));
+  return grey(std::move(samples));
+}
+
+Samples ImageStack::read_samples(const Place& place) {
+  const fs::path& path = files_[place.file];
+  if (ending_of(path) == ".npy") return within(path.string(), [&] { return read_npy_page(path, place.page); });
+  if (is_tiff_name(path)) {
+    return within(path.string(), [&] {
+      if (!tiff_ || tiff_file_ != place.file) tiff_ = std::make_shared<TiffFile>(path);
+      tiff_file_ = place.file;
+      return tiff_->read(place.page);
+    });
+  }
+  if (is_dicom(path)) {
+    if (dicom_.empty() || dicom_file_ != place.file)
+      dicom_ = within(path.string(), [&] { return read_dicom_pages(path); });
+    dicom_file_ = place.file;
+    if (dicom_.size() < (place.page + 1) * shape_.pixel_count()) return {};
+    const float* first = &dicom_[place.page * shape_.pixel_count()];
+    return {{shape_.width, shape_.height, 1, shape_.type}, {first, first + shape_.pixel_count()}};
+  }
+  Image image = read_image(path).image;
+  const auto unit = static_cast<float>(full_scale(shape_.type));
+  if (unit != 1) {
+    for (float& value : image.pixels) value = std::round(value * unit);
+  }
+  return {{image.width, image.height, 4, shape_.type}, std::move(image.pixels)};
+}
+
+}  // namespace diffdvr

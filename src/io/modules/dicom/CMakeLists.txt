@@ -1,0 +1,1 @@
+target_sources(diffdvr_itk PRIVATE itk_dicom.cpp)

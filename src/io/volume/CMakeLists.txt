@@ -1,0 +1,24 @@
+target_sources(diffdvr_io PRIVATE
+  arrays.cpp
+  dat.cpp
+  encoding.cpp
+  mitsuba.cpp
+  mrc.cpp
+  raw.cpp
+  reading.cpp
+  synthetic.cpp
+  volume.cpp
+  volume_file.cpp
+  volume_geometry.cpp
+  volume_sources.cpp
+  volume_writer.cpp
+  voxels.cpp)
+add_subdirectory(cvol)
+add_subdirectory(dicom)
+add_subdirectory(hdf5)
+add_subdirectory(nifti)
+add_subdirectory(npy)
+add_subdirectory(nrrd)
+add_subdirectory(slices)
+add_subdirectory(tiff)
+add_subdirectory(vtk)

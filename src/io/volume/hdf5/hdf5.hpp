@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/volume/volume_file.hpp"
+
+namespace diffdvr {
+
+/// A data set of shape [z, y, x] or [time, z, y, x], through the HDF5 module.
+Volume read_hdf5(const VolumeFile& file);
+
+}  // namespace diffdvr

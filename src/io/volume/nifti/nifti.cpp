@@ -1,0 +1,163 @@
+#include "io/volume/nifti/nifti.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "core/error.hpp"
+#include "io/stream/decoder.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/nifti/nifti_header.hpp"
+#include "io/volume/reading.hpp"
+#include "io/volume/slices/pages.hpp"
+#include "io/volume/voxels.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+ScalarType scalar_type(int datatype) {
+  switch (datatype) {
+    case 2: return ScalarType::u8;
+    case 4: return ScalarType::i16;
+    case 8: return ScalarType::i32;
+    case 16: return ScalarType::f32;
+    case 64: return ScalarType::f64;
+    case 256: return ScalarType::i8;
+    case 512: return ScalarType::u16;
+    case 768: return ScalarType::u32;
+    case 1024: return ScalarType::i64;
+    case 1280: return ScalarType::u64;
+    case 32:
+    case 1792:
+    case 2048: throw InputError("its voxels are complex numbers; save their magnitude as a real volume");
+    case 128:
+    case 2304: throw InputError("its voxels are RGB colours; save one channel, or their brightness, as a volume");
+    default:
+      throw InputError("its datatype is {}; a volume has integers of 8 to 64 bits, or floats of 32 or 64", datatype);
+  }
+}
+
+bool holds_colors(const NiftiHeader& header) {
+  return header.intent_code == nifti_rgba_intent && header.dim[0] == 5 && header.dim[4] == 1 && header.dim[5] == 4 &&
+         scalar_type(header.datatype) >= ScalarType::f32;
+}
+
+/// The three axes of space, and time.
+std::array<std::int64_t, 4> grid_size(const NiftiHeader& header) {
+  if (header.intent_code >= 3000 && header.intent_code < 3100) {
+    throw InputError("it is a CIFTI matrix, not a volume; wb_command -cifti-separate extracts one");
+  }
+  const std::int64_t rank = header.dim[0];
+  if (rank < 1 || rank > 7) throw InputError("inconsistent header: dim[0] is {}, not 1 to 7", rank);
+  std::span<const std::int64_t> sides = std::span(header.dim).subspan(1, rank);
+  // Analyze's writers leave 0 in the axes that they do not use.
+  while (sides.size() > 3 && (sides.back() == 0 || sides.back() == 1)) sides = sides.first(sides.size() - 1);
+  if (sides.size() == 3 || holds_colors(header)) return {sides[0], sides[1], sides[2], 1};
+  if (sides.size() == 4 && sides[3] > 0) return {sides[0], sides[1], sides[2], sides[3]};
+  throw InputError("it is {}D ({}); a volume has 3 axes{}", sides.size(), fmt::join(sides, " x "),
+                   sides.size() > 3 ? ", so save one component of it" : "");
+}
+
+VoxelLayout voxel_layout(const NiftiHeader& header) {
+  const ScalarType type = scalar_type(header.datatype);
+  const double bits = 8 * VoxelLayout{.size = {1, 1, 1}, .type = type}.bytes();
+  if (header.bitpix != 0 && header.bitpix != bits) {
+    throw InputError("inconsistent header: datatype {} has {} bits, but bitpix is {}", header.datatype, bits,
+                     header.bitpix);
+  }
+  const auto [x, y, z, time] = grid_size(header);
+  const Size3 size{x, y, z};
+  require_grid(size);
+  return {.size = size, .channels = holds_colors(header) ? 4 : 1, .type = type, .endian = header.endian};
+}
+
+/// From the end of the header in a single file, else from the start of the `.img`.
+double bytes_before_voxels(const NiftiHeader& header, bool single_file) {
+  constexpr int extension_flag_bytes = 4;
+  const double start = single_file ? header.length : 0;
+  if (single_file && header.vox_offset == 0) return extension_flag_bytes;
+  if (header.vox_offset >= start && header.vox_offset == std::floor(header.vox_offset))
+    return header.vox_offset - start;
+  throw InputError("inconsistent header: vox_offset is {}, not a whole number of at least {}", header.vox_offset,
+                   start);
+}
+
+Volume read_block(ByteSource& source, const VoxelLayout& layout, double offset) {
+  source.require(offset + layout.bytes(), layout.description());
+  source.skip(static_cast<std::uint64_t>(offset));
+  if (layout.channels == 1) return read_voxels(source, layout);
+  return join_channels(
+      [&](int /*channel*/) { return read_voxels(source, {layout.size, 1, layout.type, layout.endian}); });
+}
+
+Volume read_checked_block(Decoder& source, const VoxelLayout& layout, double offset) {
+  Volume volume = read_block(source, layout, offset);
+  source.finish();
+  return volume;
+}
+
+bool is_gzip_name(const fs::path& path) { return ending_of(path) == ".gz"; }
+
+fs::path without_gzip(fs::path path) { return is_gzip_name(path) ? path.replace_extension() : path; }
+
+/// `path` itself if it ends in `ending`, else the other half of its pair, which may differ in being gzipped.
+fs::path half_of_pair(const fs::path& path, const std::string& ending, const std::string& upper_ending) {
+  if (ending_of(without_gzip(path)) == ending) return path;
+  const auto sibling = [&](const std::string& end) { return without_gzip(path).replace_extension(end); };
+  const std::string alike = is_gzip_name(path) ? ending + ".gz" : ending;
+  for (const std::string& end : {alike, ending, ending + ".gz", upper_ending, upper_ending + ".GZ"}) {
+    if (std::error_code ignored; fs::exists(sibling(end), ignored)) {
+      require_file(sibling(end));
+      return sibling(end);
+    }
+  }
+  throw InputError("the other half of the pair is not found: {}", sibling(ending).string());
+}
+
+/// Runs `action`, and names `half` in its errors unless it is the file that the user named.
+template <class Action>
+auto within_half(const fs::path& half, const fs::path& named, Action action) {
+  return half == named ? action() : within(half.string(), action);
+}
+
+Volume read_img(const fs::path& path, const VoxelLayout& layout, double offset) {
+  // Voxels may happen to start as gzip does, so here the name decides.
+  if (is_gzip_name(path)) return read_checked_block(*Decoder::open_gzip(path), layout, offset);
+  FileSource source(path);
+  return read_block(source, layout, offset);
+}
+
+/// A slope of 0 or NaN means that the values are not scaled.
+void apply_scale(Volume& volume, const NiftiHeader& header) {
+  if (header.scl_slope == 0 || !std::isfinite(header.scl_slope)) return;
+  rescale(volume, header.scl_slope, std::isfinite(header.scl_inter) ? header.scl_inter : 0);
+}
+
+}  // namespace
+
+Volume read_nifti(const VolumeFile& file) {
+  const std::string ending = ending_of(without_gzip(file.path));
+  const fs::path header_path = ending == ".img" ? half_of_pair(file.path, ".hdr", ".HDR") : file.path;
+  const auto source = Decoder::open_gzip(header_path);
+  const NiftiHeader header = within_half(header_path, file.path, [&] { return read_nifti_header(*source); });
+  // The name says where the voxels are, because Analyze has no magic to say it.
+  const bool single_file = ending == ".nii";
+  const VoxelLayout layout = voxel_layout(header);
+  const double offset = bytes_before_voxels(header, single_file) +
+                        static_cast<double>(chosen_frame(file, grid_size(header)[3])) * layout.bytes();
+
+  Volume volume;
+  if (single_file) {
+    volume = read_checked_block(*source, layout, offset);
+  } else {
+    const fs::path img = half_of_pair(file.path, ".img", ".IMG");
+    volume = within_half(img, file.path, [&] { return read_img(img, layout, offset); });
+  }
+  apply_scale(volume, header);
+  set_nifti_geometry(volume, header);
+  return volume;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,60 @@
+#include "io/volume/slices/pages.hpp"
+
+#include <cstring>
+
+#include "core/memory.hpp"
+#include "io/stream/block_source.hpp"
+#include "io/stream/scalar_type.hpp"
+#include "io/volume/voxels.hpp"
+
+namespace diffdvr {
+
+ImagePage grey_page(ImagePage page) {
+  const std::size_t channels = std::exchange(page.shape.channels, 1), width = scalar_bytes(page.shape.type);
+  if (channels == 1) return page;
+  for (std::size_t i = 0; i < page.shape.pixel_count(); ++i) {
+    const std::byte* pixel = &page.bytes[i * channels * width];
+    // Red and green against green and blue.
+    if (channels >= 3 && std::memcmp(pixel, pixel + width, 2 * width) != 0)
+      throw InputError("its pixels are RGB colours; save one channel, or their brightness, in grey");
+    std::memmove(&page.bytes[i * width], pixel, width);
+  }
+  page.bytes.resize(page.shape.pixel_count() * width);
+  return page;
+}
+
+void require_same_shape(const ImageShape& shape, const ImageShape& first, std::string_view first_name) {
+  if (shape.width == first.width && shape.height == first.height && shape.type == first.type) return;
+  throw InputError("it has {} x {} pixels of {}, and {} has {} x {} of {}; all slices must have one size and type",
+                   shape.width, shape.height, scalar_name(shape.type), first_name, first.width, first.height,
+                   scalar_name(first.type));
+}
+
+Volume stack_pages(const ImageShape& shape, std::int64_t count, const std::function<ImagePage(std::int64_t)>& page) {
+  const VoxelLayout layout{{shape.width, shape.height, count}, 1, shape.type, std::endian::native};
+  std::int64_t next = 0;
+  BlockSource source(layout.bytes(), [&] { return page(next++).bytes; });
+  return read_voxels(source, layout);
+}
+
+Volume join_channels(const std::function<Volume(int)>& channel) {
+  Volume colors{.channels = 4};
+  auto& values = colors.voxels.emplace<Array<float>>();
+  for (int i = 0; i < 4; ++i) {
+    const Volume part = channel(i);
+    if (i == 0) {
+      require_memory(20 * static_cast<double>(product(part.size)), "loading its colours", "use a smaller volume");
+      colors.size = part.size;
+      colors.file_type = part.file_type;
+      values.resize(4 * product(part.size));
+    }
+    const auto spread = [&](const auto& stored) {
+      for (std::size_t at = 0; at < stored.size(); ++at)
+        values[4 * at + i] = static_cast<float>(part.intercept + part.slope * stored[at]);
+    };
+    std::visit(spread, part.voxels);
+  }
+  return colors;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,27 @@
+// From images to the slices of a volume.
+#pragma once
+
+#include <functional>
+
+#include "io/image/samples.hpp"
+
+namespace diffdvr {
+
+struct ImagePage {
+  ImageShape shape;
+  Array<std::byte> bytes;  ///< [row, column, channel] in the shape's type and this machine's byte order
+};
+
+/// Only the first channel. Throws unless the page is grey, with or without alpha, or has equal red, green and blue.
+ImagePage grey_page(ImagePage page);
+
+/// Throws unless the two have one size and one type. `first_name` goes in the message.
+void require_same_shape(const ImageShape& shape, const ImageShape& first, std::string_view first_name);
+
+/// A volume, without geometry, of `count` grey pages, all of the size and type of `shape`.
+Volume stack_pages(const ImageShape& shape, std::int64_t count, const std::function<ImagePage(std::int64_t)>& page);
+
+/// A pre-shaded volume from the four volumes that `channel` gives.
+Volume join_channels(const std::function<Volume(int)>& channel);
+
+}  // namespace diffdvr

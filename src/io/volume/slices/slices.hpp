@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/volume/volume_file.hpp"
+
+namespace diffdvr {
+
+/// Whether `path` is a folder with PNG, TIFF or JPEG files in it, or picks such files with %04d or *.
+bool names_slices(const std::filesystem::path& path);
+
+/// One image a slice, in the natural order of their names.
+Volume read_slices(const VolumeFile& file);
+
+}  // namespace diffdvr

@@ -1,0 +1,1 @@
+target_sources(diffdvr_io PRIVATE tiff.cpp tiff_description.cpp tiff_stack.cpp tiff_writer.cpp)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/array.hpp"
+#include "core/geometry.hpp"
+#include "io/stream/scalar_type.hpp"
+
+namespace diffdvr {
+
+/// The three forms that the kernels read. Signed 8- and 16-bit values are shifted to unsigned ones, wider ones become
+/// floats; `Volume::slope` and `intercept` undo that.
+using Voxels = std::variant<Array<std::uint8_t>, Array<std::uint16_t>, Array<float>>;
+
+/// Values on the nodes of a grid, at least 2 a side.
+struct Volume {
+  Size3 size;
+  int channels = 1;  ///< 1, or 4 for red, green, blue and absorption, which are always floats, used as they are
+  Voxels voxels;     ///< [z, y, x, channel]
+  double slope = 1, intercept = 0;  ///< physical value = intercept + slope * stored value
+  ScalarType file_type = ScalarType::f32;
+
+  Vec3d spacing{1, 1, 1};                                              ///< positive
+  Vec3d origin;                                                        ///< of the first node, in the world
+  std::array<Vec3d, 3> directions{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};  ///< a unit vector for each index axis
+
+  std::string length_unit;     ///< of spacing and origin: "m", "cm", "mm", "um", "nm" or "angstrom"; empty if unknown
+  bool is_anatomical = false;  ///< the file says how a patient lies in it, and the world is LPS
+  std::string modality;        ///< DICOM's name for the kind of scan, such as "CT" or "MR"; empty if unknown
+  std::string name;            ///< of the array that was read; empty if the format names none
+  bool is_labels = false;      ///< the file says that its values number regions, as a segmentation's do
+  int nifti_space = 0;         ///< NIfTI's code for the world, such as 4 for MNI; 0 for any other format
+
+  std::optional<Range> padding;        ///< physical values that the file says stand for no measurement
+  std::optional<Range> nominal_range;  ///< the physical values of densities 0 and 1, where the format fixes them
+  std::vector<std::string> warnings;   ///< for the user, about what the reader had to assume or leave out
+};
+
+struct VolumeStatistics {
+  Range values;  ///< the least and greatest finite physical value; 0 and 0 if there is none
+  std::int64_t not_finite = 0;
+};
+
+VolumeStatistics statistics(const Volume& volume);
+
+/// Each side averaged down to floor(n / factor). The result holds floats, and has the same size times spacing.
+Volume downsample(const Volume& volume, int factor);
+
+}  // namespace diffdvr

@@ -1,0 +1,5 @@
+diffdvr_add_tests(dicom SOURCES dicom_test.cpp LIBRARIES diffdvr_io ZLIB::ZLIB)
+if(TARGET diffdvr_itk)
+  add_dependencies(dicom_tests diffdvr_itk)
+  target_compile_definitions(dicom_tests PRIVATE DIFFDVR_HAS_ITK)
+endif()
