@@ -1,5 +1,8 @@
-diffdvr_add_tests(cli SOURCES
-  batch_test.cpp commands_test.cpp gpu_test.cpp init_test.cpp limits_test.cpp
-  optimizing_test.cpp program.cpp reconstruction_test.cpp
-  LIBRARIES diffdvr_render)
-add_dependencies(cli_tests diffdvr)
+add_library(diffdvr_test_program STATIC program.cpp)
+target_link_libraries(diffdvr_test_program PUBLIC diffdvr_render diffdvr_test_support)
+target_compile_options(diffdvr_test_program PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>")
+add_dependencies(diffdvr_test_program diffdvr)
+
+diffdvr_add_tests(cli SOURCES commands_test.cpp gpu_test.cpp reconstruction_test.cpp LIBRARIES diffdvr_test_program)
+add_subdirectory(first_scene)
+add_subdirectory(runs)
