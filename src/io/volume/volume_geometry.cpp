@@ -1,5 +1,6 @@
 #include "io/volume/volume_geometry.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "core/error.hpp"
@@ -7,24 +8,73 @@
 #include "io/stream/header_values.hpp"
 
 namespace diffdvr {
+namespace {
 
-std::optional<LengthUnit> find_length_unit(std::string_view spelling) {
-  // Each name lies between bars. The two mus differ, as do the two As with a ring; ImageJ escapes them.
-  constexpr std::array<std::pair<std::string_view, LengthUnit>, 7> units{{
-      {"|m|meter|metre|", {"m", 1}},
-      {"|cm|centimeter|centimetre|", {"cm", 1e-2}},
-      {"|mm|millimeter|millimetre|", {"mm", 1e-3}},
-      {"|in|inch|inche|", {"mm", 1e-3, 25.4}},
-      {"|um|\xc2\xb5m|\xce\xbcm|\xb5m|\\u00b5m|\\u03bcm|micron|micrometer|micrometre|", {"um", 1e-6}},
-      {"|nm|nanometer|nanometre|", {"nm", 1e-9}},
-      {"|a|\xc3\x85|\xe2\x84\xab|\xc5|\\u00c5|\\u212b|angstrom|", {"angstrom", 1e-10}},
-  }};
-  std::string name = lower(trimmed(spelling));
-  if (name.size() > 4 && name.ends_with('s')) name.pop_back();
-  for (const auto& [spellings, unit] : units) {
-    if (spellings.find('|' + name + '|') != std::string_view::npos) return unit;
+constexpr LengthUnit in_metres(double count) { return {"m", 1, count}; }
+constexpr LengthUnit in_millimetres(double count) { return {"mm", 1e-3, count}; }
+constexpr LengthUnit in_angstroms(double count) { return {"angstrom", 1e-10, count}; }
+
+struct Spellings {
+  std::string_view names;  ///< each between bars
+  LengthUnit unit;
+};
+
+// Only a capital tells the large SI prefixes from small ones, so those are matched as they stand. The two mus differ,
+// as do the two As with a ring; ImageJ escapes them. The rest, from the thou on, are OME's.
+constexpr auto length_units = std::to_array<Spellings>({
+    {"|Qm|quettameter|", in_metres(1e30)},
+    {"|Rm|ronnameter|", in_metres(1e27)},
+    {"|Ym|yottameter|", in_metres(1e24)},
+    {"|Zm|zettameter|", in_metres(1e21)},
+    {"|Em|exameter|", in_metres(1e18)},
+    {"|Pm|petameter|", in_metres(1e15)},
+    {"|Tm|terameter|", in_metres(1e12)},
+    {"|Gm|gigameter|", in_metres(1e9)},
+    {"|Mm|megameter|", in_metres(1e6)},
+    {"|km|kilometer|", in_metres(1e3)},
+    {"|hm|hectometer|", in_metres(100)},
+    {"|dam|decameter|dekameter|", in_metres(10)},
+    {"|m|meter|", in_metres(1)},
+    {"|dm|decimeter|", {"cm", 1e-2, 10}},
+    {"|cm|centimeter|", {"cm", 1e-2}},
+    {"|mm|millimeter|", in_millimetres(1)},
+    {"|um|\xc2\xb5m|\xce\xbcm|\xb5m|\\u00b5m|\\u03bcm|micron|micrometer|", {"um", 1e-6}},
+    {"|nm|nanometer|", {"nm", 1e-9}},
+    {"|a|\xc3\x85|\xe2\x84\xab|\xc5|\\u00c5|\\u212b|angstrom|", in_angstroms(1)},
+    {"|pm|picometer|", in_angstroms(1e-2)},
+    {"|fm|femtometer|", in_angstroms(1e-5)},
+    {"|am|attometer|", in_angstroms(1e-8)},
+    {"|zm|zeptometer|", in_angstroms(1e-11)},
+    {"|ym|yoctometer|", in_angstroms(1e-14)},
+    {"|rm|rontometer|", in_angstroms(1e-17)},
+    {"|qm|quectometer|", in_angstroms(1e-20)},
+    {"|thou|", in_millimetres(0.0254)},
+    {"|pt|point|", in_millimetres(25.4 / 72)},
+    {"|li|line|", in_millimetres(25.4 / 12)},
+    {"|in|inch|inche|", in_millimetres(25.4)},
+    {"|ft|foot|feet|", in_metres(0.3048)},
+    {"|yd|yard|", in_metres(0.9144)},
+    {"|mi|mile|", in_metres(1609.344)},
+    {"|ua|astronomical unit|", in_metres(149597870700.0)},
+    {"|ly|light year|", in_metres(9460730472580800.0)},
+    {"|pc|parsec|", in_metres(3.0856775814913673e16)},
+});
+
+std::optional<LengthUnit> unit_named(std::string_view name) {
+  for (const auto& [names, unit] : length_units) {
+    if (names.find(fmt::format("|{}|", name)) != std::string_view::npos) return unit;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<LengthUnit> find_length_unit(std::string_view spelling) {
+  if (const auto exact = unit_named(trimmed(spelling))) return exact;
+  std::string name = lower(trimmed(spelling));
+  if (name.size() > 4 && name.ends_with('s')) name.pop_back();
+  if (name.ends_with("metre")) name.replace(name.size() - 2, 2, "er");
+  return unit_named(name);
 }
 
 void set_spacing(Volume& volume, const Vec3d& spacing) {
