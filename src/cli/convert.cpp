@@ -33,7 +33,7 @@ void convert_scene(const Options& options, const fs::path& from, const fs::path&
 }
 
 void convert_volume(const Options& options, const fs::path& from, const fs::path& to) {
-  require_writable(to, options.compress);
+  require_volume_format(to, options.compress);
   refuse_to_replace(volume_sources(from), to);
   for (const std::string& warning : write_volume(to, read_input_volume(options), options.compress))
     log(Level::warning, "{}: {}", to.string(), warning);

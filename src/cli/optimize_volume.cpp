@@ -41,7 +41,7 @@ std::set<std::string> exported_names(const Options& options) {
   std::set<std::string> names;
   for (const std::string& format : options.volume_formats) {
     const std::string name = "volume." + lower(format.substr(format.starts_with('.') ? 1 : 0));
-    within("--volume-format", [&] { require_writable(std::filesystem::path(name)); });
+    within("--volume-format", [&] { require_volume_format(std::filesystem::path(name)); });
     if (name.find('/') != std::string::npos)
       throw InputError("--volume-format: found {:?}; expected an ending, such as nrrd", format);
     if (name != "volume.npy") names.insert(name);

@@ -87,7 +87,52 @@ TEST_F(File, WriteRefusesABadPlace) {
   EXPECT_THAT(refusal([&] { write_file(scratch / "a/b", "x"); }), StartsWith("cannot write"));
 }
 
+TEST_F(File, KnowsOneFileByEverySpelling) {
+  const fs::path file = scratch.write("data/deep/a", "x");
+  fs::create_symlink("data/deep/a", scratch / "link");
+  fs::create_directory_symlink("data/deep", scratch / "shortcut");
+  fs::create_hard_link(file, scratch / "hard");
+  for (const char* name : {"data/./deep//a", "link", "hard", "shortcut/a", "shortcut/../deep/a", "new/../link",
+                           "data/new/newer/../../deep/a", "new/../shortcut/../deep/a"}) {
+    EXPECT_TRUE(is_same_file(file, scratch / name)) << name;
+  }
+  EXPECT_TRUE(is_same_file(file, fs::relative(file)));
+  EXPECT_FALSE(is_same_file(file, scratch.write("data/deep/b", "x")));
+  EXPECT_FALSE(is_same_file(file, scratch / "shortcut/../data/deep/a"));
+}
+
+TEST_F(File, KnowsOneFileBeforeItIsMade) {
+  fs::create_symlink("out/a", scratch / "link");
+  fs::create_symlink("loop", scratch / "loop");
+  EXPECT_TRUE(is_same_file(scratch / "out/a", scratch / "link"));
+  EXPECT_TRUE(is_same_file(scratch / "out/", scratch / "other/../out"));
+  EXPECT_FALSE(is_same_file(scratch / "out/a", scratch / "out/b"));
+  EXPECT_FALSE(is_same_file(scratch / "loop", scratch / "out/a"));
+}
+
+TEST_F(File, TryingAFolderLeavesNothing) {
+  require_writable(scratch.path());
+  require_writable(scratch / "new/newer/");
+  require_writable(scratch / "new/../other");
+  EXPECT_EQ(entries(), 0);
+}
+
+TEST_F(File, RefusesAFolderThatCannotBeMade) {
+  scratch.write("a", "x");
+  fs::create_symlink("gone", scratch / "link");
+  const auto why = [&](const fs::path& name) { return refusal([&] { require_writable(scratch / name); }); };
+  EXPECT_THAT(why("a"), AllOf(StartsWith("cannot write in "), HasSubstr("a is a file")));
+  EXPECT_THAT(why("new/../a/b"), HasSubstr("a is a file"));
+  EXPECT_THAT(why("link/b"), HasSubstr("link is a link to nothing"));
+  EXPECT_THAT(why(std::string(300, 'n')), HasSubstr("too long"));
+}
+
 #ifdef __linux__
+TEST_F(File, RefusesAFolderThatTakesNoFiles) {
+  for (const char* folder : {"/proc", "/proc/new"})  // even from root
+    EXPECT_THAT(refusal([&] { require_writable(folder); }), StartsWith(std::string("cannot write in ") + folder));
+}
+
 TEST_F(File, AFailedWriteLeavesTheOldFileAndNothingElse) {
   const fs::path path = scratch.write("a", "old");
   rlimit before{};

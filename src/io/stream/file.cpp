@@ -105,7 +105,61 @@ fs::path temporary_beside(const fs::path& path) {
   return path.parent_path() / fmt::format(".diffdvr-{:08x}{:08x}.tmp", random(), random());
 }
 
+/// Only trying tells: modes say nothing of quotas, access lists or a read-only mount.
+void try_writing_in(const fs::path& folder) {
+  const fs::path trial = temporary_beside(folder / "");
+  std::error_code ignored;
+  try {
+    write_new(trial, [](const ByteSink& sink) { sink("x"); }, Durability::cached);
+  } catch (...) {
+    fs::remove(trial, ignored);
+    throw;
+  }
+  fs::remove(trial, ignored);
+}
+
+/// `path` as seen from `place`, which is real. A loop of links ends when `links_left` does.
+fs::path follow(fs::path place, const fs::path& path, int& links_left) {
+  for (const fs::path& part : path) {
+    if (part.empty() || part == ".") continue;
+    std::error_code not_a_link;
+    const fs::path next = part == ".." ? place.parent_path() : place / part;
+    const fs::path target = fs::read_symlink(next, not_a_link);
+    place = not_a_link || --links_left < 0 ? next : follow(next.parent_path(), target, links_left);
+  }
+  return place;
+}
+
 }  // namespace
+
+fs::path real_path(const fs::path& path) {
+  int links_left = 64;
+  return follow(path.is_absolute() ? fs::path() : fs::current_path(), path, links_left);
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  const fs::path real_a = real_path(a), real_b = real_path(b);
+  std::error_code missing;
+  return real_a == real_b || fs::equivalent(real_a, real_b, missing);
+}
+
+void require_writable(const fs::path& folder) {
+  within("cannot write in " + (folder.empty() ? fs::current_path() : folder).string(), [&] {
+    std::error_code error, ignored;
+    fs::path so_far;
+    for (const fs::path& part : folder) {
+      const fs::path above = real_path(so_far);
+      so_far /= part;
+      const fs::file_status status = fs::status(real_path(so_far), error);
+      if (fs::is_directory(status)) continue;
+      if (fs::exists(status)) throw InputError("{} is a file; name a folder", so_far.string());
+      if (status.type() != fs::file_type::not_found) require_success(error);
+      if (fs::is_symlink(above / part, ignored)) throw InputError("{} is a link to nothing", so_far.string());
+      if (fs::is_directory(above, ignored)) try_writing_in(above);
+    }
+    if (const fs::path real = real_path(folder); fs::is_directory(real, ignored)) try_writing_in(real);
+  });
+}
 
 std::string ending_of(const fs::path& path) { return lower(path.extension().string()); }
 

@@ -19,6 +19,17 @@ void require_file(const std::filesystem::path& path);
 /// The whole file, after `require_file`.
 std::string read_file(const std::filesystem::path& path);
 
+/// Where the path leads, or will once its folders are made: absolute, with every link followed, and without "." or
+/// "..".
+std::filesystem::path real_path(const std::filesystem::path& path);
+
+/// Whether two spellings reach one file or folder, which need not exist yet: through links, hard links or "..".
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// Throws unless files can be made in `folder`, or the folder can be made. Empty is the working folder. It leaves
+/// nothing behind.
+void require_writable(const std::filesystem::path& folder);
+
 /// `on_disk` waits for the disk before the rename, so that the file outlives a crash of the machine too.
 enum class Durability : std::uint8_t { cached, on_disk };
 

@@ -81,7 +81,7 @@ void warn_of_lost_geometry(const Volume& volume, Geometry kept, std::vector<std:
 
 }  // namespace
 
-void require_writable(const std::filesystem::path& path, bool compress) { format_for(path, compress); }
+void require_volume_format(const std::filesystem::path& path, bool compress) { format_for(path, compress); }
 
 std::vector<std::string> write_volume(const std::filesystem::path& path, const Volume& volume, bool compress) {
   const WrittenFormat& format = format_for(path, compress);

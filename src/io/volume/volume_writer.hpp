@@ -9,7 +9,7 @@
 namespace diffdvr {
 
 /// Throws an InputError unless `write_volume` knows the name's ending and, if asked, can compress that format.
-void require_writable(const std::filesystem::path& path, bool compress = false);
+void require_volume_format(const std::filesystem::path& path, bool compress = false);
 
 /// In the format that the name ends in, whole or not at all. The voxels keep their order. Returns warnings about what
 /// the format cannot hold.
