@@ -2,6 +2,7 @@ add_library(diffdvr_scene STATIC
   axis_finder.cpp
   color_spaces.cpp
   default_transfer_function.cpp
+  downsample.cpp
   first_camera.cpp
   first_scene.cpp
   frames.cpp

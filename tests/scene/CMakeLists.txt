@@ -1,3 +1,3 @@
 diffdvr_add_tests(scene
-  SOURCES first_scene_test.cpp presets_test.cpp resolve_test.cpp scanner_test.cpp scene_file_test.cpp
+  SOURCES downsample_test.cpp first_scene_test.cpp presets_test.cpp resolve_test.cpp scanner_test.cpp scene_file_test.cpp
   LIBRARIES diffdvr_scene)
