@@ -81,6 +81,11 @@ struct Lookup {
     if (choice.rescale) preset.is_absolute = !*choice.rescale;
     if (choice.unit_distance) preset.unit_distance = choice.unit_distance;
     warn_of_differences(preset);
+    if (RenderSettings& render = scene.render; render.mode == Mode::mip && render.projection_alpha.value_or(true)) {
+      render.projection_alpha = true;
+      if (!render.projection_distance)
+        render.projection_distance = unit_distance(preset, volume, scene.volume.downsample);
+    }
     return from_vtk(std::move(preset), volume, scene.volume.downsample);
   }
 

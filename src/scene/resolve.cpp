@@ -8,6 +8,7 @@
 #include "scene/placed_volume.hpp"
 #include "scene/presets.hpp"
 #include "scene/scene_keys.hpp"
+#include "scene/vtk_preset.hpp"
 
 namespace diffdvr {
 namespace {
@@ -62,6 +63,12 @@ void resolve_transfer_function(Scene& scene, const PlacedVolume& volume) {
                      "transfer_function out");
   }
   if (preshaded) scene.volume.preshade = false;
+}
+
+void resolve_projection(Scene& scene, const PlacedVolume& volume) {
+  RenderSettings& render = scene.render;
+  if (render.projection_alpha.value_or(false) && !render.projection_distance)
+    render.projection_distance = unit_distance(VtkPreset(), volume, scene.volume.downsample);
 }
 
 void resolve_original(Scene& scene, const PlacedVolume& volume) {
@@ -121,6 +128,7 @@ Scene resolve_scene(Scene scene, const PlacedVolume& volume) {
   within(scene.path.string(), [&] {
     if (volume.channels == 1) scene.volume.range = volume.range;
     resolve_transfer_function(scene, volume);
+    resolve_projection(scene, volume);
     resolve_original(scene, volume);
     resolve_cameras(scene, volume);
   });

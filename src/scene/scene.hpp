@@ -145,6 +145,9 @@ struct RenderSettings {
   Blending blending = Blending::beer_lambert;
   LastStep last_step = LastStep::partial;
   Mode mode = Mode::composite;
+  /// Whether `mip` takes its alpha from the function, and from how thick a layer. `resolve_scene` fills them in.
+  std::optional<bool> projection_alpha;
+  std::optional<double> projection_distance;
   Shading shading;
   std::optional<Vec3d> background;
 };

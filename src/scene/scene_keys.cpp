@@ -47,6 +47,12 @@ Value render_keys(RenderSettings& r) {
       key("mode", r.mode, choice({"composite", "xray", "transmission", "mip"}),
           "`xray` gives the integral v of absorption along each ray, and `transmission` exp(-v). `mip` gives "
           "the colour of the greatest density. With `reference.projections` the default is `xray`."),
+      key("projection_alpha", r.projection_alpha, flag,
+          "Whether `mip` takes its alpha from the function's opacity, as VTK does, or is opaque. If absent, true for "
+          "another tool's preset."),
+      key("projection_distance", r.projection_distance, number(positive),
+          "That opacity is 1 - exp(-absorption x this length in the world). If absent, the preset's unit distance, or "
+          "the one that ParaView would take."),
       key("shading", r.shading, shading_keys,
           "Lights a `composite` image by the gradient of the density: `true`, or how.")
           .written_if(r.shading.is_on),

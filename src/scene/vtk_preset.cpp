@@ -39,22 +39,6 @@ void stretch(VtkCurve& curve, const Range& range) {
     node.position = std::lerp(range.low, range.high, span > 0 ? (node.position - first) / span : 0);
 }
 
-/// In the world. ParaView divides the diagonal of the bounds by the cube root of the number of cells; VolView takes
-/// half the diagonal of the voxels' bounds over the most voxels a side.
-double unit_distance(const VtkPreset& preset, const PlacedVolume& volume, int downsample) {
-  if (preset.unit_distance) return std::max(*preset.unit_distance * volume.file_unit(), 1 / keys::Bounds::huge);
-  const bool is_paraview = preset.tool == VtkPreset::Tool::paraview;
-  const Vec3d counts = is_paraview ? last_node(volume.size) : vec3<double>(volume.size);
-  Vec3d bounds;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Vec3d edge = volume.index_to_world.axes[axis] * counts[axis];
-    bounds = bounds + Vec3d{std::abs(edge.x), std::abs(edge.y), std::abs(edge.z)};
-  }
-  const double parts =
-      is_paraview ? std::cbrt(counts.x * counts.y * counts.z) : 2 * std::max({counts.x, counts.y, counts.z});
-  return norm(bounds) / parts / downsample;
-}
-
 /// opacity = 1 - exp(-absorption x distance)
 struct OpacityScale {
   double distance, spacing;
@@ -146,6 +130,20 @@ std::vector<double> knots_of(const TransferFunction& function, const Range& rang
 }
 
 }  // namespace
+
+double unit_distance(const VtkPreset& preset, const PlacedVolume& volume, int downsample) {
+  if (preset.unit_distance) return std::max(*preset.unit_distance * volume.file_unit(), 1 / keys::Bounds::huge);
+  const bool is_paraview = preset.tool == VtkPreset::Tool::paraview;
+  const Vec3d counts = is_paraview ? last_node(volume.size) : vec3<double>(volume.size);
+  Vec3d bounds;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3d edge = volume.index_to_world.axes[axis] * counts[axis];
+    bounds = bounds + Vec3d{std::abs(edge.x), std::abs(edge.y), std::abs(edge.z)};
+  }
+  const double parts =
+      is_paraview ? std::cbrt(counts.x * counts.y * counts.z) : 2 * std::max({counts.x, counts.y, counts.z});
+  return norm(bounds) / parts / downsample;
+}
 
 TransferFunction from_vtk(VtkPreset preset, const PlacedVolume& volume, int downsample) {
   if (preset.opacities.empty())

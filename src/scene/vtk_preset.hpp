@@ -29,6 +29,10 @@ struct VtkPreset {
   std::vector<std::string> left_out;
 };
 
+/// The length that its opacities are for, in the world. ParaView divides the diagonal of the bounds by the cube root of
+/// the number of cells; VolView takes half the diagonal of the voxels' bounds over the most voxels a side.
+double unit_distance(const VtkPreset& preset, const PlacedVolume& volume, int downsample);
+
 /// Points in the data's units that look as the preset does in its tool. `downsample` is the factor already applied.
 TransferFunction from_vtk(VtkPreset preset, const PlacedVolume& volume, int downsample);
 
