@@ -23,6 +23,8 @@ struct PlacedVolume {
   std::string length_unit;     ///< of the file, as in `Volume`
   bool is_anatomical = false;  ///< the file says how a patient lies in it
   bool is_hounsfield = false;  ///< its physical values are those of a CT scan
+  /// The voxels that hold no measurement, and so have density 0. Empty if there are none.
+  std::vector<bool> is_missing;
 
   /// From the first node to the last along each index axis, in the world.
   Vec3d edges() const;

@@ -210,6 +210,7 @@ struct Scene {
   RenderSettings render;
   std::optional<Reference> reference;
   std::optional<Objective> objective;
+  std::vector<std::string> zero_terms;  ///< those that `objective` names with a weight of 0, which no default may raise
   std::optional<OptimizeSettings> optimize;
 
   std::vector<std::filesystem::path> preset_files;  ///< that `resolve_scene` read
