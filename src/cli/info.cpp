@@ -10,6 +10,7 @@
 #include "io/stream/file.hpp"
 #include "scene/frames.hpp"
 #include "scene/hounsfield.hpp"
+#include "scene/missing_values.hpp"
 #include "scene/presets.hpp"
 #include "scene/value_sample.hpp"
 
@@ -58,6 +59,7 @@ Json describe_volume(const Volume& volume) {
   constexpr std::array type_names{"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64"};
   const VolumeStatistics found = statistics(volume);
   const bool is_ct = is_hounsfield(volume);
+  const Range measured = measured_range(volume);
   return {{"size", triple(volume.size)},
           {"type", type_names[static_cast<int>(volume.file_type)]},
           {"channels", volume.channels},
@@ -68,10 +70,10 @@ Json describe_volume(const Volume& volume) {
           {"anatomical", volume.is_anatomical},
           {"modality", text_or_null(volume.modality)},
           {"hounsfield", is_ct},
-          {"min", found.values.low},
-          {"max", found.values.high},
+          {"min", is_ct ? found.values.low : measured.low},
+          {"max", is_ct ? found.values.high : measured.high},
           {"not_finite", found.not_finite},
-          {"histogram", describe_histogram(volume, is_ct ? measured_range(volume) : found.values)}};
+          {"histogram", describe_histogram(volume, measured)}};
 }
 
 Json describe_scene(const LoadedScene& loaded) {

@@ -50,7 +50,9 @@ ExitStatus run_init(const Options& options) {
 
   VolumeSettings settings = input_volume_settings(options);
   if (!input.has_filename()) settings.file->path = input.parent_path();
-  const FirstScene first = first_scene(read_input_volume(options), settings);
+  Options whole = options;
+  whole.overrides.emplace_back("volume.downsample=1");
+  const FirstScene first = first_scene(read_input_volume(whole), settings);
   OutputFolder(path.parent_path(), {input})
       .write(path.filename().string(), first_scene_text(first, path.parent_path()));
   log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), first.kind, shell_word(path));

@@ -7,6 +7,7 @@
 
 #include "cli/log.hpp"
 #include "core/error.hpp"
+#include "scene/downsample.hpp"
 #include "scene/key_json.hpp"
 #include "scene/scene_keys.hpp"
 
@@ -14,8 +15,8 @@ namespace diffdvr {
 namespace {
 
 void require_reading_key(std::string_view assignment, const std::filesystem::path& path) {
-  constexpr std::array names{"array",  "frame",   "size",   "type",       "endian",
-                             "offset", "spacing", "origin", "directions", "downsample"};
+  constexpr std::array names{"array",   "frame",  "size",       "type",       "endian", "offset",
+                             "spacing", "origin", "directions", "downsample", "filter"};
   const auto is_set = [&](const char* name) { return assignment.starts_with(std::string("volume.") + name); };
   if (std::ranges::any_of(names, is_set)) return;
   throw InputError("--set {} changes a scene, and {} is a volume; it takes only volume.{}",
@@ -45,13 +46,13 @@ VolumeSettings input_volume_settings(const Options& options) {
 Volume read_input_volume(const Options& options) {
   const VolumeSettings settings = input_volume_settings(options);
   Volume volume = read_volume(*settings.file);
-  for (const std::string& warning : volume.warnings)
-    log(Level::warning, "{}: {}", settings.file->path.string(), warning);
   volume.spacing = settings.spacing.value_or(volume.spacing);
   volume.origin = settings.origin.value_or(volume.origin);
   volume.directions = settings.directions.value_or(volume.directions);
-  if (settings.downsample == 1) return volume;
-  return within("volume.downsample", [&] { return downsample(volume, settings.downsample); });
+  volume = downsample(std::move(volume), settings);
+  for (const std::string& warning : volume.warnings)
+    log(Level::warning, "{}: {}", settings.file->path.string(), warning);
+  return volume;
 }
 
 }  // namespace diffdvr

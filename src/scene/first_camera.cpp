@@ -40,15 +40,15 @@ Visible visible_part(const ValueSample& sample, const TransferFunction& function
   return visible;
 }
 
-/// The least and greatest measure of the specks, but for a few faint or stray ones.
+/// The least and greatest measure of the specks.
 template <class Measure>
-Range extent(const std::vector<Speck>& specks, const Measure& measure) {
+Range extent(const std::vector<Speck>& specks, Strays strays, const Measure& measure) {
   constexpr int bins = 1024;
   constexpr double trimmed = 0.0001;
   std::vector<double> values(specks.size());
   std::ranges::transform(specks, values.begin(), measure, &Speck::position);
   const auto [low, high] = std::ranges::minmax(values);
-  if (!(high > low)) return {low, high};
+  if (strays == Strays::kept || !(high > low)) return {low, high};
   std::vector<double> sums(bins);
   for (std::size_t i = 0; i < specks.size(); ++i)
     sums[std::min(static_cast<int>((values[i] - low) / (high - low) * bins), bins - 1)] += specks[i].opacity;
@@ -93,44 +93,39 @@ void choose_side(Camera& camera, const Vec3d& sides, bool is_anatomical) {
   }
 }
 
-/// Centres the specks in the image, and comes as near as leaves a margin about them.
-void frame(Camera& camera, const std::vector<Speck>& specks, Vec3d center, double least_size) {
-  constexpr double filled = 0.86;
-  const auto [a, b, u] = orbit_axes(camera.up_axis);
-  const double yaw = camera.yaw * radians_per_degree, pitch = camera.pitch * radians_per_degree;
-  const Vec3d back = (a * std::cos(yaw) + b * std::sin(yaw)) * std::cos(pitch) + u * std::sin(pitch);
-  const Vec3d right = b * std::cos(yaw) - a * std::sin(yaw);
-  const double slope = filled * std::tan(camera.fov * radians_per_degree / 2);
-  double distance = least_size / slope;
-  for (const Vec3d& across : {right, cross(back, right)}) {
-    // How far a plane through the eye and one edge of the image must lie out, to pass all specks.
-    const auto reach = [&](double side) {
-      return extent(specks, [&](const Vec3d& p) { return dot(p - center, across * side + back * slope); }).high;
-    };
-    const double ahead = reach(1), behind = reach(-1);
-    center = center + across * ((ahead - behind) / 2);
-    distance = std::max(distance, (ahead + behind) / 2 / slope);
-  }
+/// How far what is visible may reach beyond a speck: to the sample's next node.
+double speck_radius(const ValueSample& sample, const PlacedVolume& volume) {
+  const Vec3d edges = volume.edges(), cells = last_node(sample.size);
+  return std::max({edges.x / cells.x, edges.y / cells.y, edges.z / cells.z});
+}
+
+/// Comes as near as leaves a margin about a sphere, which looks the same from every side.
+void frame(Camera& camera, const Vec3d& center, double radius) {
+  constexpr double filled = 0.96;
+  const double distance = radius / std::sin(std::atan(filled * std::tan(camera.fov * radians_per_degree / 2)));
   camera.distance = rounded(distance);
   camera.center = {rounded(center.x, distance / 4), rounded(center.y, distance / 4), rounded(center.z, distance / 4)};
 }
 
 }  // namespace
 
-Camera first_camera(const ValueSample& sample, const TransferFunction& function, const PlacedVolume& volume) {
+Camera first_camera(const ValueSample& sample, const TransferFunction& function, const PlacedVolume& volume,
+                    Strays strays) {
   Visible visible = visible_part(sample, function, volume);
   if (visible.specks.empty()) {
     for (const Vec3d& corner : volume.corners()) visible.specks.push_back({corner, 1});
   }
   Vec3d sides, middle;
   for (int axis = 0; axis < 3; ++axis) {
-    const Range along = extent(visible.specks, [&](const Vec3d& p) { return p[axis]; });
+    const Range along = extent(visible.specks, strays, [&](const Vec3d& p) { return p[axis]; });
     sides[axis] = along.high - along.low;
     middle[axis] = (along.low + along.high) / 2;
   }
   Camera camera{.up_axis = natural_up(visible, volume), .fov = 30};
   choose_side(camera, sides, volume.is_anatomical);
-  frame(camera, visible.specks, middle, 2 * volume.index_to_world.shortest_axis());
+  const auto from_middle = [&](const Vec3d& p) { return norm(p - middle); };
+  const double radius = extent(visible.specks, strays, from_middle).high + speck_radius(sample, volume);
+  frame(camera, middle, std::min(radius, from_middle(std::ranges::max(volume.corners(), {}, from_middle))));
   return camera;
 }
 

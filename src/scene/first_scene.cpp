@@ -7,8 +7,10 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "scene/downsample.hpp"
 #include "scene/first_camera.hpp"
 #include "scene/hounsfield.hpp"
+#include "scene/labels.hpp"
 #include "scene/looks.hpp"
 #include "scene/scene_file.hpp"
 
@@ -34,6 +36,20 @@ Range clear_at_low_end(Range range, const TransferFunction& function, bool is_ne
   if (is_needed && transfer_at(function, range, range.low).absorption > 0)
     range.low = function.entries.front().density - (range.high - range.low) / 10;
   return range;
+}
+
+/// Also marks missing data in the sample, as NaN.
+ValueProfile profile_of(const Volume& volume, ValueSample& sample) {
+  if (volume.channels != 1) return {};
+  if (volume.is_labels) return profile_labels(volume, sample);
+  if (is_hounsfield(volume)) {
+    const auto is_padding = [](double value) { return value < least_hounsfield; };
+    std::ranges::replace_if(sample.values, is_padding, std::numeric_limits<double>::quiet_NaN());
+  }
+  ValueProfile profile = profile_values(sample);
+  // The sample may have passed between a few voxels.
+  profile.is_missing_below = profile.is_missing_below || volume.padding || statistics(volume).not_finite > 0;
+  return profile;
 }
 
 RenderSettings first_render(const PlacedVolume& volume) {
@@ -74,22 +90,19 @@ std::string function_text(const Json& function) {
 }  // namespace
 
 FirstScene first_scene(Volume volume, const VolumeSettings& settings) {
-  ValueSample sample = sample_values(volume, profile_side);
-  const bool is_ct = is_hounsfield(volume);
-  if (is_ct) {
-    const auto is_unmeasured = [&](double value) { return is_padding(volume, value); };
-    std::ranges::replace_if(sample.values, is_unmeasured, std::numeric_limits<double>::quiet_NaN());
-  }
-  ValueProfile profile = volume.channels == 1 ? profile_values(sample) : ValueProfile();
-  if (is_ct && profile.kind == ValueProfile::Kind::labels) profile.kind = ValueProfile::Kind::materials;  // a phantom
   Scene scene{.volume = settings};
+  volume.is_labels = is_declared_labels(volume, settings.filter) || looks_like_labels(volume);
+  if (volume.is_labels) scene.volume.filter = Filter::nearest;
+  volume = downsample(std::move(volume), settings);
+  ValueSample sample = sample_values(volume, profile_side);
+  const ValueProfile profile = profile_of(volume, sample);
   const PlacedVolume placed = place_volume(std::move(volume), {.range = profile.range});
   if (placed.channels == 1) {
     scene.transfer_function = suitable_look(profile, placed);
     scene.volume.range = tidy(clear_at_low_end(profile.range, *scene.transfer_function, profile.is_missing_below));
   }
-  if (profile.kind == ValueProfile::Kind::labels) scene.volume.filter = Filter::nearest;
-  scene.camera = first_camera(sample, scene.transfer_function.value_or(TransferFunction()), placed);
+  scene.camera = first_camera(sample, scene.transfer_function.value_or(TransferFunction()), placed,
+                              profile.kind == ValueProfile::Kind::labels ? Strays::kept : Strays::left_out);
   scene.render = first_render(placed);
   return {std::move(scene), kind_of(profile, placed), placed.is_anatomical};
 }

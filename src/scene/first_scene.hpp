@@ -13,7 +13,8 @@ struct FirstScene {
   bool is_anatomical = false;
 };
 
-/// A scene that shows `volume` well. `settings` say where it was read from, and go into the scene.
+/// A scene that shows `volume` well. `settings` say where it was read from, and go into the scene; it has not
+/// been downsampled yet, as that depends on what it holds.
 FirstScene first_scene(Volume volume, const VolumeSettings& settings);
 
 /// As a short, commented file in `folder`.

@@ -10,14 +10,17 @@ namespace {
 std::vector<double> sampled_densities(const PlacedVolume& volume) {
   constexpr std::size_t most_samples = 1U << 18U;
   const auto sample = [&](const auto& values) {
-    std::vector<double> densities(std::min(values.size(), most_samples));
-    const double stride = static_cast<double>(values.size()) / static_cast<double>(densities.size());
-    for (std::size_t i = 0; i < densities.size(); ++i) {
+    const std::size_t count = std::min(values.size(), most_samples);
+    const double stride = static_cast<double>(values.size()) / static_cast<double>(count);
+    std::vector<double> densities;
+    for (std::size_t i = 0; i < count; ++i) {
       // Evenly spaced samples could all fall on one face of the grid.
-      const double jitter = densities.size() == values.size() ? 0 : std::fmod(i * std::numbers::phi, 1);
+      const double jitter = count == values.size() ? 0 : std::fmod(i * std::numbers::phi, 1);
       const auto index = std::min(static_cast<std::size_t>((i + jitter) * stride), values.size() - 1);
-      densities[i] = volume.offset + volume.scale * values[index];
+      if (volume.is_missing.empty() || !volume.is_missing[index])
+        densities.push_back(volume.offset + volume.scale * values[index]);
     }
+    if (densities.empty()) densities.push_back(0);
     return densities;
   };
   return std::visit(sample, volume.voxels);

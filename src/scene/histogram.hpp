@@ -7,7 +7,7 @@
 namespace diffdvr {
 
 /// The share of the voxels in each of `bins` equal parts of densities 0 to 1; the outer bins take what lies beyond.
-/// A large volume is sampled. A volume of colours has no densities, and gives no bins.
+/// Missing voxels are left out, and a large volume is sampled. A volume of colours has no densities, and gives no bins.
 std::vector<double> exact_histogram(const PlacedVolume& volume, int bins);
 
 /// The same for the eye: each level of coarsely rounded data stands for the interval about it, so that bins which

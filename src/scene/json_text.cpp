@@ -66,7 +66,8 @@ constexpr std::array causes_in_message{
 /// Reads through the text for what the parser would let pass, or would report in its own terms.
 class Checker final : public Json::json_sax_t {
  public:
-  Checker(std::string_view text, std::string_view name) : text_(text), name_(name), stream_(std::string(text)) {}
+  Checker(std::string_view text, std::string_view name, JsonRules rules)
+      : text_(text), name_(name), rules_(rules), stream_(std::string(text)) {}
 
   void run() { Json::sax_parse(stream_, this, Json::input_format_t::json, true, true); }
 
@@ -83,7 +84,7 @@ class Checker final : public Json::json_sax_t {
   bool end_array() override { return leave(); }
 
   bool key(string_t& name) override {
-    if (!levels_.back().insert(name).second) {
+    if (!levels_.back().insert(name).second && rules_ == JsonRules::strict) {
       fail(here() - name.size() - 2, fmt::format("duplicate key {}; keep one", shown(name)));
     }
     if (levels_.back().size() > most_keys) fail(here(), fmt::format("over the limit of {} keys an object", most_keys));
@@ -128,6 +129,7 @@ class Checker final : public Json::json_sax_t {
   }
 
   std::string_view text_, name_;
+  JsonRules rules_;
   std::istringstream stream_;
   std::vector<std::set<std::string>> levels_;  ///< the keys met so far in each open bracket
 };
@@ -141,6 +143,31 @@ void require_utf8_text(std::string_view text, std::string_view name) {
   if (zero_bytes) throw InputError("{}: it holds binary data, not JSON text", name);
 }
 
+/// Where the text in quotes, the comment or else the character that starts at `start` ends.
+std::size_t token_end(std::string_view text, std::size_t start) {
+  const auto after = [&](std::string_view sign) {
+    return std::min(text.find(sign, start + 2), text.size() - sign.size()) + sign.size();
+  };
+  if (text.substr(start).starts_with("//")) return after("\n");
+  if (text.substr(start).starts_with("/*")) return after("*/");
+  if (text[start] != '"') return start + 1;
+  std::size_t end = start + 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+/// With a space for each comma before a closing bracket, so that all else keeps its line and column.
+std::string without_trailing_commas(std::string_view text) {
+  std::string result(text);
+  std::size_t previous = 0;
+  for (std::size_t i = 0; i < text.size(); i = token_end(text, i)) {
+    if (std::string_view(" \t\r\n/").find(text[i]) != std::string_view::npos) continue;
+    if ((text[i] == ']' || text[i] == '}') && text[previous] == ',') result[previous] = ' ';
+    previous = i;
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string read_settings_text(const std::filesystem::path& path, std::string_view kind) {
@@ -152,12 +179,13 @@ std::string read_settings_text(const std::filesystem::path& path, std::string_vi
   return read_file(path);
 }
 
-Json parse_json(std::string_view text, std::string_view name) {
+Json parse_json(std::string_view text, std::string_view name, JsonRules rules) {
   require_utf8_text(text, name);
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  Checker(text, name).run();
-  return Json::parse(text, nullptr, true, true);
+  const std::string plain = rules == JsonRules::lenient ? without_trailing_commas(text) : std::string(text);
+  Checker(plain, name, rules).run();
+  return Json::parse(plain, nullptr, true, true);
 }
 
 std::string shown(const Json& json) {

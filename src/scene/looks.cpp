@@ -7,6 +7,7 @@
 
 #include "core/color_maps.hpp"
 #include "core/number.hpp"
+#include "scene/scene_keys.hpp"
 
 namespace diffdvr {
 namespace {
@@ -70,11 +71,28 @@ Stops two_sided(const ValueProfile& p) {
           stop(p.start, {0.8, 0.25, 0.2}, 0), stop(middle, {1, 0.45, 0.15}, 20), stop(p.end, {1, 0.92, 0.65}, 80)};
 }
 
-/// Golden angles of hue keep neighbours apart.
+/// Golden angles of hue keep neighbours apart. When the hues are used up, each further round has another lightness.
+Vec3d label_color(std::size_t index) {
+  constexpr std::size_t hues = 16;
+  constexpr double golden_angle = 360 / (std::numbers::phi * std::numbers::phi);
+  const std::size_t round = index / hues;
+  const double darker = 0.25 * std::fmod(static_cast<double>(round) * std::numbers::sqrt2, 1);
+  return oklch_color((index % 2 == 0 ? 0.76 : 0.86) - darker, 0.13, 30 + golden_angle * static_cast<double>(index));
+}
+
+/// Of more labels than a function has room for, some get no point, and take a colour between their neighbours'.
 Stops label_colors(const ValueProfile& p) {
+  constexpr std::size_t most_stops = keys::most_entries - 5;  // two clear ones, and three labels that are always kept
+  const std::vector<double>& labels = p.labels;
+  const std::size_t stride = labels.size() / (most_stops + 1) + 1;
+  const std::size_t below = std::ranges::lower_bound(labels, p.background) - labels.begin();
   Stops stops{stop(p.background, {}, 0)};
-  for (std::size_t i = 0; i < p.labels.size(); ++i)
-    stops.push_back(stop(p.labels[i], oklch_color(i % 2 == 0 ? 0.76 : 0.86, 0.13, 30 + 137.5 * i), 60));
+  if (p.range.low != p.background) stops.push_back(stop(p.range.low, {}, 0));
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (i % stride == 0 || i + 1 == labels.size() || i + 1 == below || i == below)
+      stops.push_back(stop(labels[i], label_color(stops.size() - 1), 60));
+  }
+  std::ranges::sort(stops, {}, &TransferEntry::density);
   return stops;
 }
 
@@ -140,9 +158,9 @@ TransferFunction named_look(const std::string& name, const PlacedVolume& volume)
 TransferFunction suitable_look(const ValueProfile& profile, const PlacedVolume& volume) {
   using enum ValueProfile::Kind;
   constexpr double least_bone = 300;
+  if (profile.kind == labels) return sized(label_colors(profile), profile.share, volume);
   if (volume.is_hounsfield && profile.range.high > least_bone)
     return sized(ct_bone_in_skin(profile), body_share, volume);
-  if (profile.kind == labels) return sized(label_colors(profile), profile.share, volume);
   if (profile.kind == materials) return fitted(surfaces(profile), profile, volume);
   if (profile.kind == signed_field) return fitted(two_sided(profile), profile, volume);
   return fitted(profile.kind == constant ? smoke(profile) : glow(profile), profile, volume);

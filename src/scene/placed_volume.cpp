@@ -5,24 +5,27 @@
 #include <cmath>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "io/stream/chunks.hpp"
+#include "scene/downsample.hpp"
 #include "scene/hounsfield.hpp"
+#include "scene/missing_values.hpp"
 
 namespace diffdvr {
 namespace {
 
-Range default_range(const Volume& volume, bool is_hounsfield) {
+Range default_range(const Volume& volume) {
   if (volume.nominal_range) return *volume.nominal_range;
-  const Range values = is_hounsfield ? measured_range(volume) : statistics(volume).values;
+  const Range values = measured_range(volume);
   if (values.low < values.high) return values;
   return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
 }
 
-/// Each value becomes offset + scale * value, or 0 if it is not finite. Returns how many were not.
-std::int64_t to_finite_densities(Array<float>& values, double scale, double offset) {
+/// Each value becomes offset + scale * value, or NaN if it is not finite. Returns how many were not.
+std::int64_t to_densities(Array<float>& values, double scale, double offset) {
   std::atomic<std::int64_t> not_finite = 0;
   for_each_chunk(values.size(), 1, [&](std::size_t begin, std::size_t end) {
     // Half the greatest float, so that the difference of two neighbours is finite too.
@@ -31,12 +34,36 @@ std::int64_t to_finite_densities(Array<float>& values, double scale, double offs
     for (float& value : std::span(values).subspan(begin, end - begin)) {
       const bool finite = std::isfinite(value);
       const auto density = static_cast<float>(std::min(std::max(offset + scale * value, -greatest), greatest));
-      value = finite ? density : 0;
+      value = finite ? density : std::numeric_limits<float>::quiet_NaN();
       count += finite ? 0 : 1;
     }
     not_finite += count;
   });
   return not_finite;
+}
+
+/// Makes 0 of each NaN, and returns where they were.
+std::vector<bool> clear_missing(Array<float>& values) {
+  std::vector<bool> is_missing(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i])) continue;
+    is_missing[i] = true;
+    values[i] = 0;
+  }
+  return is_missing;
+}
+
+/// `had_padding` says that some NaN may stand for the file's own value for missing data.
+void make_finite_densities(PlacedVolume& volume, Array<float>& values, bool had_padding) {
+  const std::int64_t count = to_densities(values, std::exchange(volume.scale, 1), std::exchange(volume.offset, 0));
+  if (count == 0) return;
+  const bool colors = volume.channels != 1;
+  std::vector<bool> is_missing = clear_missing(values);
+  if (!colors) volume.is_missing = std::move(is_missing);
+  volume.warnings.push_back(
+      fmt::format("{} of {} {} are {}, and count as {}0", count, values.size(), colors ? "values" : "voxels",
+                  had_padding ? "missing (the file's fill or padding value)" : "not finite (NaN or infinite)",
+                  colors ? "" : "density "));
 }
 
 Affine box_map(const Box& box, const Size3& size) {
@@ -122,14 +149,19 @@ PlacedVolume load_volume(const Scene& scene) {
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   const bool colors = volume.channels != 1;
   const bool is_ct = is_hounsfield(volume), is_anatomical = volume.is_anatomical;
-  if (is_ct) clear_dense_padding(volume);
-  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume, is_ct);
+  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume);
   if (settings.spacing) volume.spacing = *settings.spacing;
   if (settings.origin) volume.origin = *settings.origin;
   if (settings.directions) volume.directions = *settings.directions;
-  if (settings.downsample != 1) {
-    volume = within("volume.downsample", [&] { return downsample(volume, settings.downsample); });
+  if (volume.is_labels && settings.filter != Filter::nearest) {
+    volume.warnings.emplace_back(
+        R"(it holds labels, and interpolation makes other labels where two meet; set volume.filter to "nearest")");
   }
+  volume = downsample(std::move(volume), settings);
+  // A CT scan's padding is air or less, and stays in its 16 bits.
+  const bool has_padding = volume.padding && !is_ct;
+  if (is_ct) clear_dense_padding(volume);
+  if (has_padding) replace_padding_with_nan(volume);
   const double width = range.high - range.low;
   const double scale = volume.slope / width, offset = (volume.intercept - range.low) / width;
   if (!std::isfinite(scale) || !std::isfinite(offset))
@@ -147,14 +179,7 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
                       .length_unit = volume.length_unit,
                       .is_anatomical = is_anatomical,
                       .is_hounsfield = is_ct};
-  if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) {
-    if (const std::int64_t count = to_finite_densities(*floats, scale, offset); count > 0) {
-      placed.warnings.push_back(fmt::format("{} of {} {} are not finite (NaN or infinite), and count as {}0", count,
-                                            floats->size(), colors ? "values" : "voxels", colors ? "" : "density "));
-    }
-    placed.scale = 1;
-    placed.offset = 0;
-  }
+  if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) make_finite_densities(placed, *floats, has_padding);
   return placed;
 }
 

@@ -28,6 +28,13 @@ double number(const Json& json, const keys::Bounds& bounds = {}) {
   return value;
 }
 
+/// Maps that were sampled from a formula overshoot 0 and 1 a little, and VTK takes them.
+double clamped_number(const Json& json, const keys::Bounds& bounds) {
+  constexpr double overshoot = 0.01;
+  const double given = number(json), clamped = std::clamp(given, bounds.least, bounds.most);
+  return std::abs(given - clamped) <= overshoot ? clamped : number(json, bounds);
+}
+
 /// Null if there is none.
 const Json& member(const Json& json, const char* name) {
   static const Json none;
@@ -63,7 +70,7 @@ VtkCurve flat_curve(const Json& list, Layout layout) {
   require_points(list, stride);
   VtkCurve curve;
   for (std::size_t first = 0; first < list.size(); first += stride) {
-    const auto at = [&](std::size_t i, const keys::Bounds& bounds) { return number(list[first + i], bounds); };
+    const auto at = [&](std::size_t i, const keys::Bounds& bounds) { return clamped_number(list[first + i], bounds); };
     within(fmt::format("point {}", first / stride), [&] {
       VtkNode& node = curve.emplace_back(VtkNode{at(0, {})});
       if (layout == Layout::color) node.value = {at(1, intensity), at(2, intensity), at(3, intensity)};
@@ -84,32 +91,15 @@ ColorSpace color_space(const Json& json, std::vector<std::string>& left_out) {
                                                  {"cielab", lab},
                                                  {"step", step},
                                                  {"lab/ciede2000", lab},
+                                                 {"prolab", lab},
                                                  {"wrapped", wrapped_hsv},
                                                  {"diverging", diverging}};
   const std::string name = given.is_string() ? lower(given.get<std::string>()) : "";
   if (!spaces.contains(name))
     throw InputError(R"(ColorSpace: expected "RGB", "HSV", "Lab", "Diverging" or "Step", found {})", shown(given));
   if (name == "lab/ciede2000") left_out.emplace_back("its colours are mixed in Lab, not along CIEDE2000's paths");
+  if (name == "prolab") left_out.emplace_back("its colours are mixed in Lab, not in proLab");
   return spaces.at(name);
-}
-
-/// ParaView's form, to which VolView adds keys.
-VtkPreset read_color_map(const Json& json) {
-  if (!json.contains("RGBPoints") && json.contains("IndexedColors"))
-    throw InputError("it has IndexedColors, for categories, and no RGBPoints; choose a continuous map");
-  const auto curve = [&](const char* name, Layout layout) {
-    return within(name, [&] { return flat_curve(member(json, name), layout); });
-  };
-  VtkPreset preset{.colors = curve("RGBPoints", Layout::color), .is_absolute = is_set(json, "AbsoluteRange")};
-  preset.space = color_space(json, preset.left_out);
-  if (json.contains("OpacityPoints")) {
-    preset.tool = VtkPreset::Tool::volview;
-    preset.opacities = curve("OpacityPoints", Layout::opacity);
-  } else if (json.contains("Points")) {
-    preset.opacities = curve("Points", Layout::shaped_opacity);
-  }
-  if (is_set(json, "UseLogScale")) preset.left_out.emplace_back("its logarithmic scale is left out");
-  return preset;
 }
 
 int shininess(double specular_power) { return static_cast<int>(std::lround(std::clamp(specular_power, 1.0, 1000.0))); }
@@ -183,7 +173,43 @@ VtkCurve counted_curve(Json numbers, Layout layout) {
   return numbers.empty() && layout == Layout::opacity ? VtkCurve() : flat_curve(numbers, layout);
 }
 
+/// `next(what, read)` gives `read` the numbers of the property's next part.
+template <class Next>
+VtkPreset slicer_property(const Next& next) {
+  const auto one = [](const Json& numbers) { return number(numbers.size() == 1 ? numbers[0] : numbers); };
+  const auto opacities = [](const Json& numbers) { return counted_curve(numbers, Layout::opacity); };
+  VtkPreset preset{.tool = VtkPreset::Tool::slicer, .is_absolute = true, .unit_distance = 1};
+  next("interpolation", one);
+  preset.shading.is_on = next("shading", one) != 0;
+  preset.shading.diffuse = next("diffuse light", one);
+  preset.shading.ambient = next("ambient light", one);
+  preset.shading.specular = next("specular light", one);
+  preset.shading.shininess = shininess(next("specular power", one));
+  preset.opacities = next("opacity", opacities);
+  note_gradient_opacity(next("gradient opacity", opacities), preset);
+  preset.colors = next("colours", [](const Json& numbers) { return counted_curve(numbers, Layout::color); });
+  return preset;
+}
+
 }  // namespace
+
+VtkPreset read_color_map(const Json& json) {
+  if (!json.contains("RGBPoints") && json.contains("IndexedColors"))
+    throw InputError("it has IndexedColors, for categories, and no RGBPoints; choose a continuous map");
+  const auto curve = [&](const char* name, Layout layout) {
+    return within(name, [&] { return flat_curve(member(json, name), layout); });
+  };
+  VtkPreset preset{.colors = curve("RGBPoints", Layout::color), .is_absolute = is_set(json, "AbsoluteRange")};
+  preset.space = color_space(json, preset.left_out);
+  if (json.contains("OpacityPoints")) {
+    preset.tool = VtkPreset::Tool::volview;
+    preset.opacities = curve("OpacityPoints", Layout::opacity);
+  } else if (json.contains("Points")) {
+    preset.opacities = curve("Points", Layout::shaped_opacity);
+  }
+  if (is_set(json, "UseLogScale")) preset.left_out.emplace_back("its logarithmic scale is left out");
+  return preset;
+}
 
 std::vector<ListedPreset> list_presets(const Json& json) {
   const bool is_slicer = member(json, "volumeProperties").is_array();
@@ -212,19 +238,18 @@ VtkPreset read_volume_property(std::string_view text) {
     }
     throw InputError("truncated: it ends before its {}", what);
   };
-  const auto one = [](const Json& numbers) { return number(numbers.size() == 1 ? numbers[0] : numbers); };
-  const auto opacities = [](const Json& numbers) { return counted_curve(numbers, Layout::opacity); };
-  VtkPreset preset{.tool = VtkPreset::Tool::slicer, .is_absolute = true, .unit_distance = 1};
-  next("interpolation", one);
-  preset.shading.is_on = next("shading", one) != 0;
-  preset.shading.diffuse = next("diffuse light", one);
-  preset.shading.ambient = next("ambient light", one);
-  preset.shading.specular = next("specular light", one);
-  preset.shading.shininess = shininess(next("specular power", one));
-  preset.opacities = next("opacity", opacities);
-  note_gradient_opacity(next("gradient opacity", opacities), preset);
-  preset.colors = next("colours", [](const Json& numbers) { return counted_curve(numbers, Layout::color); });
-  return preset;
+  return slicer_property(next);
+}
+
+VtkPreset read_volume_property(const VolumePropertyText& parts) {
+  std::size_t used = 0;
+  return slicer_property([&](const char* what, const auto& read) {
+    return within(what, [&] {
+      const Json numbers = numbers_in(parts[used++]);
+      if (numbers.empty()) throw InputError("missing; if it is a scene's, name the .vp file that lies beside that");
+      return read(numbers);
+    });
+  });
 }
 
 std::string paraview_text(const VtkPreset& preset, const std::string& name) {

@@ -18,7 +18,15 @@ struct ListedPreset {
 /// None if `json` is no such file. The presets refer to `json`.
 std::vector<ListedPreset> list_presets(const Json& json);
 
-/// Slicer's .vp, which is nine lines of numbers.
+/// One preset in ParaView's form, to which VolView adds keys.
+VtkPreset read_color_map(const Json& json);
+
+/// The numbers of Slicer's interpolation, shade, diffuse, ambient, specular, specularPower, scalarOpacity,
+/// gradientOpacity and colorTransfer.
+using VolumePropertyText = std::array<std::string, 9>;
+
+VtkPreset read_volume_property(const VolumePropertyText& parts);
+/// Slicer's .vp, which has a line for each part.
 VtkPreset read_volume_property(std::string_view text);
 
 std::string paraview_text(const VtkPreset& preset, const std::string& name);

@@ -6,11 +6,13 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/stream/file.hpp"
+#include "scene/hounsfield.hpp"
 #include "scene/json_text.hpp"
 #include "scene/key_json.hpp"
 #include "scene/looks.hpp"
 #include "scene/original.hpp"
 #include "scene/preset_formats.hpp"
+#include "scene/preset_xml.hpp"
 #include "scene/scene_keys.hpp"
 
 namespace diffdvr {
@@ -62,13 +64,12 @@ struct Lookup {
     if (ending_of(path) == ".vp")
       return within(name,
                     [&] { return from_list({{path.stem().string(), [&] { return read_volume_property(text); }}}); });
-    if (ending_of(path) == ".xml")
-      throw InputError("{}: presets in XML are not read; export it again, as .json or .vp", name);
-    const Json json = parse_json(text, name);
-    return within(name, [&] {
-      const std::vector<ListedPreset> presets = list_presets(json);
-      return presets.empty() ? from_ours(json, path.parent_path()) : from_list(presets);
-    });
+    if (is_xml(text)) return within(name, [&] { return from_list(list_xml_presets(text)); });
+    const Json theirs = parse_json(text, name, JsonRules::lenient);
+    if (const auto presets = list_presets(theirs); !presets.empty())
+      return within(name, [&] { return from_list(presets); });
+    const Json ours = parse_json(text, name);
+    return within(name, [&] { return from_ours(ours, path.parent_path()); });
   }
 
   TransferFunction from_list(const std::vector<ListedPreset>& presets) const {
@@ -79,6 +80,7 @@ struct Lookup {
     const ListedPreset& chosen = presets[choice.name.empty() ? 0 : find_name(choice.name, names, "preset")];
     VtkPreset preset = names.size() > 1 ? within(shown(chosen.name), chosen.read) : chosen.read();
     if (choice.rescale) preset.is_absolute = !*choice.rescale;
+    if (preset.tool == VtkPreset::Tool::slicer && !choice.unit_distance) from_millimetres(preset);
     if (choice.unit_distance) preset.unit_distance = choice.unit_distance;
     warn_of_differences(preset);
     if (RenderSettings& render = scene.render; render.mode == Mode::mip && render.projection_alpha.value_or(true)) {
@@ -87,6 +89,17 @@ struct Lookup {
         render.projection_distance = unit_distance(preset, volume, scene.volume.downsample);
     }
     return from_vtk(std::move(preset), volume, scene.volume.downsample);
+  }
+
+  /// Slicer counts in millimetres, whatever the volume's file does.
+  void from_millimetres(VtkPreset& preset) const {
+    const double unit = millimetres_per(volume.length_unit), across = norm(volume.edges()) / volume.file_unit() * unit;
+    if (!volume.length_unit.empty() && across < preset.unit_distance.value()) {
+      warn(fmt::format(R"(its opacities are for {:g} mm, and the whole volume is {:.3g} mm across; for more to show, )"
+                       R"(set "unit_distance" to a voxel's size)",
+                       *preset.unit_distance, across));
+    }
+    *preset.unit_distance /= unit;
   }
 
   void warn_of_differences(const VtkPreset& preset) const {

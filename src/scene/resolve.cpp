@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "io/volume/volume_geometry.hpp"
 #include "scene/hounsfield.hpp"
 #include "scene/placed_volume.hpp"
 #include "scene/presets.hpp"
@@ -41,8 +40,7 @@ void require_frame(const Camera& camera) {
 
 TransferFunction default_attenuation(const PlacedVolume& volume) {
   if (!volume.is_hounsfield) return {.type = TransferFunction::Type::attenuation};
-  const std::optional<LengthUnit> length = find_length_unit(volume.length_unit);
-  const double water = water_per_millimetre * (length ? 1000 * length->metres : 1) / volume.file_unit();
+  const double water = water_per_millimetre * millimetres_per(volume.length_unit) / volume.file_unit();
   return {.type = TransferFunction::Type::attenuation, .scale = water / -hounsfield_air, .zero = hounsfield_air};
 }
 
@@ -69,6 +67,17 @@ void resolve_projection(Scene& scene, const PlacedVolume& volume) {
   RenderSettings& render = scene.render;
   if (render.projection_alpha.value_or(false) && !render.projection_distance)
     render.projection_distance = unit_distance(VtkPreset(), volume, scene.volume.downsample);
+}
+
+void warn_of_visible_gaps(Scene& scene, const PlacedVolume& volume) {
+  if (volume.is_missing.empty() || scene.render.mode == Mode::mip) return;
+  constexpr double faintest_depth = 0.002;
+  const double absorption = transfer_at(scene.transfer_function.value(), volume.range, volume.range.low).absorption;
+  if (absorption * norm(volume.edges()) < faintest_depth) return;
+  scene.warnings.push_back(fmt::format(
+      "transfer_function: missing voxels show, as it absorbs at the low end of volume.range, {:g}; to hide them, start "
+      "the range at a value where it is transparent",
+      volume.range.low));
 }
 
 void resolve_original(Scene& scene, const PlacedVolume& volume) {
@@ -129,6 +138,7 @@ Scene resolve_scene(Scene scene, const PlacedVolume& volume) {
     if (volume.channels == 1) scene.volume.range = volume.range;
     resolve_transfer_function(scene, volume);
     resolve_projection(scene, volume);
+    warn_of_visible_gaps(scene, volume);
     resolve_original(scene, volume);
     resolve_cameras(scene, volume);
   });

@@ -71,13 +71,7 @@ Range robust_range(const ValueSample& sample, Sorted values) {
 }
 
 std::vector<double> sorted_faces(const ValueSample& sample) {
-  ValueSample faces;
-  for (std::int64_t i = 0; i < std::ssize(sample.values); ++i) {
-    const auto [x, y, z] = sample.place(i);
-    if (x % (sample.size.x - 1) == 0 || y % (sample.size.y - 1) == 0 || z % (sample.size.z - 1) == 0)
-      faces.values.push_back(sample.values[i]);
-  }
-  const std::vector<double> values = faces.sorted();
+  const std::vector<double> values = sample.faces().sorted();
   return values.empty() ? sample.sorted() : values;
 }
 
@@ -93,28 +87,6 @@ std::vector<double> shares_in_bins(Sorted values, const Range& range, int bins) 
 double otsu_split(Sorted values, const Range& range) {
   constexpr int bins = 256;
   return std::lerp(range.low, range.high, foreground_start(shares_in_bins(values, range, bins)) / double{bins});
-}
-
-/// Few whole numbers, which do not pass through the numbers between them where they meet.
-std::vector<double> labels_of(const ValueSample& sample, Sorted values, double background) {
-  constexpr std::size_t most_labels = 128;
-  std::vector<double> levels;
-  for (Sorted rest = values; !rest.empty(); rest = above(rest, rest.front())) {
-    if (levels.size() == most_labels || std::abs(std::remainder(rest.front(), 1)) > 1e-3) return {};
-    levels.push_back(rest.front());
-  }
-  double inside = 0, alike = 0, edges = 0, gentle = 0;
-  for (std::size_t i = 1; i < sample.values.size(); ++i) {
-    const double a = sample.values[i - 1], b = sample.values[i];
-    if (std::isnan(a + b) || (a == background && b == background)) continue;
-    ++inside;
-    ++(a == b ? alike : edges);
-    gentle += std::abs(std::ranges::lower_bound(levels, a) - std::ranges::lower_bound(levels, b)) == 1 ? 1 : 0;
-  }
-  const bool is_few = levels.size() <= 8;
-  if (levels.size() < 3 || alike < inside / 2 || (!is_few && gentle > 0.8 * edges)) return {};
-  std::erase(levels, background);
-  return levels;
 }
 
 /// The first peak of the histogram above `from` that a valley sets apart, and that holds a fair part of what is there.
@@ -214,10 +186,9 @@ ValueProfile profile_values(ValueSample& sample) {
   }
   const Range range = profile.range = robust_range(sample, values);
   std::vector<double> faces = sorted_faces(sample);
-  profile.labels = labels_of(sample, values, values.front());
-  if (profile.labels.empty() && profile_signed(profile, values)) return profile;
+  if (profile_signed(profile, values)) return profile;
   const double split = otsu_split(values, range);
-  if (profile.labels.empty() && quantile(faces, 0.03) > split) {  // dark things on a bright ground
+  if (quantile(faces, 0.03) > split) {  // dark things on a bright ground
     negate(values);
     negate(faces);
     profile_rising(profile, sample, -1, values, faces);
@@ -225,11 +196,6 @@ ValueProfile profile_values(ValueSample& sample) {
     return profile;
   }
   profile_rising(profile, sample, 1, values, faces);
-  if (!profile.labels.empty()) {
-    profile.kind = labels;
-    profile.background = values.front();
-    profile.range = {values.front(), values.back()};
-  }
   return profile;
 }
 

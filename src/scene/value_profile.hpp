@@ -23,13 +23,13 @@ struct ValueProfile {
   double share = 1;  ///< of the volume that is not background
   /// Missing data has a value far below the range, or is not finite; or has one far above it.
   bool is_missing_below = false, is_missing_above = false;
-  std::vector<double> labels;
+  std::vector<double> labels;  ///< in rising order, without the background
 };
 
 /// Samples this fine show a volume's histogram and outline well enough.
 inline constexpr int profile_side = 128;
 
-/// Also marks missing data in the sample, as NaN.
+/// For any values but labels. Also marks missing data in the sample, as NaN.
 ValueProfile profile_values(ValueSample& sample);
 
 }  // namespace diffdvr

@@ -4,11 +4,17 @@
 #include <cmath>
 #include <limits>
 
+#include "scene/missing_values.hpp"
+
 namespace diffdvr {
 namespace {
 
-ValueSample sample_voxels(const Voxels& voxels, const Size3& size, int channels, double slope, double intercept,
-                          std::int64_t most_a_side) {
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// `value_of(node, stored)` gives the sample's values.
+template <class ValueOf>
+ValueSample sample_voxels(const Voxels& voxels, const Size3& size, int channels, std::int64_t most_a_side,
+                          const ValueOf& value_of) {
   ValueSample sample;
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t count = sample.size[axis] = std::min(size[axis], most_a_side);
@@ -19,8 +25,8 @@ ValueSample sample_voxels(const Voxels& voxels, const Size3& size, int channels,
     for (std::int64_t i = 0; i < product(sample.size); ++i) {
       const auto [x, y, z] = sample.place(i);
       const std::int64_t node = (sample.nodes[2][z] * size.y + sample.nodes[1][y]) * size.x + sample.nodes[0][x];
-      const double value = intercept + slope * stored[(node + 1) * channels - 1];
-      sample.values.push_back(std::isfinite(value) ? value : std::numeric_limits<double>::quiet_NaN());
+      const double value = value_of(node, stored[(node + 1) * channels - 1]);
+      sample.values.push_back(std::isfinite(value) ? value : not_a_number);
     }
   };
   std::visit(fetch, voxels);
@@ -36,14 +42,30 @@ std::vector<double> ValueSample::sorted() const {
   return numbers;
 }
 
+ValueSample ValueSample::faces() const {
+  ValueSample outer;
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    const auto [x, y, z] = place(i);
+    if (x % (size.x - 1) == 0 || y % (size.y - 1) == 0 || z % (size.z - 1) == 0) outer.values.push_back(values[i]);
+  }
+  return outer;
+}
+
 ValueSample sample_values(const Volume& volume, int most_a_side) {
-  return sample_voxels(volume.voxels, volume.size, volume.channels, volume.slope, volume.intercept, most_a_side);
+  const MissingValues is_missing(volume);
+  const auto value_of = [&](std::int64_t /*node*/, double stored) {
+    return is_missing(stored) ? not_a_number : volume.intercept + volume.slope * stored;
+  };
+  return sample_voxels(volume.voxels, volume.size, volume.channels, most_a_side, value_of);
 }
 
 ValueSample sample_values(const PlacedVolume& volume, int most_a_side) {
   const double span = volume.range.high - volume.range.low;
-  return sample_voxels(volume.voxels, volume.size, volume.channels, volume.scale * span,
-                       volume.range.low + volume.offset * span, most_a_side);
+  const double slope = volume.scale * span, intercept = volume.range.low + volume.offset * span;
+  const auto value_of = [&](std::int64_t node, double stored) {
+    return !volume.is_missing.empty() && volume.is_missing[node] ? not_a_number : intercept + slope * stored;
+  };
+  return sample_voxels(volume.voxels, volume.size, volume.channels, most_a_side, value_of);
 }
 
 }  // namespace diffdvr

@@ -17,6 +17,8 @@ struct ValueSample {
   Size3 place(std::int64_t index) const { return {index % size.x, index / size.x % size.y, index / size.x / size.y}; }
   /// The values that are numbers, in rising order.
   std::vector<double> sorted() const;
+  /// The values on the box's faces, without their places.
+  ValueSample faces() const;
 };
 
 ValueSample sample_values(const Volume& volume, int most_a_side);

@@ -91,11 +91,13 @@ Value volume_section(VolumeSettings& v) {
       key("type", v.file, raw_type, "The numbers in a headerless file.").needs({"file", "size"}).written_if(raw),
       key("endian", v.file, raw_endian, "Their byte order; little if absent.").needs({"type"}).written_if(raw),
       key("offset", v.file, raw_offset, "Bytes before the first voxel; 0 if absent.").needs({"type"}).written_if(raw),
-      key("downsample", v.downsample, number({.least = 1, .most = 65'536}), "Averages each side down by this factor.")
+      key("downsample", v.downsample, number({.least = 1, .most = 65'536}),
+          "Averages each side down by this factor, leaving missing voxels out. Labels, and whole numbers under the "
+          "`nearest` filter, take the commonest value.")
           .written_if(v.downsample != 1),
       key("range", v.range, range,
           "The physical values of densities 0 and 1. If absent: the whole range of a `.cvol`'s type, [0, 1] for a "
-          "synthetic volume, otherwise the least and greatest finite value."),
+          "synthetic volume, otherwise the least and greatest value that is not missing."),
       key("spacing", v.spacing, triple("[x, y, z]", positive, true), "Between nodes, in place of the file's."),
       key("origin", v.origin, triple(), "The first node, in place of the file's. Only placement `world` keeps it."),
       key("directions", v.directions, directions,

@@ -83,6 +83,12 @@ Samples slicer_preset_samples(const fs::path& /*file*/) {
   return {"1\n1\n0.9\n0.1\n0.2\n10\n6 0 0 40 0.1 90 0.8\n4 0 1 255 1\n8 0 0 0 0 90 1 0.9 0.8\n"};
 }
 
+Samples xml_preset_samples(const fs::path& /*file*/) {
+  return {R"(<MRML><VolumeProperty name="a" shade="1" ambient="0.1" specularPower="10" gradientOpacity="4 0 1 255 1"
+             scalarOpacity="4 0 0 90 0.8" colorTransfer="8 0 0 0 0 90 1 0.9 0.8"/></MRML>)",
+          R"(<ColorMap space="Lab"><Point x="0" r="0" g="0" b="1"/><Point x="1" r="1" g="0.5" b="0"/></ColorMap>)"};
+}
+
 Samples written_samples(const fs::path& file) {
   Volume scaled{
       .size = {2, 3, 2}, .voxels = rising<std::uint16_t>(12), .intercept = -32768, .file_type = ScalarType::i16};

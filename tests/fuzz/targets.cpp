@@ -119,6 +119,7 @@ constexpr std::array targets{
     FuzzTarget{"settings", "a.json", settings_samples, use_scene},
     FuzzTarget{"preset", "a.json", json_preset_samples, use_preset},
     FuzzTarget{"vp", "a.vp", slicer_preset_samples, use_preset},
+    FuzzTarget{"preset_xml", "a.xml", xml_preset_samples, use_preset},
     FuzzTarget{"checkpoint", "checkpoint", checkpoint_samples, use_checkpoint},
     FuzzTarget{"cvol", "a.cvol", cvol_samples, use_volume},
     FuzzTarget{"npy", "a.npy", written_samples, use_volume},

@@ -3,40 +3,18 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <functional>
 
 #include "scene/hounsfield.hpp"
-#include "scene/placed_volume.hpp"
+#include "scene/volumes.hpp"
 
 namespace diffdvr {
 namespace {
-
-/// `value` takes places from -1 to 1.
-Volume volume_of(const std::function<double(const Vec3d&)>& value, const Size3& size = {40, 40, 40}) {
-  Array<float> voxels(product(size));
-  for (std::int64_t i = 0; i < product(size); ++i) {
-    const Vec3d node = vec3<double>(Size3{i % size.x, i / size.x % size.y, i / size.x / size.y}),
-                last = last_node(size);
-    voxels[i] =
-        static_cast<float>(value(Vec3d{node.x / last.x, node.y / last.y, node.z / last.z} * 2 - Vec3d{1, 1, 1}));
-  }
-  return {.size = size, .voxels = std::move(voxels)};
-}
-
-/// From -1 to 1, without pattern.
-double noise(const Vec3d& p) { return std::remainder(1e4 * std::sin(dot(p, {91.7, 47.3, 13.1})), 2); }
 
 /// Bone in water in air, with `corners` outside the field of view.
 Volume scan(double corners) {
   return volume_of([&](const Vec3d& p) {
     return std::hypot(p.x, p.y) > 1 ? corners : norm(p) < 0.3 ? 900 : norm(p) < 0.7 ? 0 : -1000;
   });
-}
-
-Scene first(Volume volume) { return first_scene(std::move(volume), {}).scene; }
-
-double absorption(const Scene& scene, double value) {
-  return transfer_at(scene.transfer_function.value(), scene.volume.range.value(), value).absorption;
 }
 
 TEST(Hounsfield, IsKnownByModalityOrElseByValues) {
@@ -137,6 +115,15 @@ TEST(FirstScene, FramesWhatIsVisible) {
   const double filled = 0.15 / (*camera.distance * std::tan(camera.fov / 2 * radians_per_degree));
   EXPECT_GT(filled, 0.75);
   EXPECT_LT(filled, 0.95);
+}
+
+TEST(FirstScene, HoldsARodFromEverySide) {
+  // It reaches 0.45 to either side of the middle, and 0.05 across.
+  const Camera camera =
+      first(volume_of([](const Vec3d& p) { return std::abs(p.x) < 0.9 && std::hypot(p.y, p.z) < 0.1; })).camera;
+  const double held = *camera.distance * std::sin(camera.fov / 2 * radians_per_degree);
+  EXPECT_GT(held, norm(*camera.center) + std::hypot(0.45, 0.05));
+  EXPECT_LT(held, 0.55);
 }
 
 TEST(FirstScene, ChoosesATellingSide) {

@@ -100,6 +100,58 @@ TEST_F(Presets, MixColorsInTheirOwnSpace) {
   EXPECT_NEAR(middle("Diverging", "[0, 0.23, 0.3, 0.75, 1, 0.7, 0.02, 0.15]").y, 0.865, 0.003);  // L* = 88
 }
 
+TEST_F(Presets, DivergingHuesTakeTheShortWayRound) {
+  // These greens lie to either side of CIELAB's hue of 180 degrees.
+  const Scene scene =
+      from_file("a.json", R"({"ColorSpace": "Diverging", "RGBPoints": [0, 0, 0.5, 0.49, 1, 0, 0.5, 0.4]})");
+  EXPECT_LT(norm(at(scene, 200).color - Vec3d{0, 0.5, 0.445}), 0.04);
+}
+
+TEST_F(Presets, OtherToolsFilesMayBeAsLooseAsTheirReaders) {
+  const std::string loose =
+      R"([{"Name": "x", "Name": "a,]\",}", "RGBPoints": [0, -1e-9, 0, 0, 1, 1, 1, 1, ], }, // the end
+    /* , */ ])";
+  EXPECT_NEAR(at(from_file("a.json", loose, {R"(transfer_function.name=a,]",})"}), 150).color.x, 0.25, 1e-9);
+  EXPECT_THAT(test::refusal([&] { from_file("a.json", R"({"type": "identity",})"); }), HasSubstr("a.json:1:21"));
+}
+
+TEST_F(Presets, SlicersOpacityIsPerMillimetreInAnyUnit) {
+  const auto resolve = [&](const char* unit, double millimetres, double spacing) {
+    Scene scene{.transfer_function =
+                    TransferFunction{.preset = PresetChoice{.file = scratch.write("a.vp", volume_property)}}};
+    Volume cube = make_synthetic(Synthetic::sphere, {9, 9, 9});
+    cube.length_unit = unit;
+    cube.spacing = Vec3d{1, 1, 1} * (spacing / millimetres);
+    return resolve_scene(scene, volume = place_volume(cube, {}));
+  };
+  for (const auto& [unit, millimetres] : {std::pair("mm", 1.0), std::pair("m", 1000.0), std::pair("um", 0.001)})
+    EXPECT_NEAR(opacity(resolve(unit, millimetres, 2), 250, 1.0 / 16), 0.8, 1e-6) << unit;
+  EXPECT_THAT(resolve("um", 0.001, 0.001).warnings, ElementsAre(HasSubstr("unit_distance")));
+}
+
+TEST_F(Presets, SlicersXmlHoldsSeveralByName) {
+  const std::string xml = R"(<?xml version="1.0"?>
+    <MRML><VolumeProperty name="Other" scalarOpacity="2 0 1"/>
+    <VolumeProperty name="Mine" shade="1" ambient="0.35" gradientOpacity="4 0 1 255 1"
+      scalarOpacity="4 150 0 250 0.8" colorTransfer="8 150 1 0 0 250 0 0 1"/></MRML>)";
+  const Scene scene = from_file("presets.xml", xml, {"transfer_function.name=mine"});
+  EXPECT_NEAR(opacity(scene, 200, 1), 0.4, 1e-3);
+  EXPECT_LT(norm(at(scene, 175).color - Vec3d{0.75, 0, 0.25}), 1e-6);
+  EXPECT_THAT(scene.warnings, ElementsAre(HasSubstr(R"("ambient": 0.35)")));
+  EXPECT_THAT(test::refusal([&] { from_file("a.xml", xml); }), HasSubstr(R"("Other", "Mine")"));
+  EXPECT_THAT(test::refusal([&] { from_file("a.xml", xml, {"transfer_function.name=Other"}); }),
+              HasSubstr("colours: missing"));
+  EXPECT_THAT(test::refusal([&] { from_file("a.xml", xml.substr(0, 100)); }), HasSubstr("truncated"));
+  EXPECT_THAT(test::refusal([&] { from_file("a.xml", "<html/>"); }), HasSubstr("found no preset"));
+}
+
+TEST_F(Presets, ParaViewsXmlMapIsStretched) {
+  const Scene scene =
+      from_file("a.xml", R"(<ColorMaps><ColorMap name="a" space="HSV"><Point x="0" o="1" r="0" g="0" b="1"/>
+    <Point x="1" o="1" r="1" g="0" b="0"/><NaN r="1" g="1" b="0"/></ColorMap></ColorMaps>)");
+  EXPECT_LT(norm(at(scene, 200).color - Vec3d{0, 1, 0}), 0.005);
+}
+
 TEST_F(Presets, FaultsNameTheirCause) {
   const auto refusal = [&](const std::string& name, std::string_view text, const std::vector<std::string>& set = {}) {
     return test::refusal([&] { from_file(name, text, set); });

@@ -1,0 +1,11 @@
+// A scene's `volume.downsample`. The function for a bare factor is declared beside `Volume`.
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+/// By the settings' factor. Their filter may declare the values labels; if they only seem to be, it adds a warning.
+Volume downsample(Volume volume, const VolumeSettings& settings);
+
+}  // namespace diffdvr
