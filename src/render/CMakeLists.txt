@@ -1,5 +1,6 @@
 add_library(diffdvr_render STATIC
   adjoint.cpp
+  backdrop.cpp
   camera_rays.cpp
   cpu_device.cpp
   device.cpp

@@ -9,6 +9,7 @@
 #include "core/memory.hpp"
 #include "io/image/image_file.hpp"
 #include "io/stream/file.hpp"
+#include "render/backdrop.hpp"
 #include "render/renderer.hpp"
 #include "scene/projections.hpp"
 #include "scene/scene_file.hpp"
@@ -80,7 +81,7 @@ class Loader {
         Image image = read(each.image);
         const double aspect = static_cast<double>(image.width) / image.height;
         const View view(resolve_camera(each.camera, *loaded_.volume, aspect), image.width, image.height);
-        add(view, std::move(image), each.mask);
+        add(view, std::move(image), each);
         if (result_.views.size() > 1) continue;
         const auto rest = static_cast<double>(listed.views.size() - 1);
         require_room(device_, rest * static_cast<double>(view.area()) * result_.views[0].reference.channels,
@@ -134,13 +135,16 @@ class Loader {
     for (const View& view : views) add(view, images.next());
   }
 
-  static void apply_mask(Image& image, const Image& mask, std::string_view name) {
+  enum class LeftOut : std::uint8_t { black, not_black };
+
+  static void apply_mask(Image& image, const Image& mask, std::string_view name, LeftOut left_out = LeftOut::black) {
     if (mask.width != image.width || mask.height != image.height) {
       throw InputError("an image has {} x {} pixels, and {} has {} x {}", image.width, image.height, name, mask.width,
                        mask.height);
     }
     for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
-      if (is_black(&mask.pixels[i])) image.pixels[i] = std::numeric_limits<float>::quiet_NaN();
+      if (is_black(&mask.pixels[i]) == (left_out == LeftOut::black))
+        image.pixels[i] = std::numeric_limits<float>::quiet_NaN();
     }
   }
 
@@ -153,14 +157,25 @@ class Loader {
     return count;
   }
 
-  void add(View view, Image image, const std::optional<fs::path>& own_mask = {}) {
+  void add(View view, Image image, const ImageView& listed = {}) {
     not_finite_ += view.area() - finite_pixels(image);
     if (mask_) apply_mask(image, *mask_, "reference.mask");
-    if (own_mask) apply_mask(image, read(*own_mask), own_mask->string());
+    if (const auto& mask = listed.mask) apply_mask(image, read(*mask), mask->string());
+    if (const auto& mask = listed.inverse_mask) apply_mask(image, read(*mask), mask->string(), LeftOut::not_black);
     if (finite_pixels(image) == 0)
       throw InputError("no pixel of view {} is left; a mask keeps the pixels that are not black", result_.views.size());
+    check_background(image);
     set_reference(device_, view, image);
     result_.views.push_back(std::move(view));
+  }
+
+  /// Only a composite image has empty space that is transparent.
+  void check_background(const Image& image) {
+    const RenderSettings& render = loaded_.scene.render;
+    if (render.mode != Mode::composite || has_other_background_) return;
+    const std::optional<std::string> mismatch = background_mismatch(image, render.background);
+    has_other_background_ = mismatch.has_value();
+    if (mismatch) result_.warnings.push_back(fmt::format("reference: view {}: {}", result_.views.size(), *mismatch));
   }
 
   static bool is_black(const float* pixel) { return std::max({pixel[0], pixel[1], pixel[2]}) <= 0; }
@@ -169,6 +184,7 @@ class Loader {
   const LoadedScene& loaded_;
   std::optional<Image> mask_;
   std::int64_t not_finite_ = 0;
+  bool has_other_background_ = false;
   ReferenceViews result_;
 };
 

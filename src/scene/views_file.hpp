@@ -13,7 +13,8 @@ namespace diffdvr {
 struct ImageView {
   Camera camera;
   std::filesystem::path image;  ///< ready to open from the working folder; the file holds it relative to itself
-  std::optional<std::filesystem::path> mask;  ///< of this view alone, which only a transforms.json can give
+  std::optional<std::filesystem::path> mask;          ///< of this view alone, which only a transforms.json can give
+  std::optional<std::filesystem::path> inverse_mask;  ///< likewise; it leaves out the pixels that are not black
 };
 
 struct ImageViews {
