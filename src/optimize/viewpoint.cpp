@@ -1,5 +1,7 @@
 #include "optimize/viewpoint.hpp"
 
+#include <numeric>
+
 #include "core/error.hpp"
 #include "core/sphere.hpp"
 #include "optimize/freedom.hpp"
@@ -9,17 +11,35 @@
 namespace diffdvr {
 namespace {
 
-constexpr int survey_views = 512, coarse_side = 128;
+constexpr int survey_views = 512, coarse_side = 64, fine_side = 192;
+constexpr std::size_t finalists = 3;
 constexpr double start_separation = 18;  // degrees; twice the survey's spacing
+
+/// The factor that leaves the image's shorter side at least `side` pixels.
+int bin_for(const RenderSettings& render, int side) {
+  return std::max(1, std::min(render.width, render.height) / side);
+}
+
+/// A fine step is for smooth shading. The entropy sums over many rays, and is well served by a few hundred samples
+/// across the volume, as long as they miss no voxel.
+LoadedScene at_search_step(LoadedScene loaded) {
+  constexpr double samples = 400;
+  const GridFrame grid(loaded.volume->index_to_world, loaded.volume->size);
+  double& step = loaded.scene.render.step;
+  step = std::max(step, std::min(grid.diameter / grid.spacing / samples, 1.0));
+  return loaded;
+}
 
 }  // namespace
 
 ViewpointProblem::ViewpointProblem(Device& device, const LoadedScene& loaded)
     : loaded_(loaded),
       orbit_(as_orbit(loaded.scene.camera)),
-      renderer_(device, loaded),
-      adjoint_(renderer_, entropy_objective(loaded.scene, std::array{camera_view(loaded.scene)})),
-      coarse_bin_(std::max(1, std::min(loaded.scene.render.width, loaded.scene.render.height) / coarse_side)) {
+      objective_(entropy_objective(loaded.scene, std::array{camera_view(loaded.scene)})),
+      renderer_(device, at_search_step(loaded)),
+      adjoint_(renderer_, objective_),
+      coarse_bin_(bin_for(loaded.scene.render, coarse_side)),
+      fine_bin_(bin_for(loaded.scene.render, fine_side)) {
   Scene around = loaded.scene;
   around.camera = orbit_;
   around.views = Views{.count = survey_views};
@@ -33,7 +53,7 @@ ViewpointProblem::ViewpointProblem(Device& device, const LoadedScene& loaded)
   const OptimizeSettings settings = loaded.scene.optimize.value_or(OptimizeSettings());
   add_climber(orbit_);
   leader_ = best_ = climbers_.front();
-  best_entropy_ = entropy_of(orbit_);
+  best_entropy_ = searched_entropy(orbit_);
   if (settings.start == OptimizeSettings::Start::nothing) choose_starts(settings.starts.value_or(8));
   paths_.resize(climbers_.size());
 }
@@ -72,7 +92,7 @@ void ViewpointProblem::choose_starts(int count) {
 
 std::vector<Stage> ViewpointProblem::stages() const { return {{"coarse", 24, 2.5, 0.1}, {"fine", 16, 0.6}}; }
 
-void ViewpointProblem::begin(std::size_t stage) { bin_ = stage == 0 ? coarse_bin_ : 1; }
+void ViewpointProblem::begin(std::size_t stage) { is_fine_ = stage > 0; }
 
 Camera ViewpointProblem::camera_of(const Climber& climber) const {
   Camera camera = orbit_;
@@ -88,23 +108,48 @@ View ViewpointProblem::view_at(const Camera& camera, int bin) const {
   return binned(renderer_.device(), {camera, loaded_.scene.render.width, loaded_.scene.render.height}, bin);
 }
 
+double ViewpointProblem::searched_entropy(const Camera& camera) {
+  return entropies(adjoint_.pass(), std::array{view_at(camera, fine_bin_)})[0];
+}
+
 double ViewpointProblem::entropy_of(const Camera& camera) {
-  return entropies(adjoint_.pass(), std::array{view_at(camera, 1)})[0];
+  if (!finer_renderer_ && renderer_.settings().step != loaded_.scene.render.step)
+    finer_renderer_.emplace(renderer_.device(), loaded_);
+  LossPass pass(finer_renderer_ ? *finer_renderer_ : renderer_, objective_);
+  return entropies(pass, std::array{view_at(camera, 1)})[0];
+}
+
+/// Those that stand highest, of the ones that took part in the last update; in their own order.
+std::vector<std::size_t> ViewpointProblem::active_climbers(std::size_t most) const {
+  std::vector<std::size_t> chosen(climbers_.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  std::ranges::stable_sort(chosen, std::greater(), [&](std::size_t i) {
+    return std::pair(paths_[i].size(), paths_[i].empty() ? 0 : paths_[i].back().entropy);
+  });
+  chosen.resize(std::min(most, chosen.size()));
+  std::ranges::sort(chosen);
+  return chosen;
 }
 
 double ViewpointProblem::update(const Tick& tick) {
-  std::vector<View> views(climbers_.size());
-  std::ranges::transform(climbers_, views.begin(), [&](const Climber& each) { return view_at(camera_of(each), bin_); });
+  // All climbers are judged once on the larger images, and only the best go on there.
+  const std::vector<std::size_t> active = active_climbers(is_fine_ && tick.in_stage > 0 ? finalists : climbers_.size());
+  std::vector<View> views(active.size());
+  std::ranges::transform(active, views.begin(), [&](std::size_t i) {
+    return view_at(camera_of(climbers_[i]), is_fine_ ? fine_bin_ : coarse_bin_);
+  });
   const Gradient gradient = adjoint_.run(views, {.camera = true});
+  const std::vector<double>& losses = gradient.losses.of_views;
   if (!std::isfinite(gradient.losses.mean())) return gradient.losses.mean();
-  leader_ = climbers_[std::ranges::min_element(gradient.losses.of_views) - gradient.losses.of_views.begin()];
-  for (std::size_t i = 0; i < climbers_.size(); ++i) {
-    const double entropy = -gradient.losses.of_views[i];
-    paths_[i].push_back({views[i].camera.yaw, views[i].camera.pitch, entropy});
-    if (bin_ == 1 && entropy > best_entropy_) std::tie(best_, best_entropy_) = std::pair(climbers_[i], entropy);
-    for (std::size_t k = 0; k < climbers_[i].size(); ++k) climbers_[i][k].descend(gradient.cameras[i][k], tick);
+  leader_ = climbers_[active[std::ranges::min_element(losses) - losses.begin()]];
+  for (std::size_t i = 0; i < active.size(); ++i) {
+    Climber& climber = climbers_[active[i]];
+    const double entropy = -losses[i];
+    paths_[active[i]].push_back({views[i].camera.yaw, views[i].camera.pitch, entropy});
+    if (is_fine_ && entropy > best_entropy_) std::tie(best_, best_entropy_) = std::pair(climber, entropy);
+    for (std::size_t k = 0; k < climber.size(); ++k) climber[k].descend(gradient.cameras[i][k], tick);
   }
-  return std::ranges::min(gradient.losses.of_views);
+  return std::ranges::min(losses);
 }
 
 void ViewpointProblem::exchange(Archive& archive) {
@@ -113,11 +158,18 @@ void ViewpointProblem::exchange(Archive& archive) {
   archive.exchange(leader_);
   archive.exchange(best_);
   archive.exchange(best_entropy_);
+  if (!archive.restores()) return;
+  // Entropy grows with the image's size, and a checkpoint may come from a version that searched on larger images.
+  constexpr double rounding = 1e-4;
+  Archive::require(std::ranges::all_of(best_, &Variable::is_usable));
+  const double entropy = searched_entropy(camera_of(best_));
+  if (std::abs(entropy - best_entropy_) > rounding) best_entropy_ = entropy;
 }
 
 LoadedScene ViewpointProblem::result() {
   LoadedScene found = loaded_;
-  Camera camera = camera_of(bin_ == 1 ? best_ : leader_);
+  Camera camera = camera_of(is_fine_ ? best_ : leader_);
+  if (is_fine_ && entropy_of(camera) < entropy_of(orbit_)) camera = orbit_;
   const SpherePoint place = normalized({camera.yaw, camera.pitch});
   camera.yaw = place.yaw;
   camera.pitch = place.pitch;

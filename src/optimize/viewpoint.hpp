@@ -6,6 +6,7 @@
 namespace diffdvr {
 
 /// The view of greatest entropy. A coarse sweep picks several starts, which then climb in one batch.
+/// The search has its own image sizes and step, so that its time does not grow with the scene's.
 class ViewpointProblem final : public Problem {
  public:
   struct Place {
@@ -20,7 +21,7 @@ class ViewpointProblem final : public Problem {
   void exchange(Archive& archive) override;
   LoadedScene result() override;
 
-  /// At the scene's image size.
+  /// At the scene's image size and step.
   double entropy_of(const Camera& camera);
   /// The coarse sweep, with small images.
   const std::vector<Place>& survey() const { return survey_; }
@@ -31,20 +32,25 @@ class ViewpointProblem final : public Problem {
   using Climber = std::array<Variable, 7>;
 
   View view_at(const Camera& camera, int bin) const;
+  double searched_entropy(const Camera& camera);
+  std::vector<std::size_t> active_climbers(std::size_t most) const;
   Camera camera_of(const Climber& climber) const;
   void add_climber(const Camera& camera);
   void choose_starts(int count);
 
   LoadedScene loaded_;
   Camera orbit_;
-  Renderer renderer_;
+  CheckedObjective objective_;
+  Renderer renderer_;                       ///< at the search's step
+  std::optional<Renderer> finer_renderer_;  ///< at the scene's step, if that differs
   Adjoint adjoint_;
-  int coarse_bin_, bin_ = 1;
+  int coarse_bin_, fine_bin_;
+  bool is_fine_ = true;
   std::vector<Place> survey_;
   std::vector<Climber> climbers_;
   std::vector<std::vector<Place>> paths_;
   Climber leader_;  ///< of the last update
-  Climber best_;    ///< at the scene's image size
+  Climber best_;    ///< on the fine stage's images
   double best_entropy_ = 0;
 };
 
