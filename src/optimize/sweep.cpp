@@ -1,11 +1,17 @@
 #include "optimize/sweep.hpp"
 
+#include "core/error.hpp"
+
 namespace diffdvr {
 
 CheckedObjective entropy_objective(const Scene& scene, std::span<const View> views) {
   const Objective all = scene.objective.value_or(Objective());
   Objective weights{.opacity_entropy = all.opacity_entropy, .color_entropy = all.color_entropy};
-  if (!CheckedObjective{weights}.has_entropy()) weights.opacity_entropy = 1;
+  if (!CheckedObjective{weights}.has_entropy()) weights = without_zero_terms({.opacity_entropy = 1}, scene);
+  if (!CheckedObjective{weights}.has_entropy()) {
+    throw InputError("{}: objective: opacity_entropy is 0, which leaves no entropy; give it or color_entropy a weight",
+                     scene.path.string());
+  }
   return check_objective(weights, scene, views);
 }
 

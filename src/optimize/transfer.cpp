@@ -134,7 +134,8 @@ double TransferProblem::update(const Tick& tick) {
   for (std::size_t i = 0; i < variables_.size(); ++i) {
     double derivative = gradient.transfer[i] * (is_logarithmic(i) ? std::exp(values[i]) : 1);
     if (from_nothing())
-      derivative += 0.01 * std::abs(loss) * pull.derivative(values.data(), static_cast<std::int64_t>(i));
+      derivative +=
+          0.01 * settings_.prior * std::abs(loss) * pull.derivative(values.data(), static_cast<std::int64_t>(i));
     variables_[i].descend(derivative, tick);
   }
   if (form_.type == Type::linear) keep_points_in_order();

@@ -29,6 +29,14 @@ std::vector<Rgba<float>> palette_of(const TransferFunction& function) {
 
 }  // namespace
 
+Objective without_zero_terms(Objective defaults, const Scene& scene) {
+  for (const auto& [name, weight] : {std::pair("l2", &defaults.l2), std::pair("ncc", &defaults.ncc),
+                                     std::pair("opacity_entropy", &defaults.opacity_entropy)}) {
+    if (std::ranges::count(scene.zero_terms, name) > 0) *weight = 0;
+  }
+  return defaults;
+}
+
 Objective objective_or_default(const Scene& scene, std::span<const View> views) {
   const bool has_references = views.front().reference.values != nullptr;
   return scene.objective.value_or(has_references ? Objective{.l2 = 1} : Objective{.opacity_entropy = 1});
@@ -38,7 +46,7 @@ Objective matching_objective(const Scene& scene, Objective image_terms) {
   const Objective own = scene.objective.value_or(Objective());
   image_terms.smoothness = own.smoothness;
   image_terms.total_variation = own.total_variation;
-  return CheckedObjective{own}.compares_images() ? own : image_terms;
+  return CheckedObjective{own}.compares_images() ? own : without_zero_terms(image_terms, scene);
 }
 
 CheckedObjective check_objective(const Objective& weights, const Scene& scene, std::span<const View> views) {

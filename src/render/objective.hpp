@@ -17,6 +17,9 @@ struct CheckedObjective {
   bool has_prior() const { return weights.smoothness != 0 || weights.total_variation != 0; }
 };
 
+/// A command's default terms, less those to which the scene gives a weight of 0.
+Objective without_zero_terms(Objective defaults, const Scene& scene);
+
 /// The scene's objective. Without one: `l2` for views with references, and `opacity_entropy` for others.
 Objective objective_or_default(const Scene& scene, std::span<const View> views);
 

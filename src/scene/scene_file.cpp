@@ -33,7 +33,7 @@ function shows it.
 
 - Angles are in degrees. Named values may be in any letter case; keys may not. An unknown key is an error.
 - Paths are relative to the file, with `/` or `\\`.
-- A file may have up to 16 MiB and 64 levels.
+- A file may have up to 16 MiB and 64 levels. Its views times its frames may come to 10,000,000 images.
 - `diffdvr schema` prints these keys as a JSON Schema, for editors.
 - Settings files of the [original DiffDVR](original.md) are read as scenes too.
 
@@ -66,6 +66,29 @@ Json read_scene_json(const fs::path& path) {
   return parse_json(read_settings_text(path, "a scene"), path.string());
 }
 
+/// A weight of 0 is a choice, which a command's defaults must not undo.
+void keep_zero_weights(Scene& scene, const Json& objective) {
+  for (const auto& term : objective.items()) {
+    if (term.value() == 0) scene.zero_terms.push_back(term.key());
+  }
+  const bool names_prior = objective.contains("smoothness") || objective.contains("total_variation");
+  if (names_prior && scene.objective->smoothness == 0 && scene.objective->total_variation == 0)
+    keys::present(scene.optimize).prior = 0;
+}
+
+void require_few_enough_images(const Scene& scene) {
+  constexpr std::int64_t most_images = 10'000'000;
+  if (!scene.frames || !scene.views) return;
+  const std::int64_t frames = (scene.frames->last - scene.frames->first) / scene.frames->step + 1;
+  const std::int64_t views =
+      scene.views->type == Views::Type::list ? std::ssize(scene.views->cameras) : scene.views->count;
+  if (frames * views <= most_images) return;
+  throw InputError(
+      "frames: {} frames of {} views are {} images, over the limit of {}; use fewer views, or split the "
+      "frames among several runs",
+      frames, views, frames * views, most_images);
+}
+
 /// Defaults and rules that reach across sections.
 void finish_scene(Scene& scene, const Json& json) {
   const auto given = [&](const char* section, const char* key) {
@@ -74,6 +97,8 @@ void finish_scene(Scene& scene, const Json& json) {
   const bool scanner = scene.views && scene.views->is_scanner();
   if (scanner) scene.views->count = static_cast<int>(scene.views->scanner.angles.size());
   if (scanner && !given("volume", "placement") && !scene.volume.box) scene.volume.placement = Placement::centered;
+  require_few_enough_images(scene);
+  if (scene.objective) keep_zero_weights(scene, json["objective"]);
   if (!given("reference", "projections")) {
     if (!scene.volume.file && !scene.volume.size) throw InputError(R"(volume: it needs "file", "synthetic" or "size")");
     return;

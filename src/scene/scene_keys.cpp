@@ -106,7 +106,7 @@ Value optimize_keys(OptimizeSettings& o) {
           "Of a transfer function found from nothing; 128 if absent."),
       key("form", o.form, choice({"absorption", "color", "density"}), "What `optimize-volume` solves for."),
       key("prior", o.prior, number(not_negative),
-          "A factor on the strength of the prior that `optimize-volume` chooses; 0 turns it off.")
+          "A factor on the strength of the prior that `optimize-volume` or `optimize-tf` chooses; 0 turns it off.")
           .written_if(o.prior != 1),
   }}};
 }
@@ -157,7 +157,8 @@ Value scene_keys(Scene& s) {
       key("reference", s.reference, reference_keys,
           "What the images should look like. It needs one of `image`, `views`, `scene` and `projections`."),
       key("objective", s.objective, objective_keys,
-          "The weight of each term of the loss. If absent, the command's own."),
+          "The weight of each term of the loss. If absent, the command's own. A weight of 0 turns a term off, even one "
+          "that the command would add."),
       key("optimize", s.optimize, optimize_keys, "How the optimizers work. The defaults suit data of any scale."),
   }}};
 }
