@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - libdeflate
   - libhwy
+  - libpng
   - libtiff>=4.5
   - lz4-c
   - nlohmann_json

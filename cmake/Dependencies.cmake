@@ -41,6 +41,7 @@ endif()
 diffdvr_find_package(PkgConfig pkg-config)
 diffdvr_find_module(deflate libdeflate libdeflate-dev)
 diffdvr_find_module(lz4 liblz4 liblz4-dev)
+diffdvr_find_module(png libpng>=1.6 libpng-dev)
 diffdvr_find_module(tiff libtiff-4>=4.5 libtiff-dev)
 
 # stb is headers alone.
