@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/files.hpp"
+#include "io/image/tiff_bytes.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/volume_writer.hpp"
 
@@ -101,6 +102,19 @@ Samples cvol_samples(const fs::path& file) {
   Samples samples = written_samples(file);
   samples.push_back(written(file, small_volume(), true));
   samples.push_back(written(file, {.size = {2, 2, 2}, .channels = 4, .voxels = rising<float>(32)}, true));
+  return samples;
+}
+
+Samples tiff_samples(const fs::path& file) {
+  constexpr int bits = 258, tile_width = 322, tile_length = 323, image_depth = 32997, tile_depth = 32998;
+  Samples samples = written_samples(file);
+  samples.push_back(tiff_bytes({{{{bits, {12}}, {image_depth, {2}}}, {"0123456789", "abcdefghij"}}}));
+  samples.push_back(tiff_bytes(
+      {{{{tile_width, {16}}, {tile_length, {16}}, {image_depth, {2}}, {tile_depth, {2}}}, {std::string(512, 'a')}}}));
+  samples.push_back(tiff_bytes({{{}, {"012345abcdef"}, R"({"shape": [2, 2, 3], "axes": "ZYX", "truncated": true})"}}));
+  samples.push_back(tiff_bytes(numbered_pages(3, R"(<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="3"
+      PhysicalSizeX="0,5" PhysicalSizeZ="2" PhysicalSizeZUnit="nm"><TiffData IFD="2"/><TiffData FirstZ="1" IFD="0"
+      PlaneCount="2"/></Pixels></Image></OME>)")));
   return samples;
 }
 

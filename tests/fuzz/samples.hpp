@@ -23,6 +23,7 @@ Samples xml_preset_samples(const std::filesystem::path& file);
 /// What `write_volume` makes under that name.
 Samples written_samples(const std::filesystem::path& file);
 Samples cvol_samples(const std::filesystem::path& file);
+Samples tiff_samples(const std::filesystem::path& file);
 Samples vti_samples(const std::filesystem::path& file);
 Samples vtk_samples(const std::filesystem::path& file);
 Samples mrc_samples(const std::filesystem::path& file);

@@ -125,7 +125,7 @@ constexpr std::array targets{
     FuzzTarget{"npy", "a.npy", written_samples, use_volume},
     FuzzTarget{"vti", "a.vti", vti_samples, use_volume},
     FuzzTarget{"nifti", "a.nii", written_samples, use_volume},
-    FuzzTarget{"tiff", "a.tif", written_samples, use_volume},
+    FuzzTarget{"tiff", "a.tif", tiff_samples, use_volume},
     FuzzTarget{"vtk", "a.vtk", vtk_samples, use_volume},
     FuzzTarget{"mrc", "a.mrc", mrc_samples, use_volume},
 };

@@ -1,11 +1,9 @@
-// VTK's XML, TIFF stacks, folders of slices, .dat and .vol.
+// VTK's XML, .dat and .vol.
 #include <fmt/ranges.h>
 #include <lz4.h>
-#include <tiffio.h>
 #include <zlib.h>
 
 #include "io/files.hpp"
-#include "io/image/image_file.hpp"
 #include "io/stream/base64.hpp"
 
 namespace diffdvr::test {
@@ -118,101 +116,6 @@ TEST_F(Vti, RefusesByCause) {
   EXPECT_THAT(refused("a.vti", vti(huge, R"(header_type="UInt64" compressor="vtkZLibDataCompressor")", "", "",
                                    "0 65535 0 65535 0 65535")),
               HasSubstr("truncated, or its header is wrong"));
-}
-
-class Stacks : public VolumeFileTest {
- protected:
-  /// Page i is 3 x 2 pixels of `first` + i, at 4 pixels a unit.
-  std::filesystem::path tiff(const std::string& name, int pages, const std::string& description = "", int first = 0,
-                             int width = 3) const {
-    const std::filesystem::path path = scratch.write(name, "");
-    TIFF* file = TIFFOpen(path.c_str(), "w8");
-    for (int page = 0; page < pages; ++page) {
-      TIFFSetField(file, TIFFTAG_IMAGEWIDTH, width);
-      TIFFSetField(file, TIFFTAG_IMAGELENGTH, 2);
-      TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, 16);
-      TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-      TIFFSetField(file, TIFFTAG_XRESOLUTION, 4.0);
-      TIFFSetField(file, TIFFTAG_YRESOLUTION, 1 / 0.75);
-      if (page == 0) TIFFSetField(file, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
-      TIFFWriteEncodedStrip(file, 0, ramp<std::uint16_t>(2 * width, first + page, 0).data(), 4 * width);
-      TIFFWriteDirectory(file);
-    }
-    TIFFClose(file);
-    return path;
-  }
-
-  static std::vector<double> slices_of(const VolumeFile& file) {
-    const std::vector<double> all = physical_values(read_volume(file));
-    std::vector<double> firsts;
-    for (std::size_t at = 0; at < all.size(); at += 6) firsts.push_back(all[at]);
-    return firsts;
-  }
-
-  static std::string fault(const VolumeFile& file) {
-    return refusal([&] { read_volume(file); });
-  }
-};
-
-TEST_F(Stacks, ImageJGivesSpacingUnitAndCalibration) {
-  const auto path =
-      tiff("a.tif", 2,
-           "ImageJ=1.54\nimages=2\nslices=2\nunit=\\u00B5m\nzunit=nm\nspacing=500\nxorigin=8\ncf=0\nc0=-32768\nc1=1\n");
-  const Volume volume = read_volume({path});
-  EXPECT_LT(norm(volume.spacing - Vec3d{0.25, 0.75, 0.5}), 1e-15);
-  EXPECT_EQ(volume.origin, (Vec3d{-2, 0, 0}));
-  EXPECT_EQ(volume.length_unit, "um");
-  EXPECT_EQ(bytes_per_voxel(volume), 2);
-  EXPECT_THAT(slices_of({path}), ElementsAre(-32768, -32767));
-  EXPECT_EQ(read_volume({tiff("b.tif", 2)}).spacing, (Vec3d{1, 1, 1}));
-}
-
-TEST_F(Stacks, ChannelsAreArraysAndFramesAreTimeSteps) {
-  const auto imagej = tiff("a.tif", 12, "ImageJ=1.54\nimages=12\nchannels=2\nslices=3\nframes=2\n");
-  EXPECT_THAT(fault({.path = imagej, .array = "1"}), HasSubstr("time steps 0 to 1"));
-  EXPECT_THAT(fault({.path = imagej, .frame = 0}), HasSubstr(R"(one of "1", "2")"));
-  EXPECT_THAT(slices_of({.path = imagej, .array = "2", .frame = 1}), ElementsAre(7, 9, 11));
-  const auto ome =
-      tiff("b.ome.tif", 6,
-           R"(<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="3" SizeC="2" PhysicalSizeX="2" )"
-           R"(PhysicalSizeY="3" PhysicalSizeZ="4"><Channel Name="DAPI"/><Channel Name="GFP"/></Pixels></Image></OME>)");
-  EXPECT_THAT(slices_of({.path = ome, .array = "GFP"}), ElementsAre(3, 4, 5));
-  EXPECT_EQ(read_volume({.path = ome, .array = "GFP"}).spacing, (Vec3d{2, 3, 4}));
-  EXPECT_THAT(slices_of({.path = tiff("c.tif", 6, R"({"shape": [2, 3, 2, 3]})"), .frame = 1}), ElementsAre(3, 4, 5));
-  EXPECT_THAT(read_volume({tiff("d.tif", 3, "ImageJ=1.11a\nimages=3\nchannels=3\n")}).warnings,
-              ElementsAre(HasSubstr("taken as slices")));
-  EXPECT_THAT(fault({tiff("e.tif", 3, "ImageJ=1.54\nimages=4\nslices=4\n")}), HasSubstr("truncated"));
-  EXPECT_THAT(fault({tiff("f.tif", 1)}), HasSubstr("2D"));
-}
-
-TEST_F(Stacks, AFolderIsInNaturalOrderAndItsFaultsAreNamed) {
-  for (const int number : {9, 10, 11}) tiff(fmt::format("s/scan2_{}.tif", number), 1, "", 300 + number);
-  scratch.write("s/notes.txt", "x");
-  EXPECT_THAT(slices_of({scratch / "s"}), ElementsAre(309, 310, 311));
-  EXPECT_THAT(read_volume({scratch / "s"}).warnings, IsEmpty());
-  tiff("s/scan2_13.tif", 1);
-  EXPECT_THAT(read_volume({scratch / "s"}).warnings,
-              ElementsAre(HasSubstr("gap between scan2_11.tif and scan2_13.tif")));
-  tiff("s/preview.tif", 1);
-  EXPECT_THAT(fault({scratch / "s"}), AllOf(HasSubstr("preview.tif"), HasSubstr("s/scan2_%d.tif")));
-  EXPECT_EQ(slices_of({scratch / "s/scan2_%d.tif"}).size(), 4);
-  tiff("s/scan2_12.tif", 1, "", 0, 4);
-  EXPECT_THAT(fault({scratch / "s/scan*.tif"}),
-              HasSubstr("scan2_12.tif: it has 4 x 2 pixels of u16, and scan2_9.tif has 3 x 2"));
-}
-
-TEST_F(Stacks, GreyPngsKeepTheirBytesAndColouredOnesAreRefused) {
-  Image image(3, 2);
-  for (const int level : {51, 102}) {
-    for (std::size_t i = 0; i < image.pixels.size(); ++i)
-      image.pixels[i] = i % 4 == 3 ? 1 : static_cast<float>(level) / 255;
-    write_image(scratch / fmt::format("s/{}.png", level), image);
-  }
-  EXPECT_THAT(slices_of({scratch / "s"}), ElementsAre(51, 102));
-  EXPECT_EQ(bytes_per_voxel(read_volume({scratch / "s"})), 1);
-  image.at(2, 1)[2] = 1;
-  write_image(scratch / "s/153.png", image);
-  EXPECT_THAT(fault({scratch / "s"}), HasSubstr("153.png: its pixels are RGB"));
 }
 
 using Dat = VolumeFileTest;

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/image/exr.hpp"
+#include "io/image/png.hpp"
 #include "io/image/png_jpeg.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/dicom/dicom_file.hpp"
@@ -36,12 +37,10 @@ const Codec& codec(const std::filesystem::path& path) {
   return codec(*format);
 }
 
-ImageFile read_tiff(const std::filesystem::path& path) { return TiffFile(path).picture(); }
-
 /// Null if there is none for the ending.
 decltype(Codec::read) reader(const std::filesystem::path& path) {
   const std::string ending = ending_of(path);
-  if (is_tiff_name(path)) return read_tiff;
+  if (is_tiff_name(path)) return read_tiff_picture;
   if (ending == ".jpg" || ending == ".jpeg") return read_jpeg;
   if (ending == ".dcm") return read_dicom_image;
   return image_format(ending) ? codec(path).read : nullptr;

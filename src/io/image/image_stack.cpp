@@ -39,22 +39,38 @@ std::string natural_key(const fs::path& path) {
   return key + '\0' + path.filename().string();
 }
 
-/// A file name with one gap: %04d for a number, * for anything.
+/// Each * stands for anything, and all else for itself.
+bool matches_stars(std::string_view pattern, std::string_view name) {
+  const std::string_view start = pattern.substr(0, pattern.find('*')), end = pattern.substr(pattern.rfind('*') + 1);
+  if (name.size() < start.size() + end.size() || !name.starts_with(start) || !name.ends_with(end)) return false;
+  name = name.substr(start.size(), name.size() - start.size() - end.size());
+  for (pattern.remove_prefix(start.size() + 1); pattern.size() > end.size();) {
+    const std::string_view part = pattern.substr(0, pattern.find('*'));
+    const std::size_t at = name.find(part);
+    if (at == std::string_view::npos) return false;
+    name.remove_prefix(at + part.size());
+    pattern.remove_prefix(part.size() + 1);
+  }
+  return true;
+}
+
+/// A file name with stars, or with %04d for a number.
 struct Pattern {
-  std::string before, after;
-  bool numbered = false;
+  std::string stars = "*";
+  std::optional<NumberGap> gap;
 
   static std::optional<Pattern> in(const std::string& name) {
-    if (const std::size_t star = name.find('*'); star != std::string::npos)
-      return Pattern{name.substr(0, star), name.substr(star + 1)};
+    if (name.find('*') != std::string::npos) return Pattern{name};
     const std::optional<NumberGap> gap = find_number_gap(name);
-    return gap ? std::optional(Pattern{gap->before, gap->after, true}) : std::nullopt;
+    return gap ? std::optional(Pattern{gap->before + '*' + gap->after, gap}) : std::nullopt;
   }
 
   bool matches(std::string_view name) const {
-    if (name.size() < before.size() + after.size() || !name.starts_with(before) || !name.ends_with(after)) return false;
-    const std::string_view gap = name.substr(before.size(), name.size() - before.size() - after.size());
-    return !numbered || (!gap.empty() && gap.find_first_not_of(digits) == std::string_view::npos);
+    if (!matches_stars(stars, name)) return false;
+    if (!gap) return true;
+    const std::string_view number =
+        name.substr(gap->before.size(), name.size() - gap->before.size() - gap->after.size());
+    return !number.empty() && number.find_first_not_of(digits) == std::string_view::npos;
   }
 };
 
@@ -107,7 +123,7 @@ std::vector<ImageShape> image_shapes(const fs::path& path) {
   return within(path.string(), [&]() -> std::vector<ImageShape> {
     if (is_tiff_name(path)) return TiffFile(path).pages();
     if (ending_of(path) == ".npy") return npy_pages(path);
-    return {png_or_jpeg_shape(path)};
+    return {bitmap_shape(path)};
   });
 }
 

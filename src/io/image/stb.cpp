@@ -32,7 +32,6 @@ unsigned char* compress(const unsigned char* bytes, int length, int* packed_leng
 
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
-#define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
@@ -58,17 +57,17 @@ std::string encode_png(const std::uint8_t* rgba, int width, int height) {
   return {reinterpret_cast<const char*>(png.get()), static_cast<std::size_t>(length)};
 }
 
-std::optional<Picture> picture_size(std::string_view bytes) {
+std::optional<Picture> jpeg_size(std::string_view bytes) {
   Picture picture;
   const int found = stbi_info_from_memory(unsigned_bytes(bytes), static_cast<int>(bytes.size()), &picture.width,
                                           &picture.height, nullptr);
   return found != 0 ? std::optional(std::move(picture)) : std::nullopt;
 }
 
-std::optional<Picture> decode(std::string_view bytes) {
+std::optional<Picture> decode_jpeg(std::string_view bytes) {
   Picture picture;
-  picture.rgba = {stbi_load_16_from_memory(unsigned_bytes(bytes), static_cast<int>(bytes.size()), &picture.width,
-                                           &picture.height, &picture.channels, 4),
+  picture.rgba = {stbi_load_from_memory(unsigned_bytes(bytes), static_cast<int>(bytes.size()), &picture.width,
+                                        &picture.height, nullptr, 4),
                   stbi_image_free};
   return picture.rgba ? std::optional(std::move(picture)) : std::nullopt;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-/// The calls into stb, whose code is compiled in one file, private and set up for PNG and JPEG.
+/// The calls into stb, whose code is compiled in one file, private and set up to write PNG and to read JPEG.
 namespace diffdvr::stb {
 
 /// stb counts bytes in an int.
@@ -16,12 +16,11 @@ std::string encode_png(const std::uint8_t* rgba, int width, int height);
 
 struct Picture {
   int width = 0, height = 0;
-  int channels = 0;                                                        ///< in the file
-  std::unique_ptr<std::uint16_t, void (*)(void*)> rgba{nullptr, nullptr};  ///< straight alpha
+  std::unique_ptr<std::uint8_t, void (*)(void*)> rgba{nullptr, nullptr};
 };
 
 /// The width and height alone.
-std::optional<Picture> picture_size(std::string_view bytes);
-std::optional<Picture> decode(std::string_view bytes);
+std::optional<Picture> jpeg_size(std::string_view bytes);
+std::optional<Picture> decode_jpeg(std::string_view bytes);
 
 }  // namespace diffdvr::stb

@@ -37,13 +37,16 @@ struct VolumeFormat {
 };
 
 constexpr VolumeFormat headerless{"", read_raw};
-constexpr VolumeFormat slices{"", read_slices};
+constexpr VolumeFormat slices{"", read_slices, true, true};
 constexpr VolumeFormat dicom{"", read_dicom, true, true};
 constexpr std::array formats{
     VolumeFormat{".cvol", read_cvol, true},              //
     VolumeFormat{".vti", read_vti, true, true},          //
     VolumeFormat{".tif", read_tiff_stack, true, true},   //
     VolumeFormat{".tiff", read_tiff_stack, true, true},  //
+    VolumeFormat{".btf", read_tiff_stack, true, true},   //
+    VolumeFormat{".tf2", read_tiff_stack, true, true},   //
+    VolumeFormat{".tf8", read_tiff_stack, true, true},   //
     VolumeFormat{".dat", read_dat, false, true},         //
     VolumeFormat{".vol", read_mitsuba},                  //
     VolumeFormat{".nii", read_nifti, false, true},       //

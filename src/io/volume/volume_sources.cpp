@@ -8,6 +8,7 @@
 #include "io/volume/dicom/dicom_file.hpp"
 #include "io/volume/nrrd/nrrd_metaimage.hpp"
 #include "io/volume/slices/slices.hpp"
+#include "io/volume/tiff/tiff_stack.hpp"
 
 namespace diffdvr {
 namespace {
@@ -18,6 +19,7 @@ std::vector<fs::path> data_files(const fs::path& path) {
   const std::string ending = ending_of(path);
   if (names_slices(path)) return image_files(path);
   if (fs::is_directory(path)) return dicom_files(path);
+  if (is_tiff_name(path)) return tiff_set_files(path);
   if (ending == ".dat") return {dat_data_file(path)};
   if (ending == ".nrrd" || ending == ".nhdr") return detached_files(path, true);
   if (ending == ".mha" || ending == ".mhd") return detached_files(path, false);

@@ -5,7 +5,7 @@
 
 namespace diffdvr {
 
-/// `path`, and the files that its voxels really lie in: a header's data, or a folder's slices.
+/// `path`, and the files that its voxels really lie in: a header's data, a folder's slices, or an OME set.
 std::vector<std::filesystem::path> volume_sources(const std::filesystem::path& path);
 
 }  // namespace diffdvr

@@ -6,7 +6,7 @@
 
 #include "io/files.hpp"
 #include "io/image/image_file.hpp"
-#include "io/image/stb.hpp"
+#include "io/image/png.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -28,7 +28,8 @@ std::string png_chunk(const std::string& body) {
 }
 
 /// Holds one row, whatever height it claims.
-std::string png(int width, int height, char depth, char colour_type, const std::string& row) {
+std::string png(int width, int height, char depth, char colour_type, const std::string& row,
+                const std::string& chunks = "") {
   const std::string unfiltered = '\0' + row;
   uLongf length = compressBound(unfiltered.size());
   std::string packed(length, '\0');
@@ -36,7 +37,7 @@ std::string png(int width, int height, char depth, char colour_type, const std::
            unfiltered.size());
   return "\x89PNG\r\n\x1a\n" +
          png_chunk("IHDR" + pack<int>({width, height}, std::endian::big) + pack<char>({depth, colour_type, 0, 0, 0})) +
-         png_chunk("IDAT" + packed.substr(0, length)) + png_chunk("IEND");
+         chunks + png_chunk("IDAT" + packed.substr(0, length)) + png_chunk("IEND");
 }
 
 class Images : public testing::Test {
@@ -67,10 +68,10 @@ TEST_F(Images, ExrAndNpyLoseNothing) {
 
 TEST_F(Images, PngHoldsStraightAlphaAndClamps) {
   const Floats pixels{0.2, 0.08, 0, 0.2, /**/ 0, 0, 0, 0, /**/ 7, -1, NAN, 2, /**/ 0.4, 0.6, 0.8, 1};
-  const auto decoded = stb::decode(encode_image(image_of(2, 2, pixels), ImageFormat::png));
-  ASSERT_TRUE(decoded);
+  const Bitmap decoded = decode_png(encode_image(image_of(2, 2, pixels), ImageFormat::png));
+  ASSERT_EQ(decoded.rgba.bytes.size(), 16);
   std::vector<int> bytes(16);
-  std::ranges::transform(std::span(decoded->rgba.get(), 16), bytes.begin(), [](int wide) { return wide / 257; });
+  std::ranges::transform(decoded.rgba.bytes, bytes.begin(), std::to_integer<int>);
   EXPECT_EQ(bytes, (std::vector{255, 102, 0, 51, /**/ 0, 0, 0, 0, /**/ 255, 0, 0, 255, /**/ 102, 153, 204, 255}));
 }
 
@@ -95,6 +96,21 @@ TEST_F(Images, GreyIsOpaqueAndKeeps16Bits) {
     EXPECT_FALSE(file.has_alpha);
     EXPECT_THAT(file.image.pixels, ElementsAre(grey, grey, grey, 1));
   }
+}
+
+TEST_F(Images, PngPaletteAndTransparencyAreApplied) {
+  const std::string chunks = png_chunk("PLTE" + pack<std::uint8_t>({255, 0, 0, 0, 51, 255})) + png_chunk("tRNS\x33");
+  const ImageFile file = read("a.png", png(2, 1, 1, 3, "\x80", chunks));
+  EXPECT_TRUE(file.has_alpha);
+  EXPECT_THAT(file.image.pixels, Pointwise(FloatNear(1e-7), Floats{0, 0.2, 1, 1, 0.2, 0, 0, 0.2}));
+}
+
+TEST_F(Images, PngGivesItsPixelSizeAndIgnoresItsGamma) {
+  const std::string chunks = png_chunk("pHYs" + pack<int>({200'000, 100'000}, std::endian::big) + '\1') +
+                             png_chunk("gAMA" + pack<int>({100'000}, std::endian::big));
+  const Bitmap bitmap = decode_png(png(1, 1, 8, 0, "x", chunks));
+  EXPECT_EQ(bitmap.pixel_size, (PixelSize{0.0005, 0.001, "cm"}));
+  EXPECT_EQ(bitmap.rgba.bytes[0], std::byte{'x'});
 }
 
 TEST_F(Images, NpyBytesAreScaled) {
@@ -127,15 +143,16 @@ TEST_F(Images, SayTruncatedWhereverTheFileEnds) {
 
 TEST_F(Images, AbsurdSizesNameTheLimit) {
   EXPECT_THAT(refused("a.png", png(32769, 1, 8, 0, "x")), HasSubstr("a side is 1 to 32768"));
-  EXPECT_THAT(refused("a.png", png(20000, 20000, 8, 0, "x")), HasSubstr("250 million pixels"));
-  EXPECT_THAT(refused("a.png", png(99999, 99999, 8, 6, "x")), HasSubstr("250 million pixels"));
+  EXPECT_THAT(refused("a.png", png(20000, 20000, 8, 0, "x")), HasSubstr("needed for 20000 x 20000 pixels"));
+  EXPECT_THAT(refused("a.png", png(99999, 99999, 8, 6, "x")), HasSubstr("a side is 1 to 32768"));
   EXPECT_THAT(refused("a.npy", npy("<f4", "(30000, 30000, 4)", "1234")), HasSubstr("only 4 bytes"));
 }
 
 TEST_F(Images, NameWhatIsWrong) {
   std::string flipped = png(1, 1, 8, 0, "x");
-  flipped[44] ^= 1;
-  EXPECT_THAT(refused("a.png", flipped), HasSubstr(R"("IDAT" chunk fails its checksum)"));
+  flipped[flipped.find("IEND") - 5] ^= 1;
+  EXPECT_THAT(refused("a.png", flipped), HasSubstr("damaged: IDAT: CRC error"));
+  EXPECT_THAT(refused("a.png", png(1, 2, 8, 0, "x")), HasSubstr("damaged"));
   EXPECT_THAT(refused("a.png", "<html></html>"), HasSubstr("not a PNG"));
   EXPECT_THAT(refused("a.exr", "<html></html>"), HasSubstr("not an OpenEXR"));
   EXPECT_THAT(refused("a.npy", npy("<f4", "(4, 4, 2)", "")), HasSubstr("shape is (4, 4, 2)"));

@@ -120,6 +120,7 @@ TEST(ImageStack, ListsFilesInNaturalOrder) {
               ElementsAre(scratch / "p9.png", scratch / "p10.png", scratch / "p011.png"));
   EXPECT_EQ(image_files(scratch.path()).size(), 4);
   EXPECT_EQ(image_files(scratch / "p*.png").size(), 4);
+  EXPECT_THAT(image_files(scratch / "*1*1*.png"), ElementsAre(scratch / "p011.png"));
   EXPECT_THAT(test::refusal([&] { image_files(scratch / "q%d.png"); }), HasSubstr("not found"));
 }
 

@@ -9,18 +9,31 @@
 
 namespace diffdvr {
 
+ImagePage select_channels(ImagePage page, int first, int count) {
+  const std::size_t channels = std::exchange(page.shape.channels, count), width = scalar_bytes(page.shape.type);
+  if (std::cmp_equal(channels, count)) return page;
+  for (std::size_t i = 0; i < page.shape.pixel_count(); ++i)
+    std::memmove(&page.bytes[i * count * width], &page.bytes[(i * channels + first) * width], count * width);
+  page.bytes.resize(page.shape.pixel_count() * count * width);
+  return page;
+}
+
+Samples to_samples(ImagePage page) {
+  const ImageShape shape = page.shape;
+  const VoxelLayout layout{{shape.width, shape.height, 1}, shape.channels, shape.type, std::endian::native};
+  BlockSource source(layout.bytes(), [&] { return std::move(page.bytes); });
+  return {shape, read_floats(source, layout)};
+}
+
 ImagePage grey_page(ImagePage page) {
-  const std::size_t channels = std::exchange(page.shape.channels, 1), width = scalar_bytes(page.shape.type);
-  if (channels == 1) return page;
-  for (std::size_t i = 0; i < page.shape.pixel_count(); ++i) {
+  const std::size_t channels = page.shape.channels, width = scalar_bytes(page.shape.type);
+  for (std::size_t i = 0; channels >= 3 && i < page.shape.pixel_count(); ++i) {
     const std::byte* pixel = &page.bytes[i * channels * width];
     // Red and green against green and blue.
-    if (channels >= 3 && std::memcmp(pixel, pixel + width, 2 * width) != 0)
+    if (std::memcmp(pixel, pixel + width, 2 * width) != 0)
       throw InputError("its pixels are RGB colours; save one channel, or their brightness, in grey");
-    std::memmove(&page.bytes[i * width], pixel, width);
   }
-  page.bytes.resize(page.shape.pixel_count() * width);
-  return page;
+  return select_channels(std::move(page), 0, 1);
 }
 
 void require_same_shape(const ImageShape& shape, const ImageShape& first, std::string_view first_name) {

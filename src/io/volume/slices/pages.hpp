@@ -1,4 +1,4 @@
-// From images to the slices of a volume.
+// From images to the slices of a volume: a decoded page, its channels, and a stack of pages.
 #pragma once
 
 #include <functional>
@@ -11,6 +11,11 @@ struct ImagePage {
   ImageShape shape;
   Array<std::byte> bytes;  ///< [row, column, channel] in the shape's type and this machine's byte order
 };
+
+/// `count` of its channels, from `first` on.
+ImagePage select_channels(ImagePage page, int first, int count);
+
+Samples to_samples(ImagePage page);
 
 /// Only the first channel. Throws unless the page is grey, with or without alpha, or has equal red, green and blue.
 ImagePage grey_page(ImagePage page);

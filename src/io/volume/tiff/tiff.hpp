@@ -1,52 +1,67 @@
+// A TIFF or BigTIFF file as a list of pages: one for each directory, or several where a directory stands for a stack.
+// Thumbnails and masks are left out. The errors do not name the file.
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "io/volume/slices/pages.hpp"
-
-struct tiff;  // NOLINT(readability-identifier-naming): libtiff names it
+#include "io/image/pixel_size.hpp"
+#include "io/volume/tiff/tiff_pixels.hpp"
 
 namespace diffdvr {
 
 bool is_tiff_name(const std::filesystem::path& path);
 
-/// The pages of a TIFF or BigTIFF file, less its thumbnails. Its errors do not name the file.
 class TiffFile {
  public:
   explicit TiffFile(const std::filesystem::path& path);
-  TiffFile(const TiffFile&) = delete;
-  TiffFile& operator=(const TiffFile&) = delete;
-  ~TiffFile() = default;
+  TiffFile(TiffFile&& other) noexcept;
+  TiffFile& operator=(TiffFile&& other) noexcept;
+  ~TiffFile();
 
+  const std::filesystem::path& path() const { return path_; }
   const std::vector<ImageShape>& pages() const { return pages_; }
-  /// Of the first page.
-  const std::string& description() const { return description_; }
-  /// The inverse of the first page's resolution, across and down; 1 where it has none.
-  const std::array<double, 2>& pixel_size() const { return pixel_size_; }
+  /// The first page of a directory, where thumbnails count as directories too. Throws if it has none.
+  std::size_t page_of(std::uint64_t directory) const;
 
+  /// The file, at the directory that describes `page`.
+  const TiffHandle& directory(std::size_t page);
+  PixelFormat format(std::size_t page) { return pixel_format(directory(page)); }
+  /// Of the first page.
+  std::string description();
+  /// Of the first page. `default_unit` stands in for a missing ResolutionUnit.
+  PixelSize pixel_size(std::string_view default_unit = "inch");
+
+  /// Every sample, as it is stored.
   ImagePage stored(std::size_t page);
+  /// One of `PixelFormat::value_count`, as it is stored. Throws for RGB that is not grey.
+  ImagePage grey(std::size_t page, int value = 0);
+  /// The colours alone, as they are stored.
   Samples read(std::size_t page);
-  /// The only page, as it is meant to look.
-  ImageFile picture();
+
+  /// Gives the descriptor back until a page is next asked for. The pages stay known.
+  void close();
 
  private:
-  void add_page();
-  void add_imagej_pages();
-  Array<std::byte> read_undescribed(std::size_t page);
-  Array<std::byte> decode(const ImageShape& shape);
-  [[noreturn]] void fail() const;
+  struct Place {
+    std::uint64_t directory, offset;  ///< the directory's number, and where it lies
+    std::size_t slice;                ///< under that directory
+  };
+
+  void add_pages(std::uint64_t directory, std::uint64_t file_bytes);
+  void add_undescribed_pages();
 
   std::filesystem::path path_;
-  std::string error_;  ///< libtiff's first
-  std::unique_ptr<tiff, void (*)(tiff*)> file_;
-  std::string description_;
-  std::array<double, 2> pixel_size_{1, 1};
+  std::unique_ptr<TiffHandle> file_;
   std::vector<ImageShape> pages_;
-  std::vector<std::uint64_t> directories_;  ///< where each page is described; ImageJ may describe only the first
+  std::vector<Place> places_;
+  Slab slab_;  ///< the last one with several slices
+  std::uint64_t slab_directory_ = 0;
 };
+
+/// The only page of a file, as it is meant to look.
+ImageFile read_tiff_picture(const std::filesystem::path& path);
 
 }  // namespace diffdvr

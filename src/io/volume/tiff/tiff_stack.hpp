@@ -1,10 +1,49 @@
+// A TIFF's pages as the slices of a volume. Its images and channels are arrays, and its frames are time steps.
+// An OME-TIFF's planes may lie in several files, of which any stands for all.
 #pragma once
 
+#include <map>
+#include <vector>
+
+#include "io/volume/tiff/tiff_description.hpp"
 #include "io/volume/volume_file.hpp"
 
 namespace diffdvr {
 
-/// Reads a TIFF's pages as slices. A hyperstack's channels are arrays, and its frames are time steps.
+/// A file that has been walked and whose description has been read, once for all its time steps.
+class TiffStack {
+ public:
+  explicit TiffStack(const std::filesystem::path& path);
+
+  /// The array and the time step that `file` picks.
+  Volume read(const VolumeFile& file);
+
+ private:
+  struct Choice {
+    std::size_t stack;
+    std::int64_t channel;
+    int value;  ///< of those in a pixel
+  };
+
+  void list_arrays();
+  TiffFile& member(std::size_t index);
+  template <class Action>
+  auto with_plane(const StackDescription& stack, std::int64_t plane, Action action);
+  Volume read_slices(const Choice& choice, std::int64_t frame);
+
+  TiffFile tiff_;
+  TiffContents contents_;
+  int values_ = 1;  ///< in a pixel
+  std::vector<Choice> choices_;
+  std::vector<std::string> names_;  ///< of `choices_`
+  std::map<std::size_t, TiffFile> members_;
+  TiffFile* open_member_ = nullptr;  ///< in `members_`; the others are closed, as there may be thousands
+  std::optional<std::string> foreign_member_;
+};
+
 Volume read_tiff_stack(const VolumeFile& file);
+
+/// The files that the TIFF's description spreads it over, those that are missing too; empty if it stands alone.
+std::vector<std::filesystem::path> tiff_set_files(const std::filesystem::path& path);
 
 }  // namespace diffdvr

@@ -27,7 +27,7 @@ std::string rational(double value) {
   return bytes_of<std::uint32_t>(top, bottom);
 }
 
-/// With its closing zero, and of even length, as what follows must be aligned.
+/// With its closing zero.
 std::string description(const Volume& volume) {
   std::string text = fmt::format("ImageJ=1.54f\nimages={}\n", volume.size.z * volume.channels);
   if (volume.channels > 1) text += fmt::format("channels=4\nhyperstack=true\nmode=composite\n{}\n", imagej_colors_line);
@@ -42,7 +42,7 @@ std::string description(const Volume& volume) {
     if (volume.origin[axis] != 0)
       text += fmt::format("{}origin={}\n", "xyz"[axis], -volume.origin[axis] / volume.spacing[axis]);
   }
-  return text.append(2 - text.size() % 2, '\0');
+  return text + '\0';
 }
 
 /// The file is its header, the two resolutions, the description, the pages' directories, and then their pixels.
@@ -53,9 +53,11 @@ struct Layout {
   std::uint64_t description_bytes = 0, directories = 0;
 
   std::uint64_t page_bytes() const { return shape.pixel_count() * scalar_bytes(shape.type); }
+  /// What follows the description must start at an even byte.
+  std::uint64_t padding() const { return description_bytes % 2; }
   /// A directory has 13 entries, and the first has the description too.
   std::uint64_t directory_at(std::uint64_t page) const {
-    return description_at + description_bytes + page * (6 + 13 * 12) + (page > 0 ? 12 : 0);
+    return description_at + description_bytes + padding() + page * (6 + 13 * 12) + (page > 0 ? 12 : 0);
   }
   std::uint64_t pixels_at(std::uint64_t page) const { return directory_at(directories) + page * page_bytes(); }
 
@@ -103,7 +105,7 @@ void write_tiff(const Writing& writing, const ByteSink& sink) {
         "above 4 GiB it takes ImageJ's own layout, of which most other programs see only the first slice");
   }
   sink("II" + bytes_of<std::uint16_t>(TIFF_VERSION_CLASSIC) + bytes_of<std::uint32_t>(layout.directory_at(0)));
-  sink(rational(1 / volume.spacing.x) + rational(1 / volume.spacing.y) + text);
+  sink(rational(1 / volume.spacing.x) + rational(1 / volume.spacing.y) + text + std::string(layout.padding(), '\0'));
   for (std::uint64_t page = 0; page < layout.directories; ++page) sink(layout.directory(page));
   for (std::int64_t z = 0; z < volume.size.z; ++z) {
     for (int channel = 0; channel < volume.channels; ++channel) writing.send_slices(sink, channel, z, 1);
