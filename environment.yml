@@ -17,12 +17,13 @@ dependencies:
   - fmt
   - libdeflate
   - libhwy
+  - liblzma-devel
   - libpng
   - libtiff>=4.5
   - lz4-c
+  - nettle
   - nlohmann_json
   - openexr
-  - openssl
   - pugixml
   - spdlog>=1.15 # older builds hold their own copy of fmt
   - tbb-devel
@@ -31,5 +32,6 @@ dependencies:
   - libitk-devel
   - eigen
   - hdf5
+  - libnetcdf
   - gmock
   - gtest

@@ -9,9 +9,9 @@ packages_for() {
     build)
       echo g++ cmake ninja-build ccache pkg-config libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev \
         libstb-dev liblz4-dev libopenexr-dev libhwy-dev libtbb-dev zlib1g-dev libdeflate-dev libtiff-dev \
-        libpng-dev libpugixml-dev libbz2-dev libssl-dev libgtest-dev libgmock-dev
+        libpng-dev libpugixml-dev libbz2-dev liblzma-dev nettle-dev libgtest-dev libgmock-dev
       ;;
-    optional) echo libinsighttoolkit5-dev libhdf5-dev libopenmpi-dev openmpi-bin ;;
+    optional) echo libinsighttoolkit5-dev libhdf5-dev libnetcdf-dev libopenmpi-dev openmpi-bin ;;
     clang) echo clang-19 ;;
     sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     video) echo ffmpeg ;;

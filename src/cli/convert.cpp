@@ -18,7 +18,7 @@ bool is_json_name(const fs::path& path) { return ending_of(path) == ".json"; }
 /// `OutputFolder` would advise -o, which this command does not have.
 void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) {
   for (const fs::path& input : inputs) {
-    if (std::error_code missing; fs::equivalent(input, to, missing))
+    if (is_same_file(input, to))
       throw InputError("{} is an input, and would be overwritten; give the result another name", to.string());
   }
 }
@@ -35,6 +35,7 @@ void convert_scene(const Options& options, const fs::path& from, const fs::path&
 void convert_volume(const Options& options, const fs::path& from, const fs::path& to) {
   require_volume_format(to, options.compress);
   refuse_to_replace(volume_sources(from), to);
+  require_writable(to.parent_path());
   for (const std::string& warning : write_volume(to, read_input_volume(options), options.compress))
     log(Level::warning, "{}: {}", to.string(), warning);
 }

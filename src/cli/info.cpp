@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -56,12 +55,11 @@ void print_histogram(const Json& histogram) {
 }
 
 Json describe_volume(const Volume& volume) {
-  constexpr std::array type_names{"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f32", "f64"};
   const VolumeStatistics found = statistics(volume);
   const bool is_ct = is_hounsfield(volume);
   const Range measured = measured_range(volume);
   return {{"size", triple(volume.size)},
-          {"type", type_names[static_cast<int>(volume.file_type)]},
+          {"type", scalar_name(volume.file_type)},
           {"channels", volume.channels},
           {"spacing", triple(volume.spacing)},
           {"length_unit", text_or_null(volume.length_unit)},
@@ -70,6 +68,9 @@ Json describe_volume(const Volume& volume) {
           {"anatomical", volume.is_anatomical},
           {"modality", text_or_null(volume.modality)},
           {"hounsfield", is_ct},
+          {"name", text_or_null(volume.name)},
+          {"labels", volume.is_labels},
+          {"padding", volume.padding ? Json{volume.padding->low, volume.padding->high} : Json()},
           {"min", is_ct ? found.values.low : measured.low},
           {"max", is_ct ? found.values.high : measured.high},
           {"not_finite", found.not_finite},

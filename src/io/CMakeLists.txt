@@ -4,8 +4,8 @@ add_subdirectory(image)
 add_subdirectory(volume)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
-  PRIVATE BZip2::BZip2 OpenEXR::OpenEXR OpenSSL::Crypto PkgConfig::deflate PkgConfig::lz4 PkgConfig::png
-          PkgConfig::tiff pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+  PRIVATE BZip2::BZip2 OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::lzma PkgConfig::nettle
+          PkgConfig::png PkgConfig::tiff pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 target_include_directories(diffdvr_io SYSTEM PRIVATE "${DIFFDVR_STB_DIR}")
 # Lets g++ vectorize loops that compare floats or take roots. Neither flag changes a result.
 target_compile_options(diffdvr_io PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-trapping-math;-fno-math-errno>")

@@ -1,9 +1,10 @@
 // VTK's XML, .dat and .vol.
 #include <fmt/ranges.h>
 #include <lz4.h>
+#include <lzma.h>
 #include <zlib.h>
 
-#include "io/files.hpp"
+#include "io/reading.hpp"
 #include "io/stream/base64.hpp"
 
 namespace diffdvr::test {
@@ -17,6 +18,11 @@ std::string squeeze(const std::string& bytes, std::string_view compressor) {
   uLongf length = packed.size();
   if (compressor == "LZ4") {
     length = LZ4_compress_default(bytes.data(), packed.data(), static_cast<int>(bytes.size()), 256);
+  } else if (compressor == "LZMA") {
+    std::size_t used = 0;
+    lzma_easy_buffer_encode(0, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                            bytes.size(), reinterpret_cast<std::uint8_t*>(packed.data()), &used, packed.size());
+    length = used;
   } else {
     compress(reinterpret_cast<Bytef*>(packed.data()), &length, reinterpret_cast<const Bytef*>(bytes.data()),
              bytes.size());
@@ -62,7 +68,7 @@ using Vti = VolumeFileTest;
 
 TEST_F(Vti, ReadsEveryEncodingAndNoticesEveryCut) {
   for (const std::endian endian : {std::endian::little, std::endian::big}) {
-    for (const std::string compressor : {"", "ZLib", "LZ4"}) {
+    for (const std::string compressor : {"", "ZLib", "LZ4", "LZMA"}) {
       for (const std::string_view place : {"inline", "base64", "raw"}) {
         for (const std::string& file : {binary_vti<std::uint32_t>(endian, compressor, place),
                                         binary_vti<std::uint64_t>(endian, compressor, place)}) {
@@ -100,6 +106,30 @@ TEST_F(Vti, ListsArraysAndTimeSteps) {
   EXPECT_EQ(physical_values(read_volume({.path = scratch / "a.vti", .frame = 1})), ramp(12, 7));
 }
 
+/// All are `usual` but one.
+std::string marks(const std::string& name, std::size_t count, int usual, std::size_t index, int value) {
+  std::vector<int> all(count, usual);
+  all[index] = value;
+  return fmt::format(R"(<DataArray type="Int8" Name="{}" format="ascii">{}</DataArray>)", name, fmt::join(all, " "));
+}
+
+TEST_F(Vti, HiddenPointsAndCellsAreMissing) {
+  const auto cube = [&](const std::string& of_points, const std::string& of_cells) {
+    return read("a.vti", vti(points(of_points) + "<CellData>" + of_cells + "</CellData>", "", "", "", "0 2 0 2 0 2"));
+  };
+  const std::string on_points = ascii_array("a", -9, "", 27), on_cells = ascii_array("a", 0, "", 8);
+  // Points that are only copies of another piece's, which is mark 1, are data.
+  const Volume both =
+      cube(on_points + marks("vtkGhostType", 27, 1, 0, 3) + marks("vtkValidPointMask", 27, 1, 26, 0), "");
+  EXPECT_THAT(missing_indices(both), ElementsAre(0, 26));
+  EXPECT_EQ(statistics(both).values, (Range{-8, 16}));
+  EXPECT_THAT(both.warnings, ElementsAre(HasSubstr("hidden points")));
+  EXPECT_THAT(missing_indices(cube("", on_cells + marks("vtkGhostType", 8, 2, 5, 32))), ElementsAre(5));
+  EXPECT_THAT(missing_indices(cube(marks("vtkGhostType", 27, 0, 1, 2), on_cells)), ElementsAre(0, 1));
+  EXPECT_THAT(missing_indices(cube(on_points, marks("vtkGhostType", 8, 0, 7, 32))), ElementsAre(26));
+  EXPECT_EQ(bytes_per_voxel(cube(on_points + marks("vtkGhostType", 27, 0, 0, 1), "")), 2);
+}
+
 TEST_F(Vti, RefusesByCause) {
   const std::string one = points(ascii_array("a", 0));
   EXPECT_THAT(refused("a.vti", vti(one, "", "", "", "0 3 0 2 0 0")), HasSubstr("2D"));
@@ -110,7 +140,7 @@ TEST_F(Vti, RefusesByCause) {
               HasSubstr("3 components"));
   EXPECT_THAT(refused("a.vti", vti(one, "", "", R"(Spacing="0,5 1 1")")), HasSubstr("a point before decimals"));
   EXPECT_THAT(refused("a.vti", vti(one, "", "", R"(Direction="1 1 0 0 0 0 0 0 1")")), HasSubstr("one plane"));
-  EXPECT_THAT(refused("a.vti", binary_vti<std::uint32_t>(std::endian::little, "LZMA", "raw")), HasSubstr("vtkLZMA"));
+  EXPECT_THAT(refused("a.vti", binary_vti<std::uint32_t>(std::endian::little, "Zstd", "raw")), HasSubstr("vtkZstd"));
   const std::string huge = points(R"(<DataArray type="UInt8" format="binary">)" +
                                   to_base64(pack<std::uint64_t>({1, 1ULL << 48U, 0, 3}) + "abc") + "</DataArray>");
   EXPECT_THAT(refused("a.vti", vti(huge, R"(header_type="UInt64" compressor="vtkZLibDataCompressor")", "", "",

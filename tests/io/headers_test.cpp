@@ -1,25 +1,14 @@
-// NRRD, MetaImage, legacy VTK, MRC and HDF5.
+// NRRD and MetaImage.
 #include <bzlib.h>
 #include <fmt/ranges.h>
 #include <zlib.h>
 
-#include "io/files.hpp"
+#include "io/reading.hpp"
 #include "io/volume/volume_sources.hpp"
 #include "io/volume/volume_writer.hpp"
 
-#ifdef DIFFDVR_HAS_HDF5
-#include <hdf5.h>
-#endif
-
 namespace diffdvr::test {
 namespace {
-
-/// Of a grid of 2 x 3 x 4.
-std::vector<double> values(double first = -5) { return ramp(24, first); }
-std::string shorts(double first = -5, std::endian endian = std::endian::little) {
-  return pack(ramp<std::int16_t>(24, first), endian);
-}
-std::string decimals() { return fmt::format("{}\n", fmt::join(values(), " ")); }
 
 std::string deflated(const std::string& bytes) {
   std::string packed(bytes.size() + 100, '\0');
@@ -36,23 +25,7 @@ std::string bzipped(std::string bytes) {
   return packed.substr(0, length);
 }
 
-std::string from_windows(const std::string& text) {
-  std::string saved = "\xEF\xBB\xBF";
-  for (const char letter : text) saved += letter == '\n' ? "\r\n" : std::string(1, letter);
-  return saved;
-}
-
-/// What every format is given: x runs to the back, y to the head, z to the right.
-void expect_turned_grid(const Volume& volume) {
-  EXPECT_EQ(physical_values(volume), values());
-  EXPECT_EQ(bytes_per_voxel(volume), 2);
-  EXPECT_EQ(volume.size, (Size3{2, 3, 4}));
-  EXPECT_EQ(volume.spacing, (Vec3d{0.5, 2, 3}));
-  EXPECT_EQ(volume.origin, (Vec3d{1, 2, 3}));
-  EXPECT_THAT(volume.directions, ElementsAre(Vec3d{0, 1, 0}, Vec3d{0, 0, 1}, Vec3d{-1, 0, 0}));
-}
-
-class ItkFormats : public VolumeFileTest {
+class ItkFormats : public ReadingTest {
  protected:
   void SetUp() override {
 #ifndef DIFFDVR_HAS_ITK
@@ -178,136 +151,97 @@ TEST_F(ItkFormats, WhatIsNoVolumeIsRefusedByItsCause) {
   EXPECT_THAT(refused("a.mha", metaimage("ElementNumberOfChannels = 3\n") + shorts()), HasSubstr("3 values a voxel"));
 }
 
-using LegacyVtk = VolumeFileTest;
-
-std::string vtk(std::string_view form) {
-  return fmt::format(
-      "# vtk DataFile Version 3.0\ntitle\n{}\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2 3 4\nSPACING 0.5 2 3\n"
-      "ORIGIN 1 2 3\nDIRECTION 0 0 -1 1 0 0 0 1 0\nPOINT_DATA 24\nSCALARS my%20scan short\nLOOKUP_TABLE default\n",
-      form);
+TEST_F(ItkFormats, EachAxisHasItsOwnUnit) {
+  const Volume by_axis =
+      read("a.nrrd", nrrd("encoding: raw\nspacings: 4 0.5 3\nunits: \"mm\" \"cm\" \"in\"\n") + shorts());
+  EXPECT_LT(norm(by_axis.spacing - Vec3d{4, 5, 76.2}), 1e-12);
+  EXPECT_EQ(by_axis.length_unit, "mm");
+  // These belong to the world's coordinates, whichever axes run along them.
+  const Volume by_world = read("a.nrrd", nrrd("encoding: raw\nspace: LPS\nspace directions: (0,0,2) (3,0,0) (0,4,0)\n"
+                                              "space origin: (1,2,3)\nspace units: \"mm\" \"mm\" \"m\"\n") +
+                                             shorts());
+  EXPECT_LT(norm(by_world.spacing - Vec3d{2000, 3, 4}) + norm(by_world.origin - Vec3d{1, 2, 3000}), 1e-9);
+  EXPECT_THAT(read("a.nrrd", nrrd("encoding: raw\nspacings: 1 1 1\nunits: \"mm\" \"mm\" \"ms\"\n") + shorts()).warnings,
+              ElementsAre(HasSubstr("\"ms\", are not all lengths")));
 }
 
-TEST_F(LegacyVtk, ReadsTextAndBinary) {
-  expect_turned_grid(read("a.vtk", from_windows(vtk("ASCII") + decimals())));
-  expect_turned_grid(read("a.vtk", vtk("BINARY") + shorts(-5, std::endian::big)));
-  expect_truncated_at_every_length("a.vtk", vtk("BINARY") + shorts());
-  EXPECT_THAT(refused("a.vtk", vtk("ASCII") + "1 2 3\n"), HasSubstr("truncated"));
-  EXPECT_THAT(refused("a.vtk", "# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\n"),
-              HasSubstr("not a regular grid"));
-}
-
-TEST_F(LegacyVtk, ListsItsArraysAndReadsTheOneNamed) {
-  const std::string file = vtk("BINARY") + shorts() + "\nMETADATA\nINFORMATION 0\n\nVECTORS wind char\n" +
-                           std::string(72, '\n') + "\nFIELD f 1\nheat 1 24 short\n" + shorts(7, std::endian::big);
-  EXPECT_THAT(refused("a.vtk", file), HasSubstr(R"("my scan", "wind", "heat")"));
-  EXPECT_THAT(refused("a.vtk", file, "wind"), HasSubstr("3 values a voxel"));
-  EXPECT_EQ(physical_values(read("a.vtk", file, "heat")), values(7));
-}
-
-TEST_F(LegacyVtk, GreyColoursInTextAreBytes) {
-  const Volume volume = read("a.vtk",
-                             "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2 2 2\n"
-                             "POINT_DATA 8\nCOLOR_SCALARS a 1\n0 0.00392157 0.2 1 0 0 0 0\n");
-  EXPECT_THAT(physical_values(volume), ElementsAre(0, 1, 51, 255, 0, 0, 0, 0));
-}
-
-TEST_F(LegacyVtk, CellValuesSitAtTheCellsMiddles) {
-  const Volume volume = read("a.vtk",
-                             "# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\nDIMENSIONS 3 4 5\n"
-                             "SPACING 2 4 6\nCELL_DATA 24\nSCALARS a float 1\n" +
-                                 decimals());
-  EXPECT_EQ(physical_values(volume), values());
-  EXPECT_EQ(volume.origin, (Vec3d{1, 2, 3}));
-}
-
-using Mrc = VolumeFileTest;
-
-/// Columns run along y, rows along z and sections along x.
-std::string mrc(int mode, std::endian endian = std::endian::little, float gamma = 90, float greatest = 0) {
-  std::string header = pack<std::int32_t>({2, 3, 4, mode, 4, 0, -1, 4, 2, 3}, endian) +
-                       pack<float>({12, 1, 6, 90, 90, gamma}, endian) + pack<std::int32_t>({2, 3, 1}, endian) +
-                       pack<float>({0, greatest, 0}, endian) + pack<std::int32_t>({1, 8}, endian);
-  header.resize(1024 + 8);
-  return header;
-}
-
-TEST_F(Mrc, FollowsItsAxisOrderStartAndCell) {
-  for (const std::endian endian : {std::endian::little, std::endian::big}) {
-    const Volume volume = read("a.map", mrc(1, endian) + shorts(-5, endian));
-    EXPECT_EQ(physical_values(volume), values());
-    EXPECT_EQ(volume.spacing, (Vec3d{0.5, 2, 3}));
-    EXPECT_EQ(volume.origin, (Vec3d{-3, 2, 0}));
-    EXPECT_THAT(volume.directions, ElementsAre(Vec3d{0, 1, 0}, Vec3d{0, 0, 1}, Vec3d{1, 0, 0}));
-    EXPECT_EQ(volume.length_unit, "angstrom");
+TEST_F(ItkFormats, DecimalCommasAreRefusedByTheirKey) {
+  for (const std::string key : {"spacings", "Axis Mins", "axismaxs"}) {
+    EXPECT_THAT(refused("a.nrrd", nrrd("encoding: raw\n" + key + ": 1 1 2,5\n") + shorts()),
+                HasSubstr(key + ": found \"2,5\""));
   }
-  EXPECT_NEAR(read("a.map", mrc(1, std::endian::little, 120) + shorts()).directions[0].x, -0.5, 1e-12);
+  for (const std::string line : {"ElementSpacing = 1 1 2,5", "Offset = 2,5 0 0",
+                                 "ElementToIntensityFunctionSlope = 2,5", "TransformMatrix = 1 0 0 0 1 0 0 0 2,5"}) {
+    EXPECT_THAT(refused("a.mha", metaimage(line + "\n") + shorts()),
+                HasSubstr(line.substr(0, line.find(' ')) + ": found \"2,5\""));
+  }
+  EXPECT_THAT(refused("a.nrrd", nrrd("encoding: text\n") + "1,5 " + decimals().substr(3)), HasSubstr("not a comma"));
+  EXPECT_EQ(read("a.nrrd", nrrd("encoding: raw\nspacings: 2, 3, NaN\n") + shorts()).spacing, (Vec3d{2, 3, 1}));
+  EXPECT_EQ(read("a.mha", metaimage("ElementSpacing = 2 3 4 mm, as measured\n") + shorts()).spacing, (Vec3d{2, 3, 4}));
 }
 
-TEST_F(Mrc, KnowsItsModes) {
-  const std::string bytes(24, '\xC8');
-  EXPECT_EQ(physical_values(read("a.mrc", mrc(0) + bytes))[0], -56);
-  EXPECT_EQ(physical_values(read("a.mrc", mrc(0, std::endian::little, 90, 200) + bytes))[0], 200);
-  EXPECT_EQ(physical_values(read("a.mrc", mrc(12) + pack(std::vector<std::uint16_t>(24, 0x3e00))))[23], 1.5);
-  EXPECT_THAT(refused("a.mrc", mrc(4) + bytes), HasSubstr("complex"));
-  expect_truncated_at_every_length("a.mrc", mrc(1) + shorts());
-}
-
-using Hdf5 = VolumeFileTest;
-
-#ifdef DIFFDVR_HAS_HDF5
-/// Big-endian, compressed, and counting up from -5.
-void add_set(const std::filesystem::path& path, const char* name, const std::vector<hsize_t>& shape) {
-  const hid_t file = exists(path) ? H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)
-                                  : H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
-  const int rank = static_cast<int>(shape.size());
-  const hsize_t three = 3;
-  const hid_t space = H5Screate_simple(rank, shape.data(), nullptr), triple = H5Screate_simple(1, &three, nullptr);
-  const hid_t links = H5Pcreate(H5P_LINK_CREATE), chunks = H5Pcreate(H5P_DATASET_CREATE);
-  H5Pset_create_intermediate_group(links, 1);
-  H5Pset_chunk(chunks, rank, shape.data());
-  H5Pset_deflate(chunks, 1);
-  const hid_t set = H5Dcreate2(file, name, H5T_STD_I16BE, space, links, chunks, H5P_DEFAULT);
-  H5Dwrite(set, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, ramp(H5Sget_simple_extent_npoints(space), -5).data());
-  const hid_t attribute = H5Acreate2(set, "element_size_um", H5T_IEEE_F32LE, triple, H5P_DEFAULT, H5P_DEFAULT);
-  H5Awrite(attribute, H5T_NATIVE_DOUBLE, std::array{3.0, 2.0, 0.5}.data());
-  for (const hid_t id : {attribute, set, chunks, links, triple, space, file}) H5Idec_ref(id);
-}
-
-TEST_F(Hdf5, ReadsItsOnlyVolume) {
-  const auto path = scratch / "a.h5";
-  add_set(path, "angles", {9});
-  EXPECT_THAT(refusal([&] { read_volume({path}); }), HasSubstr("/angles: it is 1D"));
-  add_set(path, "entry/data", {1, 4, 3, 2, 1});
-  const Volume volume = read_volume({path});
-  EXPECT_EQ(physical_values(volume), values());
-  EXPECT_EQ(volume.size, (Size3{2, 3, 4}));
-  EXPECT_EQ(bytes_per_voxel(volume), 2);
-  EXPECT_EQ(volume.spacing, (Vec3d{0.5, 2, 3}));
-  EXPECT_EQ(volume.length_unit, "um");
-  std::filesystem::resize_file(path, file_size(path) - 1);
-  EXPECT_THAT(refusal([&] { read_volume({path}); }), HasSubstr("truncated"));
-}
-
-TEST_F(Hdf5, ListsDataSetsAndTimeSteps) {
-  const auto path = scratch / "a.h5";
-  add_set(path, "flat", {3, 2});
-  add_set(path, "g/still", {4, 3, 2});
-  add_set(path, "moving", {2, 4, 3, 2});
-  const auto refused_set = [&](const char* name) {
-    return refusal([&] { read_volume({.path = path, .array = name}); });
+TEST_F(ItkFormats, ASpaceOfFourDimensionsGivesItsThreeOfSpace) {
+  const auto second = [&](const std::string& space) {
+    const std::string file = nrrd("encoding: raw\n" + space, "dimension: 4\nsizes: 2 2 3 4\n") + shorts() + shorts();
+    return read_volume({.path = scratch.write("a.nrrd", file), .frame = 1});
   };
-  EXPECT_THAT(refused_set(""), HasSubstr(R"("/g/still", "/moving")"));
-  EXPECT_THAT(refused_set("still"), HasSubstr(R"("/g/still", "/moving")"));
-  EXPECT_THAT(refused_set("flat"), HasSubstr("2D"));
-  EXPECT_THAT(refused_set("moving"), HasSubstr("time steps 0 to 1"));
-  EXPECT_EQ(physical_values(read_volume({.path = path, .array = "g/still"})), values());
-  EXPECT_EQ(physical_values(read_volume({.path = path, .array = "/moving", .frame = 1})), values(19));
+  const std::string listed = "kinds: list domain domain domain\nspace dimension: 4\n";
+  for (const std::string& space :
+       {listed + "space directions: (9,0,0,0) (0,5,0,0) (0,0,6,0) (0,0,0,7)\nspace origin: (9,1,2,3)\n",
+        std::string(
+            "space: LPST\nspace directions: (0,0,0,9) (5,0,0,0) (0,6,0,0) (0,0,7,0)\nspace origin: (1,2,3,9)\n")}) {
+    const Volume volume = second(space);
+    EXPECT_EQ(volume.size, (Size3{2, 3, 4}));
+    EXPECT_EQ(volume.spacing, (Vec3d{5, 6, 7}));
+    EXPECT_EQ(volume.origin, (Vec3d{1, 2, 3}));
+  }
+  EXPECT_THAT(refusal([&] { second(listed + "space directions: (9,0,0,0) (1,5,0,0) (0,0,6,0) (0,0,0,7)\n"); }),
+              HasSubstr("space dimension is 4"));
 }
-#else
-TEST_F(Hdf5, WithoutTheModuleItNamesThePackage) {
-  EXPECT_THAT(refusal<MachineError>([&] { read("a.h5", "data"); }), HasSubstr("libhdf5-dev"));
+
+TEST_F(ItkFormats, AFrameIsOneOfAVoxelsValues) {
+  const std::string four = pack(ramp<std::int16_t>(96));
+  const std::string vectors =
+      nrrd("encoding: raw\nkinds: vector domain domain domain\n", "dimension: 4\nsizes: 4 2 3 4\n");
+  for (const auto& [name, header] :
+       {std::pair{"a.nrrd", vectors}, {"a.mha", metaimage("ElementNumberOfChannels = 4\n")}}) {
+    EXPECT_THAT(refused(name, header + four), AllOf(HasSubstr("--frame"), HasSubstr("RGBA-color")));
+    EXPECT_EQ(physical_values(read_volume({.path = scratch / name, .frame = 2})), ramp(24, 2, 4));
+  }
 }
-#endif
+
+TEST_F(ItkFormats, ADataFileMayHaveBeenGzipped) {
+  const auto data = scratch.write("a.raw.gz", gzipped("abc" + shorts()));
+  EXPECT_EQ(physical_values(read("a.mhd", metaimage("HeaderSize = 3\n", "a.raw"))), values());
+  EXPECT_EQ(physical_values(read("a.nhdr", nrrd("encoding: raw\nbyte skip: 3\ndata file: a.raw"))), values());
+  EXPECT_THAT(volume_sources(scratch / "a.mhd"), ElementsAre(scratch / "a.mhd", data));
+}
+
+TEST_F(ItkFormats, NrrdKeepsWhatAVolumeMeans) {
+  Volume volume = read("a.nrrd", nrrd("encoding: raw\ncontent: liver: left\nSegment0_ID:=Segment_1\n") + shorts());
+  volume.modality = "MR";
+  volume.nifti_space = 4;
+  volume.padding = Range{-5, -4};
+  EXPECT_THAT(write_volume(scratch / "b.nrrd", volume), ElementsAre());
+  const Volume back = read_volume({scratch / "b.nrrd"});
+  EXPECT_EQ(back.name, "liver: left");
+  EXPECT_TRUE(back.is_labels);
+  EXPECT_EQ(back.modality, "MR");
+  EXPECT_EQ(back.nifti_space, 4);
+  EXPECT_EQ(back.padding, (Range{-5, -4}));
+}
+
+TEST_F(ItkFormats, ASeriesIsNotUnpackedForEachStep) {
+  const auto file = [](const char* grid, int first) {
+    return nrrd("encoding: gzip\n", grid) + deflated(pack(ramp<std::int16_t>(96, first)));
+  };
+  const char* slowest = "dimension: 4\nsizes: 2 3 4 4\n";
+  EXPECT_THAT(last_steps_after_a_change("a.nrrd", file(slowest, 0), file(slowest, 500)),
+              ElementsAre(ramp(24, 48), ramp(24, 72)));
+  const char* fastest = "dimension: 4\nsizes: 4 2 3 4\nkinds: list domain domain domain\n";
+  EXPECT_THAT(last_steps_after_a_change("b.nrrd", file(fastest, 0), file(fastest, 500)),
+              ElementsAre(ramp(24, 2, 4), ramp(24, 3, 4)));
+}
 
 }  // namespace
 }  // namespace diffdvr::test

@@ -1,9 +1,7 @@
-#include <zlib.h>
-
 #include <array>
 #include <cmath>
 
-#include "io/files.hpp"
+#include "io/reading.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -53,16 +51,8 @@ struct NiftiFile {
   std::string single() const { return header() + std::string(gap, '\0') + voxels(); }
 };
 
-class Nifti : public VolumeFileTest {
+class Nifti : public ReadingTest {
  protected:
-  std::string gzip(std::string_view bytes) const {
-    gzFile file = gzopen((scratch / "packed").string().c_str(), "wb");
-    gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
-    gzclose(file);
-    std::ifstream packed(scratch / "packed", std::ios::binary);
-    return {std::istreambuf_iterator<char>(packed), {}};
-  }
-
   Volume load(const NiftiFile& file) const { return read("a.nii", file.single()); }
   std::string fault(const NiftiFile& file) const { return refused("a.nii", file.single()); }
 };
@@ -80,7 +70,7 @@ TEST_F(Nifti, EveryVersionByteOrderAndCompressionGivesTheSameVolume) {
           .magic = magic, .endian = endian, .slope_and_intercept = {0.5, -100}, .qform_and_sform_code = {0, 2}};
       // Browsers unpack a download and keep its name.
       for (const Volume& volume :
-           {load(file), read("a.nii.gz", gzip(file.single())), read("b.NII.GZ", file.single())}) {
+           {load(file), read("a.nii.gz", gzipped(file.single())), read("b.NII.GZ", file.single())}) {
         EXPECT_EQ(volume.size, (Size3{2, 3, 4}));
         EXPECT_EQ(physical_values(volume), ramp(24, -105, 0.5));
         EXPECT_EQ(bytes_per_voxel(volume), 2U);
@@ -128,9 +118,48 @@ TEST_F(Nifti, AHalfTurnSurvivesRounding) {
   EXPECT_LT(norm(volume.directions[2] - Vec3d{0, 0, -1}), 1e-12);
 }
 
-TEST_F(Nifti, PrefersTheScannersFrame) {
-  expect_sform(load({.qform_and_sform_code = {1, 1}}));
-  EXPECT_EQ(load({.qform_and_sform_code = {1, 4}}).origin, (Vec3d{-1, -2, 3}));
+TEST_F(Nifti, OfTwoFormsThatDifferTheSformIsUsedAndNamed) {
+  const std::vector<double> alike{0.5, 0, 0, 1, 0, 2, 0, 2, 0, 0, 3, 3};
+  const Volume agreed = load({.qform_and_sform_code = {1, 4}, .srow = alike});
+  EXPECT_THAT(agreed.warnings, ElementsAre());
+  EXPECT_EQ(agreed.nifti_space, 4);
+  for (const double code : {1, 2, 4}) {
+    expect_sform(load({.qform_and_sform_code = {1, code}}));
+    for (const int changed : {6, 11}) {  // a shear, and a shift
+      NiftiFile file{.qform_and_sform_code = {1, code}, .srow = alike};
+      file.srow[changed] += 0.25;
+      EXPECT_THAT(load(file).warnings, ElementsAre(HasSubstr("place it differently; the sform is used")));
+    }
+  }
+}
+
+TEST_F(Nifti, AFrameIsOneOfAVoxelsValues) {
+  const std::string file = NiftiFile{.dim = {5, 2, 3, 4, 1, 2}}.single() + shorts(100);
+  EXPECT_THAT(refused("a.nii", file), HasSubstr("2 values a voxel"));
+  EXPECT_EQ(physical_values(read_volume({.path = scratch / "a.nii", .frame = 1})), values(100));
+}
+
+TEST_F(Nifti, ASeriesIsNotUnpackedForEachStep) {
+  const auto file = [](int first) {
+    return gzipped(NiftiFile{.dim = {4, 2, 3, 4, 4}}.single() + pack(ramp<std::int16_t>(72, first)));
+  };
+  EXPECT_THAT(last_steps_after_a_change("a.nii.gz", file(0), file(500)), ElementsAre(values(24), values(48)));
+}
+
+TEST_F(Nifti, ASeriesMayBeReadInAnyOrderButNotPastAWrongChecksum) {
+  std::string bytes = gzipped(NiftiFile{.dim = {4, 2, 3, 4, 4}}.single() + pack(ramp<std::int16_t>(72, 14)) +
+                              std::string(1 << 20, ' '));
+  VolumeFile file{.path = scratch.write("a.nii.gz", bytes), .cache = std::make_shared<FrameCache>()};
+  for (const int frame : {2, 1, 3, 3, 0}) {
+    file.frame = frame;
+    EXPECT_EQ(physical_values(read_volume(file)), values(24 * frame - 10));
+  }
+  bytes[bytes.size() - 8] ^= 1;
+  file = {.path = scratch.write("b.nii.gz", bytes), .cache = std::make_shared<FrameCache>()};
+  for (const int frame : {0, 1}) {
+    file.frame = frame;
+    EXPECT_THAT(refusal([&] { read_volume(file); }), HasSubstr("checksum"));
+  }
 }
 
 TEST_F(Nifti, WarnsOfDoubtfulGeometry) {
@@ -145,7 +174,7 @@ TEST_F(Nifti, WarnsOfDoubtfulGeometry) {
 TEST_F(Nifti, EitherHalfNamesAPair) {
   const NiftiFile file{.magic = "ni1", .qform_and_sform_code = {0, 1}};
   EXPECT_THAT(refused("a.hdr", file.header()), HasSubstr("not found: " + (scratch / "a.img").string()));
-  expect_sform(read("a.img.gz", gzip(file.voxels())));
+  expect_sform(read("a.img.gz", gzipped(file.voxels())));
   EXPECT_EQ(physical_values(read("a.hdr", file.header())), ramp(24, -10));
 }
 
@@ -161,11 +190,11 @@ TEST_F(Nifti, ReadsAnalyze) {
 
 TEST_F(Nifti, SaysTruncatedWhereverTheFileEnds) {
   expect_truncated_at_every_length("a.nii", NiftiFile{}.single());
-  expect_truncated_at_every_length("a.nii.gz", gzip(NiftiFile{.magic = "n+2"}.single()));
+  expect_truncated_at_every_length("a.nii.gz", gzipped(NiftiFile{.magic = "n+2"}.single()));
 }
 
 TEST_F(Nifti, VerifiesTheGzipChecksum) {
-  std::string bytes = gzip(NiftiFile{}.single() + std::string(1 << 20, ' '));
+  std::string bytes = gzipped(NiftiFile{}.single() + std::string(1 << 20, ' '));
   bytes[bytes.size() - 8] ^= 1;
   EXPECT_THAT(refused("a.nii.gz", bytes), HasSubstr("checksum"));
 }
@@ -173,7 +202,7 @@ TEST_F(Nifti, VerifiesTheGzipChecksum) {
 TEST_F(Nifti, HoldsAbsurdSizesAgainstTheFile) {
   const NiftiFile file{.magic = "n+2", .dim = {3, 0x1p32, 0x1p32, 2}};
   EXPECT_THAT(fault(file), HasSubstr("but only 52 bytes are there"));
-  EXPECT_THAT(refused("a.nii.gz", gzip(file.single())), HasSubstr("compressed bytes are there"));
+  EXPECT_THAT(refused("a.nii.gz", gzipped(file.single())), HasSubstr("compressed bytes are there"));
 }
 
 TEST_F(Nifti, NamesWhatIsNotAVolume) {

@@ -78,6 +78,29 @@ TEST_F(Writers, SayWhatAFormatCannotHold) {
   EXPECT_EQ(tiff.file_type, ScalarType::i16);
 }
 
+TEST_F(Writers, KeepWhatAVolumeMeansOrNameIt) {
+  Volume atlas = scan();
+  atlas.name = "a<b & \"c\"";
+  atlas.is_labels = true;
+  atlas.nifti_space = 4;
+  for (const char* name : {"a.nii", "a.vti"}) {
+    const Volume back = round_trip(atlas, name);
+    EXPECT_THAT(warnings, IsEmpty()) << name;
+    EXPECT_EQ(std::tuple(back.name, back.is_labels, back.nifti_space), std::tuple(atlas.name, true, 4)) << name;
+  }
+  round_trip(atlas, "a.tif");
+  EXPECT_THAT(warnings, Contains(AllOf(HasSubstr("name \"a<b"), HasSubstr("label map"), HasSubstr("MNI"))));
+
+  Volume ct = scan();
+  ct.modality = "CT";
+  ct.padding = Range{-1024, -1020};
+  ct.name = "a name of many letters";
+  const Volume back = round_trip(ct, "b.vti");
+  EXPECT_EQ(std::tuple(back.modality, back.padding), std::tuple(ct.modality, ct.padding));
+  round_trip(ct, "b.nii");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("modality CT, padding -1024 to -1020"), HasSubstr("too long")));
+}
+
 TEST_F(Writers, KeepASlopeOrApplyIt) {
   Volume volume = scan();
   volume.slope = 0.1F;

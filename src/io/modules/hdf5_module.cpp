@@ -3,31 +3,16 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <vector>
 
-#include "answer.hpp"
+#include "hdf5_values.hpp"
 
-namespace diffdvr {
+namespace diffdvr::hdf5 {
 namespace {
-
-/// Any of HDF5's identifiers, closed with this object.
-class Id {
- public:
-  explicit Id(hid_t id) : id_(id) {}
-  Id(const Id&) = delete;
-  Id& operator=(const Id&) = delete;
-  ~Id() {
-    if (is_open()) H5Idec_ref(id_);
-  }
-
-  bool is_open() const { return id_ >= 0; }
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
 
 /// Whether the stack of the call that has just failed holds this minor error.
 bool failed_with(hid_t minor) {
@@ -49,32 +34,88 @@ void with_file(const char* path, Action action) {
   const Id file(H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
   if (file.is_open()) return action(file);
   if (failed_with(truncated)) throw Refusal{"truncated: the file is shorter than its header says"};
-  if (failed_with(foreign)) throw Refusal{"it is not an HDF5 file; one in HDF4 must be converted first, as by h4toh5"};
+  if (failed_with(foreign))
+    throw Refusal{"it is not an HDF5 or netCDF file; one in HDF4 must be converted first, as by h4toh5"};
   if (failed_with(locked))
     throw Refusal{"it cannot be locked; close the program that writes it, or set HDF5_USE_FILE_LOCKING=FALSE"};
   throw Refusal{"truncated or damaged, or still open in the program that writes it: HDF5 cannot open it"};
 }
 
-/// The name of the type that values are read as, and HDF5's for it. The name is null if they are not numbers.
-std::pair<const char*, hid_t> number_type(hid_t type) {
-  const std::size_t size = H5Tget_size(type);
-  const H5T_class_t kind = H5Tget_class(type);
-  if (kind == H5T_FLOAT) return size <= 4 ? std::pair("f32", H5T_NATIVE_FLOAT) : std::pair("f64", H5T_NATIVE_DOUBLE);
-  if (kind != H5T_INTEGER && kind != H5T_ENUM) return {nullptr, -1};
-  const bool is_signed = H5Tget_sign(type) == H5T_SGN_2;
-  if (size == 1) return is_signed ? std::pair("i8", H5T_NATIVE_INT8) : std::pair("u8", H5T_NATIVE_UINT8);
-  if (size == 2) return is_signed ? std::pair("i16", H5T_NATIVE_INT16) : std::pair("u16", H5T_NATIVE_UINT16);
-  if (size <= 4) return is_signed ? std::pair("i32", H5T_NATIVE_INT32) : std::pair("u32", H5T_NATIVE_UINT32);
-  return is_signed ? std::pair("i64", H5T_NATIVE_INT64) : std::pair("u64", H5T_NATIVE_UINT64);
+/// Empty unless it is one text.
+std::string text_of(hid_t attribute) {
+  const Id type(H5Aget_type(attribute));
+  if (H5Tget_class(type) != H5T_STRING || H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) != 1) return {};
+  if (H5Tis_variable_str(type) <= 0) {
+    std::vector<char> text(H5Tget_size(type) + 1);
+    return H5Aread(attribute, type, text.data()) < 0 ? "" : text.data();
+  }
+  char* letters = nullptr;
+  if (H5Aread(attribute, type, static_cast<void*>(&letters)) < 0 || letters == nullptr) return {};
+  const std::unique_ptr<char, herr_t (*)(void*)> owner(letters, H5free_memory);
+  return letters;
 }
 
-void add_attribute(hid_t set, const char* name, const Answer& answer) {
-  const Id attribute(H5Aopen(set, name, H5P_DEFAULT));
-  const hssize_t count = attribute.is_open() ? H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) : 0;
-  if (count < 1 || count > H5S_MAX_RANK) return;
+void add_attribute(hid_t attribute, const std::string& key, const Answer& answer) {
+  const H5T_class_t kind = H5Tget_class(Id(H5Aget_type(attribute)));
+  if (const std::string text = text_of(attribute); !text.empty()) answer.add(key.c_str(), text);
+  const hssize_t count = H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute)));
+  if ((kind != H5T_INTEGER && kind != H5T_FLOAT) || count < 1 || count > DIFFDVR_MOST_ATTRIBUTE_NUMBERS) return;
   std::vector<double> values(count);
   if (H5Aread(attribute, H5T_NATIVE_DOUBLE, values.data()) < 0) return;
-  for (const double value : values) answer.add_numbers(name, value);
+  for (const double value : values) answer.add_numbers(key.c_str(), value);
+  if (kind == H5T_FLOAT) answer.add((key + ".is_real").c_str(), "yes");
+}
+
+void add_attributes(hid_t set, const std::string& prefix, const Answer& answer) {
+  std::vector<std::string> names;
+  const auto note = [](hid_t, const char* name, const H5A_info_t*, void* all) noexcept -> herr_t {
+    static_cast<std::vector<std::string>*>(all)->emplace_back(name);
+    return 0;
+  };
+  if (H5Aiterate2(set, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, static_cast<void*>(&names)) < 0)
+    throw Refusal{"damaged: the attributes of a data set cannot be read"};
+  const std::string start = prefix + '@';
+  for (const std::string& name : names)
+    add_attribute(Id(H5Aopen(set, name.c_str(), H5P_DEFAULT)), start + name, answer);
+}
+
+/// The first dimension scale of each axis that has one, by the axis. netCDF's coordinates are such scales.
+std::map<int, hobj_ref_t> dimension_scales(hid_t set, int rank) {
+  const Id list(H5Aopen(set, "DIMENSION_LIST", H5P_DEFAULT)), space(H5Aget_space(list));
+  const Id type(H5Tvlen_create(H5T_STD_REF_OBJ));
+  std::array<hvl_t, H5S_MAX_RANK> lists{};
+  std::map<int, hobj_ref_t> scales;
+  if (H5Sget_simple_extent_npoints(space) != rank || H5Aread(list, type, lists.data()) < 0) return scales;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (lists[axis].len > 0) scales[axis] = *static_cast<const hobj_ref_t*>(lists[axis].p);
+  }
+  H5Dvlen_reclaim(type, space, H5P_DEFAULT, lists.data());
+  return scales;
+}
+
+void describe_axis(hid_t scale, hsize_t length, const std::string& prefix, const Answer& answer) {
+  std::array<char, 4096> path{};
+  H5Iget_name(scale, path.data(), path.size());
+  const std::string name = path.data();
+  answer.add((prefix + "name").c_str(), name.substr(name.rfind('/') + 1));
+  // netCDF makes a scale without values for a dimension without coordinates.
+  if (H5Dget_storage_size(scale) == 0 || length > DIFFDVR_MOST_COORDINATES ||
+      std::cmp_not_equal(H5Sget_simple_extent_npoints(Id(H5Dget_space(scale))), length))
+    return;
+  std::vector<double> coordinates(length);
+  if (H5Dread(scale, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, coordinates.data()) < 0) return;
+  const std::string key = prefix + "coordinates";
+  for (const double coordinate : coordinates) answer.add_numbers(key.c_str(), coordinate);
+  add_attributes(scale, prefix, answer);
+}
+
+void describe_storage(hid_t set, const Answer& answer) {
+  const Id properties(H5Dget_create_plist(set));
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  const int rank = H5Pget_nfilters(properties) > 0 ? H5Pget_chunk(properties, chunk.size(), chunk.data()) : 0;
+  for (int axis = 0; axis < rank; ++axis) answer.add_numbers("chunk", chunk[axis]);
+  if (double fill = 0; H5Pget_fill_value(properties, H5T_NATIVE_DOUBLE, &fill) >= 0)
+    answer.add_numbers("unwritten", fill);
 }
 
 void describe(hid_t file, const std::string& name, Answer& answer) {
@@ -97,8 +138,14 @@ void describe(hid_t file, const std::string& name, Answer& answer) {
   } else {
     answer.add("problem", "it holds text, complex numbers, vectors or records; a volume holds one real number a voxel");
   }
-  for (const char* attribute : {"element_size_um", "scale_factor", "add_offset", "_FillValue"})
-    add_attribute(set, attribute, answer);
+  if (rank >= 3) {
+    add_attributes(set, "", answer);
+    describe_storage(set, answer);
+    for (const auto& [axis, reference] : dimension_scales(set, rank)) {
+      const Id scale(H5Rdereference2(set, H5P_DEFAULT, H5R_OBJECT, &reference));
+      if (scale.is_open()) describe_axis(scale, shape[axis], std::to_string(axis) + '/', answer);
+    }
+  }
   answer.next_record();
 }
 
@@ -118,57 +165,8 @@ std::vector<std::string> all_names(hid_t file) {
   return walk.names;
 }
 
-void require_filters(hid_t properties) {
-  for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
-    std::array<char, 64> name{};
-    const H5Z_filter_t filter =
-        H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, name.size(), name.data(), nullptr);
-    if (H5Zfilter_avail(filter) > 0) continue;
-    throw Refusal{"it is compressed with filter " + std::to_string(filter) + " (" + name.data() +
-                  "), which this HDF5 lacks; save it with gzip, or without compression"};
-  }
-}
-
-/// HDF5 reads zeros, and reports nothing, where a virtual data set's source is missing.
-void require_sources(const std::string& path, hid_t properties) {
-  std::size_t count = 0;
-  H5Pget_virtual_count(properties, &count);
-  for (std::size_t i = 0; i < count; ++i) {
-    std::array<char, 4096> name{};
-    H5Pget_virtual_filename(properties, i, name.data(), name.size());
-    const std::string source = name.data(), folder = path.substr(0, path.rfind('/') + 1);
-    const auto opens = [](const std::string& each) {
-      return Id(H5Fopen(each.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)).is_open();
-    };
-    const bool is_pattern = source.find('%') != std::string::npos;
-    if (source == "." || is_pattern || opens(folder + source) || opens(source) ||
-        opens(folder + source.substr(source.rfind('/') + 1)))
-      continue;
-    throw Refusal{"part of it lies in " + source + ", which is missing or cannot be opened"};
-  }
-}
-
-void read(const char* path, hid_t set, const uint64_t* starts, const uint64_t* counts, void* values, uint64_t bytes) {
-  const Id space(H5Dget_space(set)), properties(H5Dget_create_plist(set));
-  const int rank = std::max(H5Sget_simple_extent_ndims(space), 0);
-  const std::vector<hsize_t> start(starts, starts + rank), count(counts, counts + rank);
-  const hid_t type = number_type(Id(H5Dget_type(set))).second;
-  if (H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr) < 0 ||
-      H5Sget_select_npoints(space) * H5Tget_size(type) != bytes)
-    throw Refusal{"it changed while it was being read"};
-  if (H5Pget_layout(properties) == H5D_VIRTUAL) {
-    require_sources(path, properties);
-  } else if (H5Dget_storage_size(set) == 0) {
-    throw Refusal{"it was made, but no values were ever written to it"};
-  }
-  const Id block(H5Screate_simple(rank, count.data(), nullptr));
-  if (H5Dread(set, type, block, space, H5P_DEFAULT, values) >= 0) return;
-  require_filters(properties);
-  throw Refusal{"damaged: its values cannot be read or decompressed"};
-}
-
 }  // namespace
-}  // namespace diffdvr
+}  // namespace diffdvr::hdf5
 
 void diffdvr_hdf5_versions(const DiffdvrAnswer* answer) {
   diffdvr::answer_with(answer, [](const diffdvr::Answer& each) { each.add("versions", "HDF5 " H5_PACKAGE_VERSION); });
@@ -176,18 +174,19 @@ void diffdvr_hdf5_versions(const DiffdvrAnswer* answer) {
 
 void diffdvr_hdf5_describe(const char* path, const char* name, const DiffdvrAnswer* answer) {
   diffdvr::answer_with(answer, [&](diffdvr::Answer& each) {
-    diffdvr::with_file(path, [&](hid_t file) {
-      for (const std::string& one : *name != '\0' ? std::vector<std::string>{name} : diffdvr::all_names(file))
-        diffdvr::describe(file, one, each);
+    diffdvr::hdf5::with_file(path, [&](hid_t file) {
+      for (const std::string& one : *name != '\0' ? std::vector<std::string>{name} : diffdvr::hdf5::all_names(file))
+        diffdvr::hdf5::describe(file, one, each);
     });
   });
 }
 
 void diffdvr_hdf5_read(const char* path, const char* name, const uint64_t* starts, const uint64_t* counts, void* values,
                        uint64_t bytes, const DiffdvrAnswer* answer) {
-  diffdvr::answer_with(answer, [&](diffdvr::Answer&) {
-    diffdvr::with_file(path, [&](hid_t file) {
-      diffdvr::read(path, diffdvr::Id(H5Dopen2(file, name, H5P_DEFAULT)), starts, counts, values, bytes);
+  diffdvr::answer_with(answer, [&](const diffdvr::Answer& each) {
+    diffdvr::hdf5::with_file(path, [&](hid_t file) {
+      diffdvr::hdf5::read_values(diffdvr::hdf5::Id(H5Dopen2(file, name, H5P_DEFAULT)), starts, counts, values, bytes,
+                                 each);
     });
   });
 }

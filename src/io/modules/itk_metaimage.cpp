@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <mutex>
 #include <sstream>
 
 #include "answer.hpp"
+#include "header_numbers.hpp"
 #include "itk_module.h"
 
 namespace diffdvr {
@@ -28,6 +30,43 @@ class Capture {
   std::streambuf* before_;
 };
 
+/// Leaves the stream where it was.
+void check_numbers(std::ifstream& stream) {
+  const std::streampos start = stream.tellg();
+  // Each key has the number of axes to this power of numbers. MetaIO allows any text after those.
+  const std::map<std::string, int> powers{{"NDims", 0},
+                                          {"HeaderSize", 0},
+                                          {"ElementNumberOfChannels", 0},
+                                          {"ElementToIntensityFunctionSlope", 0},
+                                          {"ElementToIntensityFunctionOffset", 0},
+                                          {"DimSize", 1},
+                                          {"ElementSpacing", 1},
+                                          {"ElementSize", 1},
+                                          {"Offset", 1},
+                                          {"Position", 1},
+                                          {"Origin", 1},
+                                          {"CenterOfRotation", 1},
+                                          {"TransformMatrix", 2},
+                                          {"Rotation", 2},
+                                          {"Orientation", 2}};
+  std::size_t rank = 3;
+  for (std::string line, key; key != "ElementDataFile" && std::getline(stream, line) && !stream.eof();) {
+    const std::size_t end = line.find_first_of("=:");
+    if (end == std::string::npos || !(std::istringstream(line.substr(0, end)) >> key) || !powers.contains(key))
+      continue;
+    const std::string text = line.substr(end + 1);
+    const int power = powers.at(key);
+    require_numbers(key, text,
+                    power == 0   ? 1
+                    : power == 1 ? rank
+                                 : rank * rank,
+                    [](const std::string&) { return false; });
+    if (key == "NDims") std::istringstream(text) >> rank;
+  }
+  stream.clear();
+  stream.seekg(start);
+}
+
 void read_header(MetaImage& image, std::ifstream& stream) {
   std::string start(3, '\0');
   stream.read(start.data(), 3);
@@ -35,6 +74,7 @@ void read_header(MetaImage& image, std::ifstream& stream) {
     throw Refusal{"its header is UTF-16 text; save it as ASCII or UTF-8"};
   stream.clear();
   if (start != "\xEF\xBB\xBF") stream.seekg(0);
+  check_numbers(stream);
 
   static std::mutex terminal;
   const std::scoped_lock lock(terminal);

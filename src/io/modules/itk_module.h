@@ -18,7 +18,8 @@ void diffdvr_itk_versions(const struct DiffdvrAnswer* answer);
  *   encoding    raw, text, hex, deflate, bzip2 origin    in LPS if `anatomical` is there
  *   data        a detached file, "LIST", or a numbered name with first, last and step; absent if the voxels follow
  *   listed      each file of a LIST            offset    of voxels that follow the header
- *   line_skip, byte_skip, unit, modality, slope, intercept, warning
+ *   unit        of x, y and z, or one for all  labels    there if the file is a segmentation
+ *   line_skip, byte_skip, name, modality, slope, intercept, warning, and a NRRD's own keys that start with diffdvr_
  * Each further record is an axis, the fastest first:
  *   size        role: space, time, or what a voxel's components are        step: to the next node, where known */
 void diffdvr_nrrd_header(const char* path, const struct DiffdvrAnswer* answer);

@@ -1,12 +1,16 @@
 #include <NrrdIO.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <vector>
 
 #include "answer.hpp"
+#include "header_numbers.hpp"
 #include "itk_module.h"
 
 namespace diffdvr {
@@ -16,6 +20,40 @@ bool read_line(std::istream& stream, std::string& line) {
   if (!std::getline(stream, line)) return false;
   line.erase(line.find_last_not_of(" \t\r") + 1);
   return true;
+}
+
+std::string in_lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+/// In lower case and without spaces, as NRRD allows all those spellings. Empty for a line that is no field.
+std::string field_of(const std::string& line) {
+  const std::size_t colon = line.find(':');
+  if (colon == std::string::npos || line.compare(colon, 2, ": ") != 0) return {};
+  std::string field = in_lower_case(line.substr(0, colon));
+  std::erase(field, ' ');
+  return field;
+}
+
+void check_numbers(const std::string& line) {
+  const std::set<std::string> numeric{"dimension", "spacedimension", "sizes",    "spacings",
+                                      "axismins",  "axismaxs",       "lineskip", "byteskip"};
+  if (!numeric.contains(field_of(line))) return;
+  const std::size_t colon = line.find(':');
+  require_numbers(line.substr(0, colon), line.substr(colon + 1), NRRD_DIM_MAX, [](const std::string& word) {
+    const bool is_in_list = word.ends_with(',') && to_number<double>(word.substr(0, word.size() - 1));
+    return is_in_list || in_lower_case(word).find("nan") != std::string::npos;  // such as Windows' 1.#QNAN
+  });
+}
+
+/// Passes on what a line of the form `key:=value` says.
+void describe_key(const std::string& line, const Answer& answer) {
+  const std::size_t end = line.find(":=");
+  if (end == std::string::npos) return;
+  const std::string key = line.substr(0, end);
+  if (key.starts_with("diffdvr_")) answer.add(key.c_str(), line.substr(end + 2));
+  if (key.starts_with("Segment") && key.ends_with("_ID")) answer.add("labels", "yes");  // 3D Slicer's
 }
 
 /// The header without its `data file`, which NrrdIO would open. That, and where the header ends, go to the answer.
@@ -30,10 +68,12 @@ std::string header_text(const char* path, const Answer& answer) {
   while (read_line(stream, line) && !line.empty()) {
     if (data.starts_with("LIST")) {
       answer.add("listed", line);
-    } else if (line.starts_with("data file: ") || line.starts_with("datafile: ")) {
+    } else if (field_of(line) == "datafile") {
       data = line.substr(line.find_first_not_of(' ', line.find(':') + 1));
       answer.add("data", data);
     } else {
+      if (!stream.eof()) check_numbers(line);
+      describe_key(line, answer);
       text += line + '\n';
     }
   }
@@ -89,9 +129,15 @@ double spacing(const NrrdAxisInfo& axis) {
   return (axis.max - axis.min) / static_cast<double>(axis.size - (axis.center == nrrdCenterNode ? 1 : 0));
 }
 
+/// Whether the space's fourth coordinate is time, and the axis runs along that alone.
+bool runs_in_time(const Nrrd& nrrd, const NrrdAxisInfo& axis) {
+  const double* step = axis.spaceDirection;
+  return nrrd.space != nrrdSpaceUnknown && nrrd.spaceDim == 4 && step[0] == 0 && step[1] == 0 && step[2] == 0;
+}
+
 std::string role(const Nrrd& nrrd, unsigned index) {
   const NrrdAxisInfo& axis = nrrd.axis[index];
-  if (axis.kind == nrrdKindTime || axis.kind == nrrdKindList) return "time";
+  if (axis.kind == nrrdKindTime || axis.kind == nrrdKindList || runs_in_time(nrrd, axis)) return "time";
   if (axis.kind != nrrdKindUnknown && nrrdKindIsDomain(axis.kind) == 0) return airEnumStr(nrrdKind, axis.kind);
   unsigned measured = 0;
   for (unsigned i = 0; i < nrrd.dim; ++i) measured += has_length(nrrd.axis[i]) ? 1 : 0;
@@ -107,27 +153,52 @@ std::array<double, 2> patient_signs(int space) {
   return {0, 0};
 }
 
+/// The first three that are not time or components.
+std::vector<const NrrdAxisInfo*> space_axes(const Nrrd& nrrd) {
+  std::vector<const NrrdAxisInfo*> axes;
+  for (unsigned i = 0; i < nrrd.dim && axes.size() < 3; ++i) {
+    if (role(nrrd, i) == "space") axes.push_back(&nrrd.axis[i]);
+  }
+  return axes;
+}
+
+/// Which of the space's coordinates are x, y and z. Of more than three, they are those that `axes` run along.
+std::array<unsigned, 3> space_coordinates(const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axes) {
+  const auto is_directed = [](const NrrdAxisInfo* axis) { return has_direction(*axis); };
+  if (nrrd.spaceDim <= 3 || nrrd.space != nrrdSpaceUnknown || axes.size() < 3 ||
+      !std::ranges::all_of(axes, is_directed))
+    return {0, 1, 2};
+  std::vector<unsigned> used;
+  for (unsigned i = 0; i < nrrd.spaceDim; ++i) {
+    if (std::ranges::any_of(axes, [&](const NrrdAxisInfo* axis) { return axis->spaceDirection[i] != 0; }))
+      used.push_back(i);
+  }
+  if (used.size() == 3) return {used[0], used[1], used[2]};
+  throw Refusal{"its space dimension is " + std::to_string(nrrd.spaceDim) + ", and its three axes run along " +
+                std::to_string(used.size()) + " of those dimensions; save it in a space of three"};
+}
+
 void describe_grid(const Nrrd& nrrd, Answer& answer) {
-  const bool is_directed = has_direction(nrrd.axis[0]) || has_direction(nrrd.axis[1]);
-  const bool is_anatomical = is_directed && patient_signs(nrrd.space)[0] != 0;
+  const std::vector<const NrrdAxisInfo*> axes = space_axes(nrrd);
+  const std::array coordinates = space_coordinates(nrrd, axes);
+  const bool is_anatomical = !axes.empty() && has_direction(*axes[0]) && patient_signs(nrrd.space)[0] != 0;
   const std::array signs = is_anatomical ? patient_signs(nrrd.space) : std::array{1.0, 1.0};
   const auto add_vector = [&](const char* name, const double* v) {
-    answer.add_numbers(name, signs[0] * v[0], signs[1] * v[1], nrrd.spaceDim == 2 ? 0 : v[2]);
+    answer.add_numbers(name, signs[0] * v[coordinates[0]], signs[1] * v[coordinates[1]],
+                       nrrd.spaceDim == 2 ? 0 : v[coordinates[2]]);
   };
   if (is_anatomical) answer.add("anatomical", "yes");
   if (nrrd.space == nrrdSpace3DLeftHanded || nrrd.space == nrrdSpace3DLeftHandedTime)
     answer.add("warning", "its space is left-handed and names no sides, so the picture may be a mirror image");
 
-  const char* unit = nrrd.spaceUnits[0];
-  std::array<double, 3> origin{};
-  for (unsigned i = 0, found = 0; i < nrrd.dim && found < 3; ++i) {
-    const NrrdAxisInfo& axis = nrrd.axis[i];
-    if (role(nrrd, i) != "space") continue;
-    if (unit == nullptr) unit = axis.units;
+  std::array<double, NRRD_SPACE_DIM_MAX> origin{};
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const NrrdAxisInfo& axis = *axes[i];
+    const char* unit = axis.units != nullptr && *axis.units != '\0' ? axis.units : nrrd.spaceUnits[coordinates[i]];
+    answer.add("unit", unit != nullptr ? unit : "");
     const double inset = axis.center != nrrdCenterNode && has_length(axis) ? spacing(axis) / 2 : 0;
-    origin[found++] = std::isfinite(axis.min) ? axis.min + inset : 0;
+    origin[coordinates[i]] = std::isfinite(axis.min) ? axis.min + inset : 0;
   }
-  if (unit != nullptr) answer.add("unit", unit);
   add_vector("origin", std::isfinite(nrrd.spaceOrigin[0]) ? nrrd.spaceOrigin : origin.data());
 
   for (unsigned i = 0, found = 0; i < nrrd.dim; ++i) {
@@ -136,8 +207,8 @@ void describe_grid(const Nrrd& nrrd, Answer& answer) {
     answer.add_numbers("size", axis.size);
     answer.add("role", role(nrrd, i));
     if (role(nrrd, i) != "space" || found == 3) continue;
-    std::array<double, 3> step{};
-    step[found++] = spacing(axis);
+    std::array<double, NRRD_SPACE_DIM_MAX> step{};
+    step[coordinates[found++]] = spacing(axis);
     if (has_length(axis)) add_vector("step", has_direction(axis) ? axis.spaceDirection : step.data());
   }
 }
@@ -158,6 +229,7 @@ void describe(const char* path, Answer& answer) {
   answer.add("encoding", encoding_name(io->encoding));
   answer.add_numbers("line_skip", io->lineSkip);
   answer.add_numbers("byte_skip", io->byteSkip);
+  if (nrrd->content != nullptr) answer.add("name", nrrd->content);
   describe_grid(*nrrd, answer);
 }
 

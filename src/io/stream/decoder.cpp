@@ -141,7 +141,6 @@ class Gzip final : public Decoder {
   }
 
   void require(double bytes, std::string_view what) const override {
-    if (gzdirect(file_.get()) != 0) return require_expansion(bytes, what, size_ - gztell(file_.get()), 1);
     require_expansion(bytes, what, size_, Deflate::expansion);
   }
 
@@ -244,7 +243,15 @@ std::unique_ptr<Decoder> Decoder::open(const fs::path& path, std::uint64_t offse
   return std::make_unique<Raw>(path, offset);
 }
 
-std::unique_ptr<Decoder> Decoder::open_gzip(const fs::path& path) { return std::make_unique<Gzip>(path); }
+bool starts_as_gzip(const fs::path& path) {
+  FileSource file(path);
+  return file.left() >= 2 && file.read_text(2) == "\x1f\x8b";
+}
+
+std::unique_ptr<Decoder> Decoder::open_gzip(const fs::path& path) {
+  if (starts_as_gzip(path)) return std::make_unique<Gzip>(path);
+  return std::make_unique<Raw>(path, 0);
+}
 
 void Decoder::read(std::span<std::byte> bytes) {
   while (!bytes.empty()) {

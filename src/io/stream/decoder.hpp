@@ -11,6 +11,8 @@ namespace diffdvr {
 /// `text` is numbers in decimal, `hex` two digits a byte, and `deflate` either gzip or zlib.
 enum class Coding : std::uint8_t { raw, text, hex, deflate, bzip2 };
 
+bool starts_as_gzip(const std::filesystem::path& path);
+
 /// The bytes that the rest of a file stands for.
 class Decoder : public ByteSource {
  public:

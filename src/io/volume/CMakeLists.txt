@@ -2,11 +2,13 @@ target_sources(diffdvr_io PRIVATE
   arrays.cpp
   dat.cpp
   encoding.cpp
+  meaning.cpp
   mitsuba.cpp
   mrc.cpp
   raw.cpp
   reading.cpp
   synthetic.cpp
+  time_steps.cpp
   volume.cpp
   volume_file.cpp
   volume_geometry.cpp

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "io/stream/decoder.hpp"
 #include "io/stream/half_source.hpp"
+#include "io/volume/time_steps.hpp"
 #include "io/volume/volume_geometry.hpp"
 #include "io/volume/voxels.hpp"
 
@@ -31,6 +32,8 @@ enum Word : std::uint8_t {
 
 class Header {
  public:
+  static constexpr int bytes = 1024;
+
   explicit Header(ByteSource& source) {
     source.read(std::as_writable_bytes(std::span(words_)));
     // The machine stamp is often unset. Axis numbers and modes are small, and so tell the byte order.
@@ -48,7 +51,7 @@ class Header {
   std::endian endian() const { return endian_; }
 
  private:
-  std::array<std::uint32_t, 256> words_{};
+  std::array<std::uint32_t, bytes / 4> words_{};
   std::endian endian_ = std::endian::native;
 };
 
@@ -117,8 +120,7 @@ void set_geometry(Volume& volume, const Header& header) {
 }  // namespace
 
 Volume read_mrc(const VolumeFile& file) {
-  const auto source = Decoder::open_gzip(file.path);
-  const Header header(*source);
+  const Header header(*Decoder::open_gzip(file.path));
   VoxelLayout layout{
       {header.integer(nx), header.integer(nx + 1), header.integer(nx + 2)}, 1, scalar_type(header), header.endian()};
   axis_order(header);
@@ -130,16 +132,21 @@ Volume read_mrc(const VolumeFile& file) {
   require_grid(layout.size);
   const std::int64_t frame = chosen_frame(file, frames), extended = header.integer(nsymbt);
   if (extended < 0) throw InputError("damaged: its extended header has {} bytes", extended);
-  source->skip(extended);
 
   const bool is_half = header.integer(mode) == half_mode;
-  HalfSource halves(*source, layout.endian);
-  ByteSource& values = is_half ? static_cast<ByteSource&>(halves) : *source;
+  const double bytes = layout.bytes() / (is_half ? 2 : 1);
   if (is_half) layout.endian = std::endian::native;
-  values.require(layout.bytes() * static_cast<double>(frames), layout.description());
-  values.skip(frame * static_cast<std::uint64_t>(layout.bytes()));
-  Volume volume = read_voxels(values, layout);
-  source->finish();
+  const auto open = [&] {
+    auto source = Decoder::open_gzip(file.path);
+    source->skip(Header::bytes + extended);
+    source->require(bytes * static_cast<double>(frames), layout.description());
+    return source;
+  };
+  const StreamPart part{static_cast<double>(frame) * bytes, bytes, layout.description()};
+  Volume volume = read_stream_part(file, part, open, [&](ByteSource& source) {
+    HalfSource halves(source, header.endian());
+    return read_voxels(is_half ? halves : source, layout);
+  });
   set_geometry(volume, header);
   return volume;
 }

@@ -71,6 +71,9 @@ constexpr std::array formats{
     VolumeFormat{".hdf5", read_hdf5, true, true},
     VolumeFormat{".hdf", read_hdf5, true, true},
     VolumeFormat{".nxs", read_hdf5, true, true},
+    VolumeFormat{".nc", read_hdf5, true, true},
+    VolumeFormat{".nc4", read_hdf5, true, true},
+    VolumeFormat{".cdf", read_hdf5, true, true},
     VolumeFormat{".dcm", read_dicom, true, true},
 };
 

@@ -1,5 +1,8 @@
 #include "io/volume/volume_geometry.hpp"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -97,6 +100,24 @@ void set_index_map(Volume& volume, const Affine& map) {
   const bool spans_space = std::abs(Affine{volume.directions}.determinant()) > 1e-6;
   if (!spans_space || !std::isfinite(norm(map.origin)))
     throw InputError("inconsistent header: its three axes lie in one plane, or its geometry is not finite");
+}
+
+void set_index_map(Volume& volume, Affine map, const std::array<std::string, 3>& units) {
+  std::array<std::optional<LengthUnit>, 3> lengths;
+  std::ranges::transform(units, lengths.begin(), find_length_unit);
+  const LengthUnit common = lengths[0].value_or(lengths[1].value_or(lengths[2].value_or(LengthUnit{})));
+  Vec3d factors;
+  for (int i = 0; i < 3; ++i) {
+    const LengthUnit own = lengths[i].value_or(common);
+    factors[i] = own.count * (own.metres / common.metres);
+  }
+  for (Vec3d& axis : map.axes) axis = axis * factors;
+  set_index_map(volume, {map.axes, map.origin * factors});
+  volume.length_unit = common.name;
+  if ((lengths[0] && lengths[1] && lengths[2]) || std::ranges::count(units, units[0]) == 3) return;
+  volume.warnings.push_back(fmt::format(
+      "the units of its axes, {:?}, are not all lengths and are taken to be alike; volume.spacing can correct that",
+      fmt::join(units, ", ")));
 }
 
 Affine index_map(const Volume& volume) {

@@ -1,7 +1,9 @@
 // Where a volume's nodes lie, and in which unit.
 #pragma once
 
+#include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "io/volume/volume.hpp"
@@ -22,6 +24,9 @@ void set_spacing(Volume& volume, const Vec3d& spacing);
 
 /// Sets spacing, origin and directions from a map of node indices to the world. Throws if it is flat or not finite.
 void set_index_map(Volume& volume, const Affine& map);
+
+/// The same for a map whose x, y and z each have their own unit, as the file spells it. All are brought to the first.
+void set_index_map(Volume& volume, Affine map, const std::array<std::string, 3>& units);
 
 /// The other way round.
 Affine index_map(const Volume& volume);

@@ -32,23 +32,27 @@ void write_gzipped_nifti(const Writing& writing, const ByteSink& sink) {
 /// Each includes those before it. The unit of length goes with the origin.
 enum class Geometry : std::uint8_t { none, spacing, origin, directions };
 
+/// What a format keeps of a volume's meaning. NIfTI's share is the name, the space, and that the values are labels.
+enum class Meaning : std::uint8_t { none, density_range, nifti, all };
+
 struct WrittenFormat {
   std::string_view ending;
   void (*write)(const Writing&, const ByteSink&);
   std::span<const ScalarType> types;
   Geometry geometry;
+  Meaning meaning;
   bool compresses = false, has_scale = false;
 };
 
 constexpr std::array formats{
-    WrittenFormat{".nrrd", write_nrrd, all_types, Geometry::directions, true},
-    WrittenFormat{".nii", write_nifti, all_types, Geometry::directions, false, true},
-    WrittenFormat{".nii.gz", write_gzipped_nifti, all_types, Geometry::directions, true, true},
-    WrittenFormat{".vti", write_vti, all_types, Geometry::directions, true},
-    WrittenFormat{".tif", write_tiff, imagej_types, Geometry::origin},
-    WrittenFormat{".tiff", write_tiff, imagej_types, Geometry::origin},
-    WrittenFormat{".cvol", write_cvol, cvol_types, Geometry::spacing, true},
-    WrittenFormat{".npy", write_npy_volume, only_floats, Geometry::none},
+    WrittenFormat{".nrrd", write_nrrd, all_types, Geometry::directions, Meaning::all, true},
+    WrittenFormat{".nii", write_nifti, all_types, Geometry::directions, Meaning::nifti, false, true},
+    WrittenFormat{".nii.gz", write_gzipped_nifti, all_types, Geometry::directions, Meaning::nifti, true, true},
+    WrittenFormat{".vti", write_vti, all_types, Geometry::directions, Meaning::all, true},
+    WrittenFormat{".tif", write_tiff, imagej_types, Geometry::origin, Meaning::none},
+    WrittenFormat{".tiff", write_tiff, imagej_types, Geometry::origin, Meaning::none},
+    WrittenFormat{".cvol", write_cvol, cvol_types, Geometry::spacing, Meaning::density_range, true},
+    WrittenFormat{".npy", write_npy_volume, only_floats, Geometry::none, Meaning::none},
 };
 
 const WrittenFormat& format_for(const std::filesystem::path& path, bool compress) {
@@ -71,12 +75,32 @@ void warn_of_lost_geometry(const Volume& volume, Geometry kept, std::vector<std:
   if (kept < Geometry::origin && !volume.length_unit.empty()) lost.push_back("unit (" + volume.length_unit + ")");
   if (kept < Geometry::origin && volume.origin != plain.origin) lost.push_back("origin " + shown(volume.origin));
   if (kept < Geometry::directions && volume.directions != plain.directions) lost.emplace_back("axis directions");
+  if (kept < Geometry::directions && volume.is_anatomical) lost.emplace_back("patient's orientation");
   if (lost.empty()) return;
   warnings.push_back(fmt::format("this format cannot hold the {}; .nrrd, .nii and .vti can", fmt::join(lost, ", ")));
   if (kept < Geometry::directions && Affine{volume.directions}.determinant() < 0) {
     warnings.emplace_back(
         "the source's axes are left-handed, so without their directions this file shows its mirror image");
   }
+}
+
+void warn_of_lost_meaning(const Volume& volume, Meaning kept, std::vector<std::string>& warnings) {
+  if (kept == Meaning::all) return;
+  constexpr std::array spaces{"Talairach", "MNI", "a template's"};  // NIfTI's codes from 3 on
+  std::vector<std::string> lost;
+  if (kept != Meaning::nifti) {
+    if (!volume.name.empty()) lost.push_back(fmt::format("name {:?}", volume.name));
+    if (volume.is_labels) lost.emplace_back("mark of a label map");
+    if (const int code = volume.nifti_space; code >= 3)
+      lost.push_back(fmt::format("NIfTI space code {} ({})", code, spaces.at(std::min(code - 3, 2))));
+  }
+  if (!volume.modality.empty()) lost.push_back("modality " + volume.modality);
+  if (volume.padding) lost.push_back(fmt::format("padding {:g} to {:g}", volume.padding->low, volume.padding->high));
+  if (const auto range = volume.nominal_range;
+      range && kept != Meaning::density_range && *range != statistics(volume).values)
+    lost.push_back(fmt::format("default volume.range [{:g}, {:g}]", range->low, range->high));
+  if (!lost.empty())
+    warnings.push_back(fmt::format("this format cannot hold the {}; .nrrd and .vti can", fmt::join(lost, ", ")));
 }
 
 }  // namespace
@@ -88,6 +112,7 @@ std::vector<std::string> write_volume(const std::filesystem::path& path, const V
   std::vector<std::string> warnings;
   const Writing writing{volume, choose_encoding(volume, format.types, format.has_scale, warnings), compress, warnings};
   warn_of_lost_geometry(volume, format.geometry, warnings);
+  warn_of_lost_meaning(volume, format.meaning, warnings);
   write_streamed(path, [&](const ByteSink& sink) { format.write(writing, sink); });
   return warnings;
 }

@@ -68,9 +68,8 @@ Array<T> read_values(ByteSource& source, const VoxelLayout& layout, bool to_floa
 
 /// 8 and 16 bits stay in place. Signed values lose their least, so that air is stored as 0.
 template <class T>
-void read_narrow(ByteSource& source, const VoxelLayout& layout, Volume& volume) {
+void store_narrow(Array<std::make_unsigned_t<T>> values, Volume& volume) {
   using Stored = std::make_unsigned_t<T>;
-  Array<Stored> values = read_values<Stored>(source, layout, false);
   if constexpr (std::is_signed_v<T>) {
     const T least = extremes(std::span(reinterpret_cast<const T*>(values.data()), values.size())).low;
     if (least != 0) transform(values, values, [least](Stored value) { return static_cast<Stored>(value - least); });
@@ -95,8 +94,7 @@ double float_unit(double magnitude) {
 
 /// 32-bit integers and all of 64 bits become floats.
 template <class T>
-void read_wide(ByteSource& source, const VoxelLayout& layout, Volume& volume) {
-  const Array<T> values = read_values<T>(source, layout, true);
+void store_wide(const Array<T>& values, Volume& volume) {
   const Extremes<T> range = extremes<T>(values);
   T offset = 0;
   if (!range.empty()) {
@@ -119,6 +117,65 @@ void read_wide(ByteSource& source, const VoxelLayout& layout, Volume& volume) {
         "{} voxels lose their digits beside values of about {:.0e}; if those are fill values, save them as NaN", count,
         volume.slope));
   }
+}
+
+/// A flag for each of `count` voxels; none at all if no voxel is missing.
+Array<std::uint8_t> find_missing(const MissingVoxels& missing, std::size_t count,
+                                 const std::function<double(std::size_t)>& stored) {
+  if (!missing.test) return {};
+  require_memory(static_cast<double>(count), "finding its " + missing.what, "use a smaller volume");
+  Array<std::uint8_t> flags(count);
+  for_each_chunk(count, 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) flags[i] = missing.test(i, stored(i)) ? 1 : 0;
+  });
+  return std::ranges::find(flags, 1) == flags.end() ? Array<std::uint8_t>() : flags;
+}
+
+/// Gives missing voxels the value of one that is there, so that a huge fill value costs the others no digits.
+template <class T>
+void level_missing(Array<T>& values, const Array<std::uint8_t>& flags) {
+  const std::size_t present = std::ranges::find(flags, 0) - flags.begin();
+  const T level = present < flags.size() ? values[present] : T{};
+  for (std::size_t i = 0; i < flags.size(); ++i) values[i] = flags[i] != 0 ? level : values[i];
+}
+
+void clear_missing(Volume& volume, const Array<std::uint8_t>& flags, const std::string& what) {
+  if (flags.empty()) return;
+  const auto as_floats = [&]<class T>(Array<T>& values) -> Array<float> {
+    if constexpr (std::is_same_v<T, float>) {
+      return std::move(values);
+    } else {
+      require_memory(static_cast<double>(values.size()) * sizeof(float), "marking its " + what, "use a smaller volume");
+      return Array<float>(values.begin(), values.end());
+    }
+  };
+  Array<float> floats = std::visit(as_floats, volume.voxels);
+  const float nothing = volume.channels == 1 ? std::numeric_limits<float>::quiet_NaN() : 0;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i] != 0) std::fill_n(&floats[i * volume.channels], volume.channels, nothing);
+  }
+  volume.voxels = std::move(floats);
+  volume.warnings.push_back(
+      fmt::format("its {} are missing data, and are read as {}", what, volume.channels == 1 ? "NaN" : "empty"));
+}
+
+/// Returns the flags of the missing ones.
+template <class T>
+Array<std::uint8_t> read_scalars(ByteSource& source, const VoxelLayout& layout, Volume& volume) {
+  constexpr bool is_narrow = sizeof(T) <= 2, is_float = std::is_same_v<T, float>;
+  using Stored = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::conditional_t<is_narrow, std::uint16_t, T>>;
+  Array<Stored> values = read_values<Stored>(source, layout, !is_narrow && !is_float);
+  Array<std::uint8_t> flags = find_missing(
+      layout.missing, values.size(), [&](std::size_t i) { return static_cast<double>(static_cast<T>(values[i])); });
+  level_missing(values, flags);
+  if constexpr (is_narrow) {
+    store_narrow<T>(std::move(values), volume);
+  } else if constexpr (is_float) {
+    volume.voxels = std::move(values);
+  } else {
+    store_wide(values, volume);
+  }
+  return flags;
 }
 
 }  // namespace
@@ -148,19 +205,14 @@ void require_grid(const Size3& size) {
 Volume read_voxels(ByteSource& source, const VoxelLayout& layout) {
   require_grid(layout.size);
   Volume volume{.size = layout.size, .channels = layout.channels, .file_type = layout.type};
+  Array<std::uint8_t> flags;
   if (layout.channels > 1) {
     volume.voxels = read_floats(source, layout);
-    return volume;
+    flags = find_missing(layout.missing, product(layout.size), [](std::size_t) { return 0.0; });
+  } else {
+    flags = with_type(layout.type, [&]<class T>(T) { return read_scalars<T>(source, layout, volume); });
   }
-  with_type(layout.type, [&]<class T>(T) {
-    if constexpr (sizeof(T) <= 2) {
-      read_narrow<T>(source, layout, volume);
-    } else if constexpr (std::is_same_v<T, float>) {
-      volume.voxels = read_floats(source, layout);
-    } else {
-      read_wide<T>(source, layout, volume);
-    }
-  });
+  clear_missing(volume, flags, layout.missing.what);
   return volume;
 }
 

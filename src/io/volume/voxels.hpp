@@ -2,12 +2,19 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "io/stream/byte_source.hpp"
 #include "io/volume/volume.hpp"
 
 namespace diffdvr {
+
+/// The voxels that a file says hold no measurement. They are read as NaN, or in a pre-shaded volume as empty.
+struct MissingVoxels {
+  std::function<bool(std::size_t index, double stored)> test;  ///< called from several threads; empty if none can be
+  std::string what;                                            ///< for the warning, such as "hidden points"
+};
 
 /// How a block of voxels lies in a file.
 struct VoxelLayout {
@@ -16,6 +23,7 @@ struct VoxelLayout {
   ScalarType type = ScalarType::u8;
   std::endian endian = std::endian::little;
   bool column_major = false;  ///< [channel, x, y, z] in place of [z, y, x, channel]
+  MissingVoxels missing;
 
   /// A double, so that the product of absurd sizes cannot wrap.
   double value_count() const;

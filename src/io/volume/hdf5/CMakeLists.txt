@@ -1,1 +1,1 @@
-target_sources(diffdvr_io PRIVATE hdf5.cpp)
+target_sources(diffdvr_io PRIVATE conventions.cpp hdf5.cpp)

@@ -2,17 +2,43 @@
 
 #include <fmt/ranges.h>
 
-#include <cmath>
+#include <algorithm>
 
 #include "core/error.hpp"
 #include "io/modules/hdf5_module.h"
 #include "io/modules/records.hpp"
 #include "io/volume/arrays.hpp"
+#include "io/volume/hdf5/conventions.hpp"
 #include "io/volume/reading.hpp"
-#include "io/volume/volume_geometry.hpp"
+#include "io/volume/time_steps.hpp"
 
 namespace diffdvr {
 namespace {
+
+/// The functions of the module that reads a file.
+struct Library {
+  decltype(&diffdvr_hdf5_describe) describe;
+  decltype(&diffdvr_hdf5_read) read;
+};
+
+Library library_for(const std::filesystem::path& path) {
+  FileSource file(path);
+  if (file.left() >= 3 && file.read_text(3) == "CDF") {
+    const Module netcdf = netcdf_module();
+    return {DIFFDVR_FUNCTION(netcdf, diffdvr_netcdf_describe), DIFFDVR_FUNCTION(netcdf, diffdvr_netcdf_read)};
+  }
+  const Module hdf5 = hdf5_module();
+  return {DIFFDVR_FUNCTION(hdf5, diffdvr_hdf5_describe), DIFFDVR_FUNCTION(hdf5, diffdvr_hdf5_read)};
+}
+
+/// A data set, with what one of its time steps leaves for the next.
+struct OpenSet {
+  std::string asked_for;
+  Library library{};
+  Record set;
+  StepBatch batch;
+  std::vector<std::string> warnings;  ///< about the batch
+};
 
 /// The axes that count: those of length 1 are dropped, from the first on, while more than three are left.
 std::vector<std::size_t> long_axes(const std::vector<double>& shape) {
@@ -23,11 +49,10 @@ std::vector<std::size_t> long_axes(const std::vector<double>& shape) {
   return axes;
 }
 
-Record chosen_set(const Module& hdf5, const VolumeFile& file) {
+Record chosen_set(const Library& library, const VolumeFile& file) {
   const auto describe = [&](const std::string& name) {
-    return ask([&](const DiffdvrAnswer* answer) {
-      DIFFDVR_FUNCTION(hdf5, diffdvr_hdf5_describe)(file.path.string().c_str(), name.c_str(), answer);
-    });
+    return ask(
+        [&](const DiffdvrAnswer* answer) { library.describe(file.path.string().c_str(), name.c_str(), answer); });
   };
   std::vector<Record> sets = describe(file.array);
   if (sets.size() == 1) return sets.front();
@@ -46,18 +71,31 @@ Record chosen_set(const Module& hdf5, const VolumeFile& file) {
   return sets[chosen_array(file, names)];
 }
 
-void apply_attributes(Volume& volume, const Record& set) {
-  const double slope = set.number("scale_factor", 1), intercept = set.number("add_offset");
-  rescale(volume, slope, intercept);
-  const double fill = intercept + slope * set.number("_FillValue", NAN);
-  if (std::isfinite(fill)) volume.padding = Range{fill, fill};
-  const std::vector<double> element = set.numbers("element_size_um");
-  if (element.size() != 3) return;
-  set_spacing(volume, {element[2], element[1], element[0]});
-  volume.length_unit = "um";
+/// `axis` is time's, if the set has one.
+void read_steps(const VolumeFile& file, OpenSet& open, std::optional<std::size_t> axis, std::int64_t first,
+                std::int64_t count, std::span<std::byte> bytes) {
+  const std::vector<double> shape = open.set.numbers("shape");
+  std::vector<std::uint64_t> starts(shape.size()), counts(shape.begin(), shape.end());
+  if (axis) {
+    starts[*axis] = first;
+    counts[*axis] = count;
+  }
+  const std::vector<Record> notes = ask([&](const DiffdvrAnswer* answer) {
+    open.library.read(file.path.string().c_str(), open.set.text("name").c_str(), starts.data(), counts.data(),
+                      bytes.data(), bytes.size(), answer);
+  });
+  open.warnings = notes.empty() ? std::vector<std::string>() : notes[0].texts("warning");
 }
 
-Volume read_set(const Module& hdf5, const VolumeFile& file, const Record& set) {
+/// The time step after the last that shares its compressed chunks with `frame`.
+std::int64_t end_of_chunk(const Record& set, std::size_t axis, std::int64_t frame, std::int64_t frames) {
+  const std::vector<double> chunk = set.numbers("chunk");
+  const std::int64_t length = axis < chunk.size() && chunk[axis] >= 1 ? static_cast<std::int64_t>(chunk[axis]) : 1;
+  return std::min(frame - frame % length + length, frames);
+}
+
+Volume read_set(const VolumeFile& file, OpenSet& open) {
+  const Record& set = open.set;
   if (!set.has("type")) throw InputError("{}", set.text("problem"));
   const std::vector<double> shape = set.numbers("shape");
   const std::vector<std::size_t> axes = long_axes(shape);
@@ -65,43 +103,43 @@ Volume read_set(const Module& hdf5, const VolumeFile& file, const Record& set) {
     throw InputError("it is {}D, of shape [{}]; a volume is [z, y, x] or [time, z, y, x]", axes.size(),
                      fmt::join(shape, ", "));
   }
-  std::vector<std::uint64_t> starts(shape.size()), counts(shape.size());
-  std::ranges::transform(shape, counts.begin(),
-                         [](double n) { return static_cast<std::uint64_t>(std::min(n, 0x1p62)); });
   const auto length = [&](std::size_t from_last) {
-    return static_cast<std::int64_t>(counts[axes.rbegin()[from_last]]);
+    return static_cast<std::int64_t>(std::min(shape[axes.rbegin()[from_last]], 0x1p62));
   };
-  const VoxelLayout layout{
-      .size = {length(0), length(1), length(2)}, .type = set.type(), .endian = std::endian::native};
+  const VoxelLayout layout{.size = {length(0), length(1), length(2)},
+                           .type = cf::stored_type(set),
+                           .endian = std::endian::native,
+                           .missing = cf::missing_values(set)};
   const bool has_time = axes.size() == 4;
   if (has_time && layout.size.x <= 4 && length(3) > 4 && !file.frame) {
     throw InputError(
-        "its shape is [{}], which looks like {} values a voxel, and a volume has one; if the first axis is time, "
+        "its shape is [{}], which looks like {} values a voxel, and a volume has one; a pre-shaded one can be a .npy "
+        "of shape [z, y, x, 4]; if the first axis is time, "
         "pick a step with volume.frame or --frame",
         fmt::join(shape, ", "), layout.size.x);
   }
   const std::int64_t frame = chosen_frame(file, has_time ? length(3) : 1);
-  if (has_time) {
-    starts[axes[0]] = frame;
-    counts[axes[0]] = 1;
-  }
-  Volume volume = fill_voxels(layout, [&](std::span<std::byte> bytes) {
-    const auto read = DIFFDVR_FUNCTION(hdf5, diffdvr_hdf5_read);
-    ask([&](const DiffdvrAnswer* answer) {
-      read(file.path.string().c_str(), set.text("name").c_str(), starts.data(), counts.data(), bytes.data(),
-           bytes.size(), answer);
-    });
-  });
-  apply_attributes(volume, set);
+  const std::int64_t end = has_time && file.cache ? end_of_chunk(set, axes[0], frame, length(3)) : frame + 1;
+  const auto load = [&](std::int64_t first, std::int64_t count, std::span<std::byte> steps) {
+    read_steps(file, open, has_time ? std::optional(axes[0]) : std::nullopt, first, count, steps);
+  };
+  Volume volume =
+      fill_voxels(layout, [&](std::span<std::byte> bytes) { open.batch.read(bytes, frame, end, bytes.size(), load); });
+  std::ranges::copy(open.warnings, std::back_inserter(volume.warnings));
+  cf::apply_attributes(volume, set);
+  cf::set_geometry(volume, set, {axes.rbegin()[0], axes.rbegin()[1], axes.rbegin()[2]});
   return volume;
 }
 
 }  // namespace
 
 Volume read_hdf5(const VolumeFile& file) {
-  const Module hdf5 = hdf5_module();
-  const Record set = chosen_set(hdf5, file);
-  return within(set.text("name"), [&] { return read_set(hdf5, file, set); });
+  const auto open = kept_for<OpenSet>(file);
+  if (!open->set.has("name") || open->asked_for != file.array) {
+    const Library library = library_for(file.path);
+    *open = {file.array, library, chosen_set(library, file)};
+  }
+  return within(open->set.text("name"), [&] { return read_set(file, *open); });
 }
 
 }  // namespace diffdvr

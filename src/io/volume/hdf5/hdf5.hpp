@@ -4,7 +4,7 @@
 
 namespace diffdvr {
 
-/// A data set of shape [z, y, x] or [time, z, y, x], through the HDF5 module.
+/// A data set of shape [z, y, x] or [time, z, y, x], of an HDF5 or a netCDF file, through their modules.
 Volume read_hdf5(const VolumeFile& file);
 
 }  // namespace diffdvr

@@ -10,7 +10,7 @@
 #include "io/volume/nifti/nifti_header.hpp"
 #include "io/volume/reading.hpp"
 #include "io/volume/slices/pages.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/time_steps.hpp"
 
 namespace diffdvr {
 namespace {
@@ -44,8 +44,8 @@ bool holds_colors(const NiftiHeader& header) {
          scalar_type(header.datatype) >= ScalarType::f32;
 }
 
-/// The three axes of space, and time.
-std::array<std::int64_t, 4> grid_size(const NiftiHeader& header) {
+/// The three axes of space, and time. A step that the user asks for may also be one of the values of a voxel.
+std::array<std::int64_t, 4> grid_size(const NiftiHeader& header, const VolumeFile& file) {
   if (header.intent_code >= 3000 && header.intent_code < 3100) {
     throw InputError("it is a CIFTI matrix, not a volume; wb_command -cifti-separate extracts one");
   }
@@ -56,18 +56,23 @@ std::array<std::int64_t, 4> grid_size(const NiftiHeader& header) {
   while (sides.size() > 3 && (sides.back() == 0 || sides.back() == 1)) sides = sides.first(sides.size() - 1);
   if (sides.size() == 3 || holds_colors(header)) return {sides[0], sides[1], sides[2], 1};
   if (sides.size() == 4 && sides[3] > 0) return {sides[0], sides[1], sides[2], sides[3]};
+  if (sides.size() == 5 && sides[3] == 1 && sides[4] > 0) {
+    if (!file.frame)
+      refuse_components(sides[4], "its fifth axis", fmt::format("the intent code {}", nifti_rgba_intent));
+    return {sides[0], sides[1], sides[2], sides[4]};
+  }
   throw InputError("it is {}D ({}); a volume has 3 axes{}", sides.size(), fmt::join(sides, " x "),
                    sides.size() > 3 ? ", so save one component of it" : "");
 }
 
-VoxelLayout voxel_layout(const NiftiHeader& header) {
+VoxelLayout voxel_layout(const NiftiHeader& header, const VolumeFile& file) {
   const ScalarType type = scalar_type(header.datatype);
   const double bits = 8 * VoxelLayout{.size = {1, 1, 1}, .type = type}.bytes();
   if (header.bitpix != 0 && header.bitpix != bits) {
     throw InputError("inconsistent header: datatype {} has {} bits, but bitpix is {}", header.datatype, bits,
                      header.bitpix);
   }
-  const auto [x, y, z, time] = grid_size(header);
+  const auto [x, y, z, time] = grid_size(header, file);
   const Size3 size{x, y, z};
   require_grid(size);
   return {.size = size, .channels = holds_colors(header) ? 4 : 1, .type = type, .endian = header.endian};
@@ -84,18 +89,10 @@ double bytes_before_voxels(const NiftiHeader& header, bool single_file) {
                    start);
 }
 
-Volume read_block(ByteSource& source, const VoxelLayout& layout, double offset) {
-  source.require(offset + layout.bytes(), layout.description());
-  source.skip(static_cast<std::uint64_t>(offset));
+Volume read_block(ByteSource& source, const VoxelLayout& layout) {
   if (layout.channels == 1) return read_voxels(source, layout);
   return join_channels(
       [&](int /*channel*/) { return read_voxels(source, {layout.size, 1, layout.type, layout.endian}); });
-}
-
-Volume read_checked_block(Decoder& source, const VoxelLayout& layout, double offset) {
-  Volume volume = read_block(source, layout, offset);
-  source.finish();
-  return volume;
 }
 
 bool is_gzip_name(const fs::path& path) { return ending_of(path) == ".gz"; }
@@ -122,11 +119,22 @@ auto within_half(const fs::path& half, const fs::path& named, Action action) {
   return half == named ? action() : within(half.string(), action);
 }
 
-Volume read_img(const fs::path& path, const VoxelLayout& layout, double offset) {
-  // Voxels may happen to start as gzip does, so here the name decides.
-  if (is_gzip_name(path)) return read_checked_block(*Decoder::open_gzip(path), layout, offset);
-  FileSource source(path);
-  return read_block(source, layout, offset);
+/// At the end of a single file's header, or at the start of an `.img`.
+std::unique_ptr<Decoder> open_voxels(const fs::path& path, const NiftiHeader& header, bool single_file) {
+  // An .img's voxels may happen to start as gzip does, so there the name decides.
+  auto source = single_file || is_gzip_name(path) ? Decoder::open_gzip(path) : Decoder::open(path, 0, Coding::raw);
+  if (single_file) source->skip(header.length);
+  return source;
+}
+
+void apply_intent(Volume& volume, const NiftiHeader& header) {
+  constexpr int vector_intent = 1007, named_labels_intent = 1003;
+  const int code = header.intent_code;
+  volume.name = header.intent_name;
+  volume.is_labels = code == nifti_labels_intent || code == named_labels_intent;
+  if (code == 0 || code == vector_intent || volume.is_labels || volume.channels == 4) return;
+  volume.warnings.push_back(
+      fmt::format("its intent code {} is passed over: the values are taken, and converted, as plain numbers", code));
 }
 
 /// A slope of 0 or NaN means that the values are not scaled.
@@ -140,21 +148,20 @@ void apply_scale(Volume& volume, const NiftiHeader& header) {
 Volume read_nifti(const VolumeFile& file) {
   const std::string ending = ending_of(without_gzip(file.path));
   const fs::path header_path = ending == ".img" ? half_of_pair(file.path, ".hdr", ".HDR") : file.path;
-  const auto source = Decoder::open_gzip(header_path);
-  const NiftiHeader header = within_half(header_path, file.path, [&] { return read_nifti_header(*source); });
+  const NiftiHeader header =
+      within_half(header_path, file.path, [&] { return read_nifti_header(*Decoder::open_gzip(header_path)); });
   // The name says where the voxels are, because Analyze has no magic to say it.
   const bool single_file = ending == ".nii";
-  const VoxelLayout layout = voxel_layout(header);
+  const VoxelLayout layout = voxel_layout(header, file);
   const double offset = bytes_before_voxels(header, single_file) +
-                        static_cast<double>(chosen_frame(file, grid_size(header)[3])) * layout.bytes();
-
-  Volume volume;
-  if (single_file) {
-    volume = read_checked_block(*source, layout, offset);
-  } else {
-    const fs::path img = half_of_pair(file.path, ".img", ".IMG");
-    volume = within_half(img, file.path, [&] { return read_img(img, layout, offset); });
-  }
+                        static_cast<double>(chosen_frame(file, grid_size(header, file)[3])) * layout.bytes();
+  const fs::path voxels = single_file ? file.path : half_of_pair(file.path, ".img", ".IMG");
+  Volume volume = within_half(voxels, file.path, [&] {
+    return read_stream_part(
+        file, {offset, layout.bytes(), layout.description()}, [&] { return open_voxels(voxels, header, single_file); },
+        [&](ByteSource& source) { return read_block(source, layout); });
+  });
+  apply_intent(volume, header);
   apply_scale(volume, header);
   set_nifti_geometry(volume, header);
   return volume;

@@ -23,6 +23,11 @@ struct Fields {
     return endian == std::endian::native ? value : swap_bytes(value);
   }
 
+  std::string name_at(std::size_t offset) const {
+    const std::string field = bytes.substr(offset, nifti_name_bytes);
+    return field.substr(0, field.find('\0'));
+  }
+
   template <class T, class Wide, std::size_t Count>
   void copy(std::size_t offset, std::array<Wide, Count>& values) const {
     for (std::size_t i = 0; i < Count; ++i) values[i] = at<T>(offset + i * sizeof(T));
@@ -45,6 +50,7 @@ void parse_nifti1(const Fields& fields, NiftiHeader& header) {
     return;
   }
   header.intent_code = fields.at<std::int16_t>(68);
+  header.intent_name = fields.name_at(328);
   header.space_unit = fields.at<std::uint8_t>(123) & 7;
   header.qform_code = fields.at<std::int16_t>(252);
   header.sform_code = fields.at<std::int16_t>(254);
@@ -70,6 +76,7 @@ void parse_nifti2(const Fields& fields, NiftiHeader& header) {
   fields.copy<double>(400, header.srow);
   header.space_unit = fields.at<std::int32_t>(500) & 7;
   header.intent_code = fields.at<std::int32_t>(504);
+  header.intent_name = fields.name_at(508);
 }
 
 }  // namespace

@@ -10,8 +10,6 @@
 namespace diffdvr {
 namespace {
 
-constexpr int scanner_frame = 1;
-
 /// b, c and d of a rotation, for a real part that is not negative. Each row of `products` is the quaternion times 4
 /// of one of its parts; the row of the greatest part is the best conditioned.
 Vec3d quaternion_of(const std::array<Vec3d, 3>& columns) {
@@ -46,7 +44,7 @@ void set_geometry(NiftiHeader& header, const Volume& volume, double unit_length)
     for (int axis = 0; axis < 3; ++axis) header.srow[4 * row + axis] = axes[axis][row] * spacing[axis];
     header.srow[4 * row + 3] = origin[row];
   }
-  header.sform_code = scanner_frame;
+  header.sform_code = std::max(volume.nifti_space, nifti_scanner_space);
   const double handedness = Affine{axes}.determinant() < 0 ? -1 : 1;
   header.pixdim = {handedness, spacing.x, spacing.y, spacing.z, 1, 1, 1, 1};
 
@@ -55,7 +53,7 @@ void set_geometry(NiftiHeader& header, const Volume& volume, double unit_length)
     return;
   const Vec3d turn = quaternion_of({axes[0], axes[1], axes[2] * handedness});
   header.quatern = {turn.x, turn.y, turn.z, origin.x, origin.y, origin.z};
-  header.qform_code = scanner_frame;
+  header.qform_code = header.sform_code;
 }
 
 /// The header and the four bytes that say it has no extensions.
@@ -84,6 +82,7 @@ std::string as_nifti1(const NiftiHeader& header) {
   out.put(252, bytes_of<std::int16_t>(header.qform_code, header.sform_code));
   out.put_all<float>(256, header.quatern);
   out.put_all<float>(280, header.srow);
+  out.put(328, header.intent_name);
   out.put(344, "n+1");
   return out.bytes();
 }
@@ -99,6 +98,7 @@ std::string as_nifti2(const NiftiHeader& header) {
   out.put_all<double>(352, header.quatern);
   out.put_all<double>(400, header.srow);
   out.put(500, bytes_of<std::int32_t>(header.space_unit, header.intent_code));
+  out.put(508, header.intent_name);
   return out.bytes();
 }
 
@@ -111,9 +111,16 @@ void write_nifti(const Writing& writing, const ByteSink& sink) {
   NiftiHeader header{.dim = {volume.channels == 1 ? 3 : 5, size.x, size.y, size.z, 1, volume.channels, 1, 1},
                      .datatype = entry_for(writing.encoding.type, datatypes),
                      .bitpix = static_cast<int>(8 * scalar_bytes(writing.encoding.type)),
-                     .intent_code = volume.channels == 1 ? 0 : nifti_rgba_intent,
+                     .intent_code = volume.channels > 1 ? nifti_rgba_intent
+                                    : volume.is_labels  ? nifti_labels_intent
+                                                        : 0,
                      .scl_slope = writing.encoding.slope,
                      .scl_inter = writing.encoding.intercept};
+  if (volume.name.size() < nifti_name_bytes) {
+    header.intent_name = volume.name;
+  } else {
+    writing.warnings.push_back(fmt::format("the name {:?} is too long for NIfTI; .nrrd and .vti keep it", volume.name));
+  }
   set_geometry(header, volume, set_unit(header, writing));
   const bool fits_first = std::ranges::max(header.dim) <= std::numeric_limits<std::int16_t>::max();
   sink(fits_first ? as_nifti1(header) : as_nifti2(header));

@@ -3,11 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <sstream>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/modules/itk_module.h"
 #include "io/modules/records.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/meaning.hpp"
 #include "io/volume/nrrd/stored_voxels.hpp"
 #include "io/volume/reading.hpp"
 #include "io/volume/volume_geometry.hpp"
@@ -43,6 +46,27 @@ std::vector<std::string> numbered_names(const std::string& data) {
   return names;
 }
 
+/// As in ITK, a data file may have been gzipped after its header was written.
+fs::path or_gzipped(const fs::path& named) {
+  std::error_code ignored;
+  for (const char* ending : {"", ".gz", ".Z"}) {
+    if (fs::path path = fs::path(named) += ending; fs::exists(path, ignored)) return path;
+  }
+  return named;
+}
+
+/// Then what the header says of the file holds for its unpacked bytes.
+void notice_gzip(StoredVoxels& stored) {
+  const auto is_gzipped = [](const fs::path& path) {
+    std::error_code ignored;
+    return (ending_of(path) == ".gz" || ending_of(path) == ".z") && fs::is_regular_file(path, ignored) &&
+           starts_as_gzip(path);
+  };
+  if (stored.encoding != Coding::raw || stored.line_skip != 0 || !std::ranges::all_of(stored.files, is_gzipped)) return;
+  stored.encoding = Coding::deflate;
+  stored.byte_skip += std::exchange(stored.offset, 0);
+}
+
 std::vector<fs::path> data_files(const fs::path& path, const Record& header) {
   if (!header.has("data")) return {path};
   std::vector<std::string> names = header.has("listed") ? header.texts("listed") : numbered_names(header.text("data"));
@@ -50,7 +74,7 @@ std::vector<fs::path> data_files(const fs::path& path, const Record& header) {
   std::vector<fs::path> files;
   for (std::string& name : names) {
     std::ranges::replace(name, '\\', '/');
-    files.push_back(path.parent_path() / (name.starts_with("./") ? name.substr(2) : name));
+    files.push_back(or_gzipped(path.parent_path() / (name.starts_with("./") ? name.substr(2) : name)));
   }
   return files;
 }
@@ -64,8 +88,8 @@ std::int64_t whole(const Record& record, const char* name) {
   return static_cast<std::int64_t>(std::clamp(record.number(name), -0x1p62, 0x1p62));
 }
 
-/// Sets the size and the time steps. Returns the axes of space.
-std::vector<Record> sort_axes(std::span<const Record> axes, StoredVoxels& stored) {
+/// Sets the size and the time steps, as which a voxel's several values count too. Returns the axes of space.
+std::vector<Record> sort_axes(std::span<const Record> axes, const VolumeFile& file, StoredVoxels& stored) {
   std::vector<Record> space;
   std::vector<std::int64_t> sizes;
   int others = 0;
@@ -77,12 +101,11 @@ std::vector<Record> sort_axes(std::span<const Record> axes, StoredVoxels& stored
       stored.layout.size[static_cast<int>(space.size())] = size;
       space.push_back(axis);
       sizes.push_back(size);
-    } else if (&axis == axes.data() && role == "RGBA-color" && stored.layout.type == ScalarType::f32) {
+    } else if (&axis == axes.data() && role == "RGBA-color" && stored.layout.type >= ScalarType::f32) {
       stored.layout.channels = 4;  // pre-shaded, as `write_nrrd` saves it
-    } else if (size > 1 && role != "space" && role != "time") {
-      throw InputError("it has {} values a voxel ({}), as for colours, vectors or complex numbers; a volume has one",
-                       size, role);
     } else if (size > 1) {
+      if (role != "space" && role != "time" && !file.frame)
+        refuse_components(size, role, "a NRRD axis of kind RGBA-color");
       stored.frames = size;
       stored.frame_axis = static_cast<int>(space.size());
       ++others;
@@ -103,24 +126,29 @@ Vec3d vector_or(const Record& record, const char* name, const Vec3d& fallback) {
 
 Volume read_described(const VolumeFile& file, const std::vector<Record>& records) {
   const Record& header = records.at(0);
-  StoredVoxels stored{.layout = {.type = header.type(),
-                                 .endian = header.text("endian") == "big" ? std::endian::big : std::endian::little},
+  const VoxelLayout layout{.type = header.type(),
+                           .endian = header.text("endian") == "big" ? std::endian::big : std::endian::little};
+  StoredVoxels stored{.layout = layout,
                       .encoding = encoding(header.text("encoding")),
                       .files = data_files(file.path, header),
                       .offset = whole(header, "offset"),
                       .line_skip = whole(header, "line_skip"),
                       .byte_skip = whole(header, "byte_skip")};
-  const std::vector<Record> space = sort_axes(std::span(records).subspan(1), stored);
+  notice_gzip(stored);
+  const std::vector<Record> space = sort_axes(std::span(records).subspan(1), file, stored);
   Volume volume = read_stored(file, stored);
 
   std::array<Vec3d, 3> steps = volume.directions;
-  const LengthUnit length = find_length_unit(header.text("unit")).value_or(LengthUnit{});
-  for (int axis = 0; axis < 3; ++axis) steps[axis] = vector_or(space[axis], "step", steps[axis]) * length.count;
-  set_index_map(volume, {steps, vector_or(header, "origin", {}) * length.count});
+  for (int axis = 0; axis < 3; ++axis) steps[axis] = vector_or(space[axis], "step", steps[axis]);
+  std::vector<std::string> units = header.texts("unit");
+  units.resize(3, header.text("unit"));
+  set_index_map(volume, {steps, vector_or(header, "origin", {})}, {units[0], units[1], units[2]});
   rescale(volume, header.number("slope", 1), header.number("intercept"));
-  volume.length_unit = length.name;
   volume.is_anatomical = header.has("anatomical");
   volume.modality = header.text("modality");
+  volume.name = header.text("name");
+  volume.is_labels = header.has("labels");
+  apply_meaning_keys(volume, [&](const std::string& key) { return header.text("diffdvr_" + key); });
   std::ranges::copy(header.texts("warning"), std::back_inserter(volume.warnings));
   return volume;
 }

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/reading.hpp"
+#include "io/volume/time_steps.hpp"
 
 namespace diffdvr {
 namespace {
@@ -23,17 +24,15 @@ std::uint64_t after_lines(const fs::path& path, std::int64_t offset, std::int64_
 }
 
 /// The voxels of all files, one after another.
-class Pieces final : public ByteSource {
+class Pieces final : public Decoder {
  public:
-  Pieces(const StoredVoxels& stored, fs::path header) : stored_(stored), header_(std::move(header)) {
-    const auto count = static_cast<double>(stored.files.size());
-    const double rows = stored.layout.value_count() / static_cast<double>(stored.layout.size.x) * frames();
+  /// Throws unless each file can hold its share.
+  Pieces(StoredVoxels stored, fs::path header) : stored_(std::move(stored)), header_(std::move(header)) {
+    const auto count = static_cast<double>(stored_.files.size());
+    const double rows = stored_.layout.value_count() / static_cast<double>(stored_.layout.size.x) * frames();
     if (count == 0 || std::fmod(rows, count) != 0)
       throw InputError("its header names {} data files, which cannot share {} evenly", count, description());
-    share_ = stored.layout.bytes() * frames() / count;
-  }
-
-  void require(double /*bytes*/, std::string_view /*what*/) const override {
+    share_ = stored_.layout.bytes() * frames() / count;
     const std::string what = (stored_.files.size() > 1 ? "its share of " : "") + description();
     for (const fs::path& path : stored_.files) {
       require_file(path);
@@ -41,14 +40,23 @@ class Pieces final : public ByteSource {
     }
   }
 
-  void read(std::span<std::byte> bytes) override {
-    advance(bytes.size(), [&](std::uint64_t done, std::uint64_t count) { open_->read(bytes.subspan(done, count)); });
-  }
+  void require(double /*bytes*/, std::string_view /*what*/) const override {}
   void skip(std::uint64_t bytes) override {
     advance(bytes, [&](std::uint64_t, std::uint64_t count) { open_->skip(count); });
   }
+  std::uint64_t finish() override {
+    const std::uint64_t unopened = stored_.files.size() - file_ - (left_ > 0 ? 1 : 0);
+    const std::uint64_t left = left_ + unopened * static_cast<std::uint64_t>(share_);
+    skip(left);
+    return left;
+  }
 
  private:
+  std::size_t read_some(std::span<std::byte> bytes) override {
+    advance(bytes.size(), [&](std::uint64_t done, std::uint64_t count) { open_->read(bytes.subspan(done, count)); });
+    return bytes.size();
+  }
+
   double frames() const { return static_cast<double>(stored_.frames); }
   std::string description() const {
     return (stored_.frames > 1 ? fmt::format("{} times ", stored_.frames) : "") + stored_.layout.description();
@@ -77,6 +85,12 @@ class Pieces final : public ByteSource {
   void close() {
     const std::uint64_t left = open_->finish();
     if (left == 0) return;
+    if (stored_.encoding == Coding::text) {
+      throw InputError(
+          "it has {} values more than its header describes ({}); correct the sizes, and write a point, not a comma, "
+          "before decimals",
+          left / scalar_bytes(stored_.layout.type), description());
+    }
     throw InputError(
         "it has {} bytes more than its header describes ({}); correct the sizes or the type, or give the bytes "
         "before the voxels as \"byte skip\" or HeaderSize",
@@ -101,7 +115,7 @@ class Pieces final : public ByteSource {
     }
   }
 
-  const StoredVoxels& stored_;
+  StoredVoxels stored_;
   fs::path header_;
   double share_ = 0;
   std::size_t file_ = 0;
@@ -109,25 +123,38 @@ class Pieces final : public ByteSource {
   std::uint64_t left_ = 0;  ///< of the open file's share
 };
 
-/// Of the time steps that take turns every `run` bytes, fills `bytes` with one.
-void read_frame(ByteSource& source, std::span<std::byte> bytes, std::size_t run, std::int64_t frame,
-                std::int64_t frames) {
+/// Fills `bytes` with the `run` bytes from `start` on of each `turn` bytes of the source.
+void read_runs(ByteSource& source, std::span<std::byte> bytes, std::size_t start, std::size_t run, std::size_t turn) {
   constexpr std::size_t batch_bytes = 1 << 20;
-  const std::size_t turn = run * frames, batch = batch_bytes / turn;
   std::vector<std::byte> turns;
   while (!bytes.empty()) {
-    const std::size_t count = std::clamp<std::size_t>(batch, 1, bytes.size() / run);
+    const std::size_t count = std::clamp<std::size_t>(batch_bytes / turn, 1, bytes.size() / run);
     if (count == 1) {
-      source.skip(frame * run);
+      source.skip(start);
       source.read(bytes.first(run));
-      source.skip((frames - 1 - frame) * run);
+      source.skip(turn - start - run);
     } else {
       turns.resize(count * turn);
       source.read(turns);
-      for (std::size_t i = 0; i < count; ++i) std::memcpy(&bytes[i * run], &turns[i * turn + frame * run], run);
+      for (std::size_t i = 0; i < count; ++i) std::memcpy(&bytes[i * run], &turns[i * turn + start], run);
     }
     bytes = bytes.subspan(count * run);
   }
+}
+
+/// Where time is not the slowest axis, each step is spread over the whole file.
+Volume read_spread_step(const VolumeFile& file, const StoredVoxels& stored, const VoxelLayout& layout,
+                        std::int64_t frame) {
+  const auto batch = kept_for<StepBatch>(file);
+  Pieces source(stored, file.path);
+  return fill_voxels(layout, [&](std::span<std::byte> bytes) {
+    std::size_t run = bytes.size();
+    for (int axis = stored.frame_axis; axis < 3; ++axis) run /= layout.size[axis];
+    const auto load = [&](std::int64_t first, std::int64_t count, std::span<std::byte> steps) {
+      read_runs(source, steps, first * run, count * run, stored.frames * run);
+    };
+    batch->read(bytes, frame, file.cache ? stored.frames : frame + 1, run, load);
+  });
 }
 
 }  // namespace
@@ -140,15 +167,13 @@ Volume read_stored(const VolumeFile& file, const StoredVoxels& stored) {
                      stored.byte_skip);
   }
   const std::int64_t frame = chosen_frame(file, stored.frames);
-  Pieces source(stored, file.path);
-  source.require(0, {});
   VoxelLayout layout = stored.layout;
   if (stored.encoding == Coding::text) layout.endian = std::endian::little;
-  return fill_voxels(layout, [&](std::span<std::byte> bytes) {
-    std::size_t run = bytes.size();
-    for (int axis = stored.frame_axis; axis < 3; ++axis) run /= layout.size[axis];
-    read_frame(source, bytes, run, frame, stored.frames);
-  });
+  if (stored.frame_axis < 3) return read_spread_step(file, stored, layout, frame);
+  return read_stream_part(
+      file, {static_cast<double>(frame) * layout.bytes(), layout.bytes()},
+      [&] { return std::make_unique<Pieces>(stored, file.path); },
+      [&](ByteSource& source) { return read_voxels(source, layout); });
 }
 
 }  // namespace diffdvr

@@ -1,1 +1,1 @@
-target_sources(diffdvr_io PRIVATE vti.cpp vti_data.cpp vti_writer.cpp vtk_legacy.cpp)
+target_sources(diffdvr_io PRIVATE hidden.cpp vti.cpp vti_data.cpp vti_writer.cpp vtk_legacy.cpp)

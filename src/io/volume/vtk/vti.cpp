@@ -10,7 +10,10 @@
 #include "core/memory.hpp"
 #include "io/stream/header_values.hpp"
 #include "io/volume/arrays.hpp"
+#include "io/volume/meaning.hpp"
+#include "io/volume/time_steps.hpp"
 #include "io/volume/volume_geometry.hpp"
+#include "io/volume/vtk/hidden.hpp"
 #include "io/volume/vtk/vti_data.hpp"
 
 namespace diffdvr {
@@ -96,35 +99,43 @@ xml_node only_piece(xml_node root) {
 
 /// The elements of one name, one for each time step.
 struct Series {
-  bool of_cells = false;
+  std::string name;  ///< a cells' array that is named like one of the points has " (cells)" after it
+  bool of_cells = false, is_active = false;
   std::vector<xml_node> steps;
+
+  std::string_view own_name() const { return text_of(steps.front(), "Name"); }
 };
 
-/// A cells' array that is named like one of the points gets " (cells)" after its name.
-std::pair<std::string, Series> chosen_series(const VolumeFile& file, xml_node piece) {
-  std::vector<std::string> names;
-  std::map<std::string, Series> all;
-  std::optional<std::size_t> active;
+std::vector<Series> all_series(xml_node piece) {
+  std::vector<Series> all;
+  std::map<std::string, std::size_t> places;
   for (const bool cells : {false, true}) {
     const xml_node data = piece.child(cells ? "CellData" : "PointData");
     for (const xml_node array : data.children("DataArray")) {
       std::string name(text_of(array, "Name"));
       const bool is_active = !name.empty() && name == text_of(data, "Scalars");
-      if (name.empty()) name = std::to_string(names.size());
-      if (all.contains(name) && all[name].of_cells != cells) name += " (cells)";
-      Series& series = all[name];
-      if (series.steps.empty()) {
-        if (is_active && !active) active = names.size();
-        names.push_back(name);
-      } else if (!array.attribute("TimeStep")) {
+      if (name.empty()) name = std::to_string(all.size());
+      if (places.contains(name) && all[places[name]].of_cells != cells) name += " (cells)";
+      const auto [place, is_new] = places.emplace(name, all.size());
+      if (is_new) all.push_back({name, cells, is_active});
+      if (!is_new && !array.attribute("TimeStep"))
         throw InputError("inconsistent: two arrays have the name {:?}", name);
-      }
-      series.of_cells = cells;
-      series.steps.push_back(array);
+      all[place->second].steps.push_back(array);
     }
   }
-  const std::string& name = names[chosen_array(file, names, active)];
-  return {name, all[name]};
+  return all;
+}
+
+/// Unless the user names one: the active scalars, or the only array that is no mark.
+const Series& chosen_series(const VolumeFile& file, const std::vector<Series>& all) {
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Series::name);
+  const auto is_data = [](const Series& series) { return !vtk::is_mark(series.name); };
+  auto preferred = std::ranges::find_if(all, &Series::is_active);
+  if (preferred == all.end() && std::ranges::count_if(all, is_data) == 1)
+    preferred = std::ranges::find_if(all, is_data);
+  return all[chosen_array(file, names,
+                          preferred == all.end() ? std::nullopt : std::optional<std::size_t>(preferred - all.begin()))];
 }
 
 VoxelLayout layout_of(xml_node array, const Size3& size) {
@@ -143,15 +154,15 @@ VoxelLayout layout_of(xml_node array, const Size3& size) {
   return {size, static_cast<int>(components), type, big ? std::endian::big : std::endian::little};
 }
 
-Volume read_array(const std::filesystem::path& path, const Document& document, xml_node array, const Size3& size) {
-  const VoxelLayout layout = layout_of(array, size);
+Volume read_array(const std::filesystem::path& path, const Document& document, xml_node array,
+                  const VoxelLayout& layout) {
   const std::size_t format = one_of(array, "format", {"ascii", "binary", "appended"});
   if (format == 0) return vti::read_ascii(array.child_value(), layout);
   const xml_node root = document.root();
   Framing framing{one_of(root, "header_type", {"UInt32", "UInt64"}) == 1};
   if (!text_of(root, "compressor").empty()) {
-    const bool lz4 = one_of(root, "compressor", {"vtkZLibDataCompressor", "vtkLZ4DataCompressor"}) == 1;
-    framing.compressor = lz4 ? Framing::Compressor::lz4 : Framing::Compressor::zlib;
+    framing.compressor = static_cast<Framing::Compressor>(
+        one_of(root, "compressor", {"vtkZLibDataCompressor", "vtkLZ4DataCompressor", "vtkLZMADataCompressor"}));
   }
   if (format == 1) return vti::read_base64(array.child_value(), framing, layout);
 
@@ -183,31 +194,62 @@ void set_geometry(Volume& volume, xml_node image, const Vec3d& first) {
   volume.is_anatomical = text_of(image, "Space") == "LPS";
 }
 
+Size3 voxel_count(const Size3& points, bool of_cells) {
+  Size3 size = points;
+  for (int axis = 0; axis < 3; ++axis) size[axis] -= of_cells && points[axis] != 1 ? 1 : 0;
+  return size;
+}
+
+/// One time step of `chosen`, without what the file's marks hide.
+Volume read_step(const VolumeFile& file, const Document& document, const std::vector<Series>& all, const Series& chosen,
+                 const Size3& points) {
+  require_grid(voxel_count(points, chosen.of_cells));
+  const std::size_t frame = chosen_frame(file, std::ssize(chosen.steps));
+  const auto read = [&](const Series& series, const MissingVoxels& missing) {
+    return within(fmt::format("array {:?}", series.name), [&] {
+      const xml_node array = series.steps[std::min(frame, series.steps.size() - 1)];
+      VoxelLayout layout = layout_of(array, voxel_count(points, series.of_cells));
+      layout.missing = missing;
+      return read_array(file.path, document, array, layout);
+    });
+  };
+  const auto read_marks = [&](std::string_view name, bool of_cells) -> std::optional<Volume> {
+    for (const Series& series : all) {
+      if (series.of_cells == of_cells && series.own_name() == name) return read(series, {});
+    }
+    return std::nullopt;
+  };
+  return read(chosen,
+              vtk::is_mark(chosen.name) ? MissingVoxels{} : vtk::hidden_voxels(points, chosen.of_cells, read_marks));
+}
+
 }  // namespace
 
 Volume read_vti(const VolumeFile& file) {
-  const Document document(file.path);
+  const auto kept = kept_for<std::unique_ptr<Document>>(file);
+  if (!*kept) *kept = std::make_unique<Document>(file.path);
+  const Document& document = **kept;
   const xml_node piece = only_piece(document.root());
   const std::vector<std::int64_t> extent = parse_integers("Extent", text_of(piece, "Extent"), 6);
-  const auto [name, series] = chosen_series(file, piece);
-  Size3 size;
+  const std::vector<Series> all = all_series(piece);
+  const Series& series = chosen_series(file, all);
+  Size3 points;
   Vec3d first;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::int64_t cells = extent[2 * axis + 1] - extent[2 * axis];
-    size[axis] = series.of_cells && cells != 0 ? cells : cells + 1;
+    points[axis] = extent[2 * axis + 1] - extent[2 * axis] + 1;
     first[axis] = static_cast<double>(extent[2 * axis]) + (series.of_cells ? 0.5 : 0);
   }
-  require_grid(size);
-  const xml_node array = series.steps[chosen_frame(file, std::ssize(series.steps))];
-  Volume volume = within(fmt::format("array {:?}", name), [&] { return read_array(file.path, document, array, size); });
+  Volume volume = read_step(file, document, all, series, points);
   set_geometry(volume, piece.parent(), first);
+  apply_meaning_keys(volume, [&](const std::string& key) { return std::string(text_of(piece.parent(), key.c_str())); });
+  if (series.own_name() != unnamed_values && series.own_name() != unnamed_colors) volume.name = series.own_name();
   const std::string_view whole = text_of(piece.parent(), "WholeExtent");
   if (!whole.empty() && parse_integers("WholeExtent", whole, 6) != extent)
     volume.warnings.push_back(
         fmt::format("it holds only the part {} of the extent {}", fmt::join(extent, " "), trimmed(whole)));
-  if (volume.channels == 4 && name != vti::colors_name)
+  if (volume.channels == 4 && series.name != unnamed_colors)
     volume.warnings.push_back(
-        fmt::format("the 4 components of {:?} are taken as red, green, blue and absorption", name));
+        fmt::format("the 4 components of {:?} are taken as red, green, blue and absorption", series.name));
   return volume;
 }
 

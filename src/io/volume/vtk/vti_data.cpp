@@ -1,6 +1,7 @@
 #include "io/volume/vtk/vti_data.hpp"
 
 #include <lz4.h>
+#include <lzma.h>
 #include <zlib.h>
 
 #include <numeric>
@@ -8,52 +9,13 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/number.hpp"
+#include "io/stream/base64.hpp"
 #include "io/stream/block_source.hpp"
-#include "io/stream/header_values.hpp"
 
 namespace diffdvr::vti {
 namespace {
 
 constexpr std::size_t batch = 1 << 16;
-
-/// Padding may come anywhere, since VTK encodes an array's counts apart from its values.
-class Base64Decoder {
- public:
-  /// It stops at a letter that is not base64. That is a fault only if more is asked for.
-  Array<std::byte> decode(std::string_view text) {
-    if (stop_ == '<' || (text.empty() && !stop_)) throw InputError("truncated: its base64 data ends early");
-    if (stop_) throw InputError("damaged: its base64 data holds the character {:?}", std::string(1, *stop_));
-    Array<std::byte> bytes(text.size());
-    std::size_t count = 0;
-    for (const char letter : text) {
-      if (const int digit = digits[static_cast<unsigned char>(letter)]; digit >= 0) {
-        bits_ = bits_ << 6U | digit;
-        bit_count_ += 6;
-        if (bit_count_ >= 8) bytes[count++] = static_cast<std::byte>(bits_ >> (bit_count_ -= 8));
-      } else if (letter == '=') {
-        bit_count_ = 0;
-      } else if (white_space.find(letter) == std::string_view::npos) {
-        stop_ = letter;
-        break;
-      }
-    }
-    bytes.resize(count);
-    return bytes;
-  }
-
- private:
-  static constexpr std::array<int, 256> digits = [] {
-    constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::array<int, 256> table{};
-    table.fill(-1);
-    for (int i = 0; i < 64; ++i) table[alphabet[i]] = i;
-    return table;
-  }();
-
-  std::uint32_t bits_ = 0;
-  int bit_count_ = 0;
-  std::optional<char> stop_;
-};
 
 std::string_view take_word(std::string_view& text) {
   const auto is_space = [](char letter) { return static_cast<unsigned char>(letter) <= ' '; };
@@ -79,21 +41,34 @@ void require_bytes(double found, const VoxelLayout& layout) {
                    layout.bytes());
 }
 
+/// Each tells whether `packed` filled `block` exactly.
+bool expand_zlib(const std::string& packed, std::span<std::byte> block) {
+  uLongf found = block.size();
+  return uncompress(reinterpret_cast<Bytef*>(block.data()), &found, reinterpret_cast<const Bytef*>(packed.data()),
+                    packed.size()) == Z_OK &&
+         found == block.size();
+}
+
+bool expand_lz4(const std::string& packed, std::span<std::byte> block) {
+  if (std::max(block.size(), packed.size()) > LZ4_MAX_INPUT_SIZE) return false;
+  return LZ4_decompress_safe(packed.data(), reinterpret_cast<char*>(block.data()), static_cast<int>(packed.size()),
+                             static_cast<int>(block.size())) == std::ssize(block);
+}
+
+bool expand_lzma(const std::string& packed, std::span<std::byte> block) {
+  std::uint64_t most_memory = 1 << 28;  // the highest level needs 65 MiB
+  std::size_t used = 0, found = 0;
+  return lzma_stream_buffer_decode(&most_memory, 0, nullptr, reinterpret_cast<const std::uint8_t*>(packed.data()),
+                                   &used, packed.size(), reinterpret_cast<std::uint8_t*>(block.data()), &found,
+                                   block.size()) == LZMA_OK &&
+         found == block.size();
+}
+
 Array<std::byte> expand(const std::string& packed, std::uint64_t length, Framing::Compressor compressor) {
+  using enum Framing::Compressor;
   Array<std::byte> block(length);
-  bool whole = false;
-  if (compressor == Framing::Compressor::zlib) {
-    uLongf found = length;
-    whole = uncompress(reinterpret_cast<Bytef*>(block.data()), &found, reinterpret_cast<const Bytef*>(packed.data()),
-                       packed.size()) == Z_OK &&
-            found == length;
-  } else if (std::max<std::uint64_t>(length, packed.size()) <= LZ4_MAX_INPUT_SIZE) {
-    whole = std::cmp_equal(LZ4_decompress_safe(packed.data(), reinterpret_cast<char*>(block.data()),
-                                               static_cast<int>(packed.size()), static_cast<int>(length)),
-                           length);
-  }
-  if (!whole) throw InputError("damaged: a block of its values does not decompress");
-  return block;
+  if ((compressor == zlib ? expand_zlib : compressor == lz4 ? expand_lz4 : expand_lzma)(packed, block)) return block;
+  throw InputError("damaged: a block of its values does not decompress");
 }
 
 /// Plain values follow their length. Compressed ones follow the number of blocks, a block's length, the last one's
@@ -117,7 +92,8 @@ Volume read_binary(ByteSource& source, const Framing& framing, const VoxelLayout
   std::ranges::generate(lengths, read_count);
   const double packed = std::accumulate(lengths.begin(), lengths.end(), 0.0);
   source.require(packed, "its compressed values");
-  constexpr double greatest_expansion = 1032;  // zlib's; LZ4's is less
+  // LZ4's is less than zlib's.
+  const double greatest_expansion = framing.compressor == Framing::Compressor::lzma ? 1e4 : 1032;
   require_expansion(layout.bytes(), layout.description(), static_cast<std::uint64_t>(packed), greatest_expansion);
   require_memory(layout.bytes() + static_cast<double>(std::max(count > 1 ? full : 0, last)) +
                      static_cast<double>(std::ranges::max(lengths)),
@@ -158,21 +134,18 @@ Volume read_ascii(std::string_view text, VoxelLayout layout) {
 }
 
 Volume read_base64(std::string_view text, const Framing& framing, const VoxelLayout& layout) {
-  Base64Decoder decoder;
-  BlockSource source(0.75 * static_cast<double>(text.size()), [&] {
+  const auto source = from_base64(text.size(), [&] {
     const std::string_view part = text.substr(0, batch);
     text.remove_prefix(part.size());
-    return decoder.decode(part);
+    return std::string(part);
   });
-  return read_binary(source, framing, layout);
+  return read_binary(*source, framing, layout);
 }
 
 Volume read_appended(FileSource& file, bool is_base64, const Framing& framing, const VoxelLayout& layout) {
   if (!is_base64) return read_binary(file, framing, layout);
-  Base64Decoder decoder;
-  BlockSource source(0.75 * static_cast<double>(file.left()),
-                     [&] { return decoder.decode(file.read_text(std::min<std::uint64_t>(file.left(), batch))); });
-  return read_binary(source, framing, layout);
+  const auto next_text = [&] { return file.read_text(std::min<std::uint64_t>(file.left(), batch)); };
+  return read_binary(*from_base64(file.left(), next_text), framing, layout);
 }
 
 }  // namespace diffdvr::vti

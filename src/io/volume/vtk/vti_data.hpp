@@ -11,12 +11,9 @@ namespace diffdvr::vti {
 inline constexpr ForEachType<std::string_view> type_names{"UInt8", "Int8",   "UInt16", "Int16",   "UInt32",
                                                           "Int32", "UInt64", "Int64",  "Float32", "Float64"};
 
-/// The name under which a pre-shaded volume is written.
-inline constexpr std::string_view colors_name = "color_absorption";
-
 /// How binary values are framed.
 struct Framing {
-  enum class Compressor : std::uint8_t { none, zlib, lz4 };
+  enum class Compressor : std::uint8_t { zlib, lz4, lzma, none };
 
   bool wide_counts = false;  ///< of 64 bits, not 32
   Compressor compressor = Compressor::none;

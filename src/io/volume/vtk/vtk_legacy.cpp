@@ -11,8 +11,9 @@
 #include "core/text.hpp"
 #include "io/stream/decoder.hpp"
 #include "io/volume/arrays.hpp"
+#include "io/volume/reading.hpp"
 #include "io/volume/volume_geometry.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/vtk/hidden.hpp"
 
 namespace diffdvr {
 namespace {
@@ -76,7 +77,8 @@ class Contents {
  private:
   [[noreturn]] void refuse(const std::string& found, std::string_view wanted) const {
     if (stream_.eof()) throw InputError("truncated: it ends where {} should be", wanted);
-    throw InputError("it has {:?} where {} should be", found.substr(0, 30), wanted);
+    throw InputError("it has {:?} where {} should be{}", found.substr(0, 30), wanted,
+                     found.find(',') == std::string::npos ? "" : "; write a point before decimals");
   }
 
   std::string rest_of_line() {
@@ -189,8 +191,13 @@ class Contents {
       if (is_whole) stream_.seekg(offset + static_cast<std::streamoff>(all.bytes()));
     } else {
       std::string value;
-      for (std::int64_t i = 0; is_whole && static_cast<double>(i) < all.value_count(); ++i)
+      for (std::int64_t i = 0; is_whole && static_cast<double>(i) < all.value_count(); ++i) {
         is_whole = static_cast<bool>(stream_ >> value);
+        // The decoder takes a comma for a gap between two values.
+        if (is_whole && value.find(',') < value.size() - 1)
+          throw InputError("it has {:?} among the values of {:?}; write a point before decimals", value.substr(0, 30),
+                           name);
+      }
     }
     if (!is_whole) throw InputError("truncated: it ends within the {:.16g} values of {:?}", all.value_count(), name);
     if (place_ != Place::nowhere)
@@ -214,25 +221,51 @@ class Contents {
 const DataArray& chosen(const VolumeFile& file, const std::vector<DataArray>& arrays) {
   std::vector<std::string> names(arrays.size());
   std::ranges::transform(arrays, names.begin(), &DataArray::name);
-  const auto is_scalar = [](const DataArray& array) { return array.components == 1; };
+  const auto is_scalar = [](const DataArray& array) { return array.components == 1 && !vtk::is_mark(array.name); };
   std::optional<std::size_t> only_scalar;
   if (std::ranges::count_if(arrays, is_scalar) == 1)
     only_scalar = std::ranges::find_if(arrays, is_scalar) - arrays.begin();
   const DataArray& array = arrays[chosen_array(file, names, only_scalar)];
-  if (is_scalar(array)) return array;
+  if (array.components == 1) return array;
   throw InputError("{:?} has {} values a voxel, as for vectors or colours; a volume has one", array.name,
                    array.components);
 }
 
 /// VTK writes any scalars of unsigned bytes as COLOR_SCALARS, and those, in text, as shares of 255.
-void restore_bytes(Volume& volume) {
-  const auto& shares = std::get<Array<float>>(volume.voxels);
-  Array<std::uint8_t> bytes(shares.size());
-  std::ranges::transform(shares, bytes.begin(), [](float share) {
-    return static_cast<std::uint8_t>(std::lround(255 * std::fmin(std::fmax(share, 0), 1)));
+Volume read_shares(ByteSource& source, VoxelLayout layout) {
+  const Array<float> shares = read_floats(source, layout);
+  layout.type = ScalarType::u8;
+  return fill_voxels(layout, [&](std::span<std::byte> bytes) {
+    std::ranges::transform(shares, bytes.begin(), [](float share) {
+      return static_cast<std::byte>(std::lround(255 * std::fmin(std::fmax(share, 0), 1)));
+    });
   });
-  volume.voxels = std::move(bytes);
-  volume.file_type = ScalarType::u8;
+}
+
+Volume read_array(const VolumeFile& file, const Contents& contents, const DataArray& array,
+                  const MissingVoxels& missing) {
+  const VoxelLayout layout{.size = array.place == Place::cells ? contents.size - Size3{1, 1, 1} : contents.size,
+                           .type = array.type,
+                           .endian = contents.is_binary ? std::endian::big : std::endian::little,
+                           .missing = missing};
+  if (layout.value_count() != static_cast<double>(array.tuples)) {
+    throw InputError("{:?} has {} values, but its DIMENSIONS call for {}", array.name, array.tuples,
+                     layout.description());
+  }
+  const auto source =
+      Decoder::open(file.path, array.offset, contents.is_binary ? Coding::raw : Coding::text, array.type);
+  return array.is_colour && !contents.is_binary ? read_shares(*source, layout) : read_voxels(*source, layout);
+}
+
+MissingVoxels hidden_voxels(const VolumeFile& file, const Contents& contents, const DataArray& chosen) {
+  if (vtk::is_mark(chosen.name)) return {};
+  const auto read_marks = [&](std::string_view name, bool of_cells) -> std::optional<Volume> {
+    for (const DataArray& array : contents.arrays) {
+      if (array.name == name && (array.place == Place::cells) == of_cells) return read_array(file, contents, array, {});
+    }
+    return std::nullopt;
+  };
+  return vtk::hidden_voxels(contents.size, chosen.place == Place::cells, read_marks);
 }
 
 }  // namespace
@@ -242,16 +275,8 @@ Volume read_legacy_vtk(const VolumeFile& file) {
   const DataArray& array = chosen(file, contents.arrays);
   const bool on_cells = array.place == Place::cells;
   require_grid(contents.size);
-  const VoxelLayout layout{.size = on_cells ? contents.size - Size3{1, 1, 1} : contents.size,
-                           .type = array.type,
-                           .endian = contents.is_binary ? std::endian::big : std::endian::little};
-  if (layout.value_count() != static_cast<double>(array.tuples)) {
-    throw InputError("{:?} has {} values, but its DIMENSIONS call for {}", array.name, array.tuples,
-                     layout.description());
-  }
-  const Coding encoding = contents.is_binary ? Coding::raw : Coding::text;
-  Volume volume = read_voxels(*Decoder::open(file.path, array.offset, encoding, array.type), layout);
-  if (array.is_colour && !contents.is_binary) restore_bytes(volume);
+  Volume volume = read_array(file, contents, array, hidden_voxels(file, contents, array));
+  volume.name = array.name;
 
   Affine grid{.origin = contents.origin};
   const auto& rows = contents.direction_rows;
