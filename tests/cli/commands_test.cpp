@@ -131,6 +131,7 @@ TEST_F(OtherCommands, ConvertKeepsPhysicalValues) {
   folder.write("data.npy", "12345678");
   EXPECT_THAT(fail("convert a.dat data.npy"), HasSubstr("is an input"));
   EXPECT_THAT(fail("convert head.npy head.npy"), HasSubstr("is an input"));
+  EXPECT_THAT(fail("convert head.npy new/../head.npy"), HasSubstr("is an input"));
   write_scene("a.json");
   succeed("convert a.json sub/b.json");
   EXPECT_TRUE(read_json("sub/b.json").contains("transfer_function"));
