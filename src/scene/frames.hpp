@@ -7,8 +7,11 @@ namespace diffdvr {
 
 std::vector<int> frame_numbers(const Frames& frames);
 
-/// The scene of one frame, without `frames`. The number goes in place of a "%04d" in `volume.file` or `volume.array`;
-/// if neither has one, it counts along the file's fourth axis.
+/// The number goes in place of a "%04d" in the path or the array's name; if neither has one, it counts along the file's
+/// fourth axis. A file or folder that exists under its very name has no such gap, whatever it looks like.
+VolumeFile frame_file(VolumeFile file, int number);
+
+/// The scene of one frame, without `frames`.
 Scene at_frame(Scene scene, int number);
 
 }  // namespace diffdvr

@@ -8,7 +8,7 @@
 namespace diffdvr::keys {
 namespace {
 
-/// File names and arguments can be any bytes, but JSON cannot.
+/// Arguments can be any bytes, but JSON cannot.
 Json utf8_text(const std::string& text) {
   Json json = text;
   const std::string marked = json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -27,7 +27,7 @@ struct Writer {
   Json operator()(const Choice& choice) const { return choice.names[choice.index]; }
   Json operator()(const bool* variable) const { return *variable; }
   Json operator()(const std::string* variable) const { return utf8_text(*variable); }
-  Json operator()(const std::filesystem::path* variable) const { return utf8_text(path_to_text(*variable, folder)); }
+  Json operator()(const std::filesystem::path* variable) const { return path_to_text(*variable, folder); }
 
   Json operator()(const Either& either) const { return write(either.options[either.index], folder); }
 

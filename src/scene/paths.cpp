@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
 
@@ -18,6 +20,52 @@ fs::path real_folder(const fs::path& folder) {
   return ((error ? absolute : real) / "").lexically_normal().parent_path();
 }
 
+bool is_utf8(const std::string& text) {
+  using nlohmann::json;
+  const json value = text;
+  return value.dump(-1, ' ', false, json::error_handler_t::replace) ==
+         value.dump(-1, ' ', false, json::error_handler_t::ignore);
+}
+
+std::string escaped(const std::string& name) {
+  if (is_utf8(name)) return name;
+  std::string text;
+  for (const unsigned char byte : name)
+    text += byte >= 0x80 || byte == '%' ? fmt::format("%{:02X}", byte) : std::string(1, static_cast<char>(byte));
+  return text;
+}
+
+/// The name that `escaped` turns into `text`.
+std::string unescaped(const std::string& text) {
+  std::string name;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<unsigned char>(text[at]);
+    if (byte == '%' && at + 2 < text.size()) {
+      std::from_chars(&text[at + 1], &text[at + 3], byte, 16);
+      at += 2;
+    }
+    name += static_cast<char>(byte);
+  }
+  return escaped(name) == text ? name : text;
+}
+
+std::string escaped_path(const fs::path& path) {
+  if (is_utf8(path.string())) return path.generic_string();
+  fs::path text;
+  for (const fs::path& part : path) text /= escaped(part.string());
+  return text.generic_string();
+}
+
+/// A name that exists as it is written is no escape.
+fs::path unescaped_path(const fs::path& text, fs::path folder) {
+  for (const fs::path& part : text) {
+    std::error_code ignored;
+    const std::string name = part.string();
+    folder /= name.find('%') == std::string::npos || fs::exists(folder / part, ignored) ? name : unescaped(name);
+  }
+  return folder;
+}
+
 }  // namespace
 
 fs::path path_from_text(std::string text, const fs::path& folder) {
@@ -31,7 +79,7 @@ fs::path path_from_text(std::string text, const fs::path& folder) {
   }
   std::ranges::replace(text, '\\', '/');
   const bool has_drive = text.find(":/") == 1;
-  const fs::path path = has_drive ? fs::path(text) : folder / text;
+  const fs::path path = unescaped_path(text, has_drive ? fs::path() : folder);
   const fs::path tidy = path.lexically_normal();
   // ".." after a link leads out of the link's target, so it cannot always be cancelled.
   return tidy == path || real_folder(tidy.parent_path()) == real_folder(path.parent_path()) ? tidy : path;
@@ -40,11 +88,11 @@ fs::path path_from_text(std::string text, const fs::path& folder) {
 std::string path_to_text(const fs::path& path, const fs::path& folder) {
   // Below the folder, a link is kept as the user named it.
   const fs::path below = path.lexically_relative(folder);
-  if (!below.empty() && std::find(below.begin(), below.end(), "..") == below.end()) return below.generic_string();
+  if (!below.empty() && std::find(below.begin(), below.end(), "..") == below.end()) return escaped_path(below);
   // The file keeps its own name: a link's target may lack the ending that tells the format.
   const fs::path relative =
       (real_folder(path.parent_path()) / path.filename()).lexically_proximate(real_folder(folder));
-  return (path.is_absolute() && *relative.begin() == ".." ? path : relative).generic_string();
+  return escaped_path(path.is_absolute() && *relative.begin() == ".." ? path : relative);
 }
 
 std::string shell_word(const fs::path& path) {

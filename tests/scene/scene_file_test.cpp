@@ -183,7 +183,7 @@ TEST_F(SceneFile, NamesABadOverride) {
 }
 
 TEST_F(SceneFile, RefusesToWriteANameThatIsNotUtf8) {
-  EXPECT_THAT(test::refusal([&] { rewritten(full_scene, {"volume.file=caf\xe9.raw"}); }), HasSubstr("not UTF-8"));
+  EXPECT_THAT(test::refusal([&] { rewritten(full_scene, {"volume.array=caf\xe9"}); }), HasSubstr("not UTF-8"));
 }
 
 TEST_F(SceneFile, PathsSurviveALinkedFolder) {
