@@ -1,5 +1,6 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,7 @@ template <class Job>
 void run_tiles(const Job& job) {
   const std::int64_t columns = tiles_along(job.width), rows = tiles_along(job.height);
   tbb::parallel_for(std::int64_t{0}, columns * rows * job.view_count, [&](std::int64_t index) {
-    if (!job.share.has(index)) return;
+    if (!job.share.has(index) || tbb::is_current_task_group_canceling()) return;
     const Vec3<int> at = vec3<int>(Size3{index % columns, index / columns % rows, index / columns / rows});
     cpu::run(job, Tile{at.z, at.x * Tile::side, at.y * Tile::side});
   });
