@@ -7,8 +7,13 @@ add_executable(diffdvr
   comparison.cpp
   convert.cpp
   doctor.cpp
+  earlier_runs.cpp
   entropy_sweep.cpp
   failure.cpp
+  fingerprint.cpp
+  finite_check.cpp
+  folder_reservation.cpp
+  frame_source.cpp
   gradient.cpp
   image_writer.cpp
   info.cpp
@@ -23,6 +28,7 @@ add_executable(diffdvr
   optimizing.cpp
   output_folder.cpp
   pages.cpp
+  problem_description.cpp
   render.cpp
   schema.cpp
   series.cpp

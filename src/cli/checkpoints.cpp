@@ -1,69 +1,57 @@
 #include "cli/checkpoints.hpp"
 
-#include <nlohmann/json.hpp>
+#include <array>
 
-#include "cluster/signals.hpp"
-#include "io/stream/checksum.hpp"
+#include "cli/problem_description.hpp"
 #include "io/stream/file.hpp"
 #include "optimize/checkpoint.hpp"
 
 namespace diffdvr {
 namespace {
 
-constexpr const char* file_name = "checkpoint";
+constexpr const char *file_name = "checkpoint", *previous_name = "checkpoint.previous", *time_key = "the time spent";
 
-/// "render.width", say.
-std::string first_difference(const nlohmann::json& saved, const nlohmann::json& now) {
-  std::string place = nlohmann::json::diff(saved, now)[0].value("path", "");
-  std::ranges::replace(place, '/', '.');
-  return place.empty() ? "the scene" : place.substr(1);
+/// Nothing can be saved while a stage is set up or the report is made, so this much work is saved before them.
+constexpr double most_seconds_at_risk = 10;
+
+double seconds_in(const Json& times, const char* key) {
+  return times.contains(key) && times[key].is_number() ? times[key].get<double>() : 0;
 }
 
 }  // namespace
 
-Checkpoints::Checkpoints(const Session& session, Problem& problem, History& history)
-    : session_(session), problem_(problem), history_(history) {
+Checkpoints::Checkpoints(Session& session, Problem& problem, History& history, Stopwatch& clock)
+    : session_(session),
+      problem_(problem),
+      history_(history),
+      clock_(clock),
+      description_(std::async(session.options.team.leads() ? std::launch::async : std::launch::deferred,
+                              describe_problem, std::cref(session), history.stages)) {
+  for (const char* name : {file_name, previous_name}) session.folder.claim(name);
   const Team& team = session.options.team;
   if (session.options.resume) {
     restore();
   } else if (team.leads()) {  // an earlier run's would stand in the way of resuming this one
     std::error_code none;
-    std::filesystem::rename(session.folder.path() / file_name, session.folder.path() / "checkpoint.previous", none);
+    std::filesystem::rename(session.folder.path() / file_name, session.folder.path() / previous_name, none);
   }
   const auto done = std::ssize(history.rows);
   if (team.sum(done) != done * team.size())
     throw InputError("--resume: not all ranks can see the checkpoint; put the output on a shared file system");
 }
 
-const std::string& Checkpoints::description() {
-  if (!description_.empty()) return description_;
-  Scene scene = session_.loaded.scene;
-  scene.optimize = scene.optimize.value_or(OptimizeSettings());
-  Json described = scene_to_json(scene, session_.folder.path());
-  for (const char* key : {"checkpoint_seconds", "snapshot_every"}) described["optimize"].erase(key);
-  std::uint32_t references = 0;
-  for (const auto& file : session_.references.files) references = file_checksum(file, references);
-  described.update({{"the command", session_.options.command},
-                    {"the volume's content", voxel_checksum(*session_.loaded.volume)},
-                    {"the reference's content", references}});
-  for (const Stage& stage : history_.stages) described["the schedule"].push_back({stage.name, stage.iterations});
-  return description_ = json_text(described);
-}
-
 void Checkpoints::restore() {
   const std::filesystem::path path = session_.folder.path() / file_name;
-  if (session_.options.team.leads()) remove_unfinished_files(session_.folder.path());
   if (!std::filesystem::exists(path)) return;
   const std::string bytes = read_file(path);
   within(path.string(), [&] {
     const Checkpoint checkpoint = parse_checkpoint(bytes);
-    const auto saved = nlohmann::json::parse(checkpoint.problem, nullptr, false),
-               now = nlohmann::json::parse(description());
+    Json saved = Json::parse(checkpoint.problem, nullptr, false);
     Archive::require(saved.is_object());
-    if (saved != now) {
-      throw InputError("it is of another problem: {} differs; undo that, or leave --resume out to start again",
-                       first_difference(saved, now));
-    }
+    session_.clock.add(seconds_in(saved[time_key], "seconds"));
+    clock_.add(seconds_in(saved[time_key], "optimize_seconds"));
+    saved.erase(time_key);
+    require_same_problem(saved, description_.get());
     restore_state(problem_, history_, checkpoint.state);
   });
   saved_updates_ = history_.rows.size();
@@ -71,23 +59,38 @@ void Checkpoints::restore() {
 }
 
 void Checkpoints::save() {
-  session_.folder.write_with(
-      file_name, [&](const auto& path) { write_checkpoint(path, {description(), save_state(problem_, history_)}); });
+  if (saved_updates_ == history_.rows.size()) return;
+  const Cancellation::Saving saving(*session_.options.cancellation);
+  session_.folder.write_with(file_name, [&](const auto& path) {
+    Json description = description_.get();
+    description[time_key] = {{"seconds", session_.clock.seconds()}, {"optimize_seconds", clock_.seconds()}};
+    write_checkpoint(path, {json_text(description), save_state(problem_, history_)});
+  });
+  session_.options.team.sum(0);  // a rank that left now would take the first one with it
   saved_updates_ = history_.rows.size();
   since_save_ = {};
 }
 
 void Checkpoints::after_update() {
-  const double interval = session_.loaded.scene.optimize.value_or(OptimizeSettings()).checkpoint_seconds;
-  const bool stops = session_.options.team.sum(stop_requested() ? 1 : 0) > 0;
-  if (stops || since_save_.seconds() >= interval) save();
-  if (!stops) return;
-  session_.folder.write("history.csv", history_.csv());
-  throw Stopped();
+  double interval = session_.loaded.scene.optimize.value_or(OptimizeSettings()).checkpoint_seconds;
+  if (history_.ends_stage() && std::ssize(history_.rows) < history_.planned_updates())
+    interval = std::min(interval, most_seconds_at_risk);
+  std::array<std::int64_t, 2> votes{session_.options.cancellation->is_requested(), since_save_.seconds() >= interval};
+  session_.options.team.sum(votes);
+  const auto [to_stop, to_save] = votes;
+  if (to_stop > 0) throw Stopped();
+  if (to_save > 0) save();
+}
+
+void Checkpoints::on_stop() {
+  const Cancellation::Saving saving(*session_.options.cancellation);
+  if (history_.is_between_updates()) save();
+  if (!history_.rows.empty()) session_.folder.write("history.csv", history_.csv());
 }
 
 void Checkpoints::at_end() {
-  if (saved_updates_ > 0 && saved_updates_ < history_.rows.size()) save();
+  const bool is_worth_saving = saved_updates_ > 0 || since_save_.seconds() >= most_seconds_at_risk;
+  if (session_.options.team.sum(is_worth_saving ? 1 : 0) > 0 && history_.is_between_updates()) save();
 }
 
 }  // namespace diffdvr

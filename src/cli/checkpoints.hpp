@@ -1,30 +1,37 @@
+// When an optimization is saved, and how it goes on from what its folder holds. Under MPI every rank makes the same
+// calls.
 #pragma once
+
+#include <future>
+#include <nlohmann/json.hpp>
 
 #include "cli/session.hpp"
 #include "optimize/loop.hpp"
 
 namespace diffdvr {
 
-/// When an optimization is saved, and whether it may go on from what the folder holds.
 class Checkpoints {
  public:
-  /// Under --resume, restores the problem and its history.
-  Checkpoints(const Session& session, Problem& problem, History& history);
+  /// Under --resume, restores the problem and its history, and adds the earlier legs' time to the session's clock and
+  /// to `clock`, which times the optimization alone.
+  Checkpoints(Session& session, Problem& problem, History& history, Stopwatch& clock);
 
-  /// Saves if it is time. If a signal has come, it saves and throws `Stopped`.
+  /// Saves if it is time. Throws `Stopped` if the run is to stop.
   void after_update();
+  /// Saves the updates that are finished, and their history.
+  void on_stop();
   /// Brings a checkpoint that this run wrote or read up to the end, so that resuming again repeats no update.
   void at_end();
 
  private:
-  const std::string& description();
   void restore();
   void save();
 
-  const Session& session_;
+  Session& session_;
   Problem& problem_;
   History& history_;
-  std::string description_;
+  Stopwatch& clock_;
+  std::shared_future<Json> description_;  ///< made beside the first updates, so that a stop need not wait for it
   Stopwatch since_save_;
   std::size_t saved_updates_ = 0;
 };

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/fingerprint.hpp"
 #include "cli/image_writer.hpp"
 #include "cli/pages.hpp"
-#include "cluster/signals.hpp"
 #include "core/number.hpp"
 #include "optimize/sweep.hpp"
 #include "optimize/view_batches.hpp"
@@ -17,67 +17,78 @@ class Sweep {
   explicit Sweep(const Options& options)
       : options_(options),
         scene_(swept_scene(options)),
-        series_(scene_),
+        reservation_(options, output_path(options, options.inputs[0])),
+        series_(options, scene_),
         folder_(output_path(options, options.inputs[0]), series_.input_files()),
-        objective_(entropy_objective(series_.first().scene, series_.views())) {
-    for (const char* name : {"data.csv", "metrics.json", "best.png", "worst.png", "report.html"}) folder_.claim(name);
+        objective_(entropy_objective(series_.model().scene, series_.views())) {
+    for (const char* name : {"data.csv", "metrics.json"}) folder_.claim(shard_name(options, name));
+    for (const char* name : {"best.png", "worst.png", "report.html"}) folder_.claim(name);
   }
 
   ExitStatus run() {
-    Renderer first(pending_.get(), series_.first());
-    if (!scene_.frames) require_something_in_sight(first, series_.views());
-    const Stopwatch clock;
-    const std::int64_t failed = options_.team.sum(measure_share(first));
-    stop_together(options_.team);
-    options_.team.merge(entropies_);
-    options_.team.sum(is_known_);
-    const ExitStatus status = failed > 0 ? ExitStatus::bad_input : ExitStatus::done;
+    InterruptibleDevice device(pending_.get(), *options_.cancellation);
+    Renderer renderer(device, series_.model());
+    if (!scene_.frames) require_something_in_sight(renderer, series_.views());
+    Json figures = measure_all(renderer);
+    const ExitStatus status = series_.failed_frames() > 0 ? ExitStatus::bad_input : ExitStatus::done;
     if (!options_.team.leads()) return status;
 
-    Json figures = image_record(scene_, series_.views().size(), options_.formats);
-    figures["sweep_seconds"] = clock.seconds();
-    if (failed > 0) figures["failed_frames"] = failed;
+    if (series_.failed_frames() > 0) figures["failed_frames"] = series_.failed_frames();
     folder_.write(shard_name(options_, "data.csv"), table());
-    if (!options_.shard) figures.update(report(first, figures["sweep_seconds"]));
-    Json metrics = common_metrics(options_, pending_.get(), clock_);
+    if (!options_.shard && finite_.count() == 0) figures.update(report(renderer, figures["sweep_seconds"]));
+    Json metrics = common_metrics(options_, device, clock_);
     metrics.update(figures);
+    finite_.conclude(metrics);
     folder_.finish(options_, metrics);
     print_metrics(options_, metrics);
+    require_finite_results(metrics);
     return status;
   }
 
  private:
   static Scene swept_scene(const Options& options) {
-    Scene scene = read_scene(options.inputs[0], options.overrides);
-    if (!scene.views) scene.views = Views{.count = 1024};
-    return scene;
+    std::vector<std::string> overrides = options.overrides;
+    if (Scene scene = read_scene(options.inputs[0], overrides); scene.views) return scene;
+    overrides.emplace_back("views.count=1024");  // as a key, so that the limit on images holds for it too
+    return read_scene(options.inputs[0], overrides);
   }
 
-  /// Returns how many frames could not be read.
-  int measure_share(Renderer& first) {
-    const Part share = series_.share(options_);
+  /// Gives every rank the shard's entropies, and returns the figures of that.
+  Json measure_all(Renderer& of_model) {
+    const Stopwatch clock;
+    const Part share = series_.share();
     Progress progress("views", (share.end - share.first) * (options_.formats.empty() ? 1 : 2));
-    ImageWriter writer(series_, folder_, {options_.formats}, &journal_);
-    return series_.visit(share, [&](const Frame& frame) {
+    Journal journal(folder_, options_, clock_);
+    ImageWriter writer(options_, series_, folder_, {options_.formats}, &journal, finite_);
+    series_.visit([&](const Frame& frame) {
       std::optional<Renderer> own;
       Renderer& renderer =
-          frame.loaded.volume == series_.first().volume ? first : own.emplace(first.device(), frame.loaded);
-      measure(renderer, frame, progress);
-      if (!options_.formats.empty()) writer.write(first.device(), frame, progress, &renderer);
+          frame.loaded.volume == series_.model().volume ? of_model : own.emplace(of_model.device(), frame.loaded);
+      measure(renderer, frame, journal, progress);
+      if (!options_.formats.empty()) writer.write(renderer.device(), frame, progress, &renderer);
     });
+    options_.team.merge(entropies_);
+    options_.team.sum(is_known_);
+    finite_.sum_over(options_.team);
+    const TimeSpent earlier = journal.earlier_time();
+    clock_.add(earlier.seconds);
+    Json figures = writer.record();
+    figures["sweep_seconds"] = clock.seconds() + earlier.work_seconds;
+    return figures;
   }
 
-  void measure(Renderer& renderer, const Frame& frame, Progress& progress) {
-    const std::string scene = fingerprint(frame.loaded, folder_);
+  void measure(Renderer& renderer, const Frame& frame, Journal& journal, Progress& progress) {
+    const std::string scene = fingerprint(frame.loaded);
     const auto set = [&](std::int64_t view, double entropy) {
       entropies_[frame.first_image + view] = entropy;
       is_known_[frame.first_image + view] = 1;
       progress.advance();
     };
+    const auto name = [&](std::int64_t view) { return fmt::format("{}/{}", frame.number.value_or(0), view); };
     std::vector<std::int64_t> numbers;
     std::vector<View> missing;
     for (auto [view, end] = frame.views; view < end; ++view) {
-      if (const std::string* known = journal_.find(scene, std::to_string(view))) {
+      if (const std::string* known = journal.reuse(scene, name(view))) {
         set(view, to_number<double>(*known).value_or(0));
         continue;
       }
@@ -87,9 +98,10 @@ class Sweep {
     LossPass pass(renderer, objective_);
     auto number = numbers.begin();
     for (const auto batch : batches(missing, renderer.device().traits().batch_pixels)) {
-      if (stop_requested()) return;
+      if (options_.cancellation->is_requested()) return;
       for (const double entropy : entropies(pass, batch)) {
-        journal_.record(scene, std::to_string(*number), fmt::format("{}", entropy));
+        if (finite_.number(fmt::format("the entropy of view {}", *number), entropy))
+          journal.record(scene, name(*number), fmt::format("{}", entropy));
         set(*number++, entropy);
       }
     }
@@ -99,7 +111,7 @@ class Sweep {
   SpherePoint place_of(std::int64_t image) const {
     const Camera& camera = series_.views()[image % std::ssize(series_.views())].camera;
     if (camera.type == Camera::Type::orbit) return {camera.yaw, camera.pitch};
-    const auto [yaw, pitch] = orbit_angles(as_orbit(series_.first().scene.camera).up_axis, camera_frame(camera).front);
+    const auto [yaw, pitch] = orbit_angles(as_orbit(series_.model().scene.camera).up_axis, camera_frame(camera).front);
     return {yaw, pitch};
   }
 
@@ -132,7 +144,7 @@ class Sweep {
     return all;
   }
 
-  Json report(Renderer& renderer, double seconds) const {
+  Json report(Renderer& renderer, double seconds) {
     SphereMap map{.value_title = scene_.frames ? "entropy, mean over the frames" : "entropy", .samples = samples()};
     const auto worst = std::ranges::min_element(map.samples, {}, &SphereSample::value);
     const auto best = std::ranges::max_element(map.samples, {}, &SphereSample::value);
@@ -145,6 +157,7 @@ class Sweep {
           {fmt::format("The {} view: yaw {:.1f}, pitch {:.1f}, entropy {:.5f}", name, yaw, pitch, entropy),
            renderer.image(series_.views()[view])});
       log_line(Level::note, pictures.back().caption);
+      finite_.array(fmt::format("the {} view", name), pictures.back().image.pixels);
       folder_.write(fmt::format("{}.png", name), encode_image(pictures.back().image, ImageFormat::png));
       map.markers.push_back({name, yaw, pitch});
       figures[name] = {{"view", view}, {"yaw", yaw}, {"pitch", pitch}, {"entropy", entropy}};
@@ -156,7 +169,7 @@ class Sweep {
                   {"Views", fmt::format("{} in {:.2f} s", series_.image_count(), seconds)}});
     page.plot("sphere.svg", to_svg(map));
     page.pictures(pictures);
-    show_transfer_functions(page, {{"", series_.first()}});
+    show_transfer_functions(page, {{"", series_.model()}});
     write_page(folder_, page);
     return figures;
   }
@@ -165,19 +178,17 @@ class Sweep {
   Stopwatch clock_;
   PendingDevice pending_{options_};
   Scene scene_;
+  FolderReservation reservation_;
   Series series_;
   OutputFolder folder_;
   CheckedObjective objective_;
-  Journal journal_{folder_, options_};
+  FiniteCheck finite_;
   std::vector<double> entropies_ = std::vector<double>(series_.image_count());
   std::vector<std::int64_t> is_known_ = std::vector<std::int64_t>(series_.image_count());
 };
 
 }  // namespace
 
-ExitStatus run_entropy_sweep(const Options& options) {
-  catch_stop_signals();
-  return Sweep(options).run();
-}
+ExitStatus run_entropy_sweep(const Options& options) { return Sweep(options).run(); }
 
 }  // namespace diffdvr

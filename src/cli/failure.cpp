@@ -3,7 +3,6 @@
 #include <new>
 
 #include "cli/log.hpp"
-#include "cluster/signals.hpp"
 #include "core/error.hpp"
 
 namespace diffdvr {

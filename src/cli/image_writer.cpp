@@ -5,7 +5,8 @@
 
 #include <algorithm>
 
-#include "cluster/signals.hpp"
+#include "cli/earlier_runs.hpp"
+#include "cli/fingerprint.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
@@ -42,24 +43,47 @@ ImageNames names_from_pattern(const std::string& pattern, std::int64_t image_cou
   return {{image_format(std::filesystem::path(pattern).extension().string()).value()}, pattern};
 }
 
-ImageWriter::ImageWriter(const Series& series, const OutputFolder& folder, ImageNames names, Journal* journal)
-    : series_(series), folder_(folder), names_(std::move(names)), journal_(journal) {
-  for (const ImageFormat format : names_.formats) {
-    for (std::int64_t image = 0; image < series.image_count(); ++image)
-      folder.claim(names_.name(series, image, format));
+ImageWriter::ImageWriter(const Options& options, const Series& series, const OutputFolder& folder, ImageNames names,
+                         Journal* journal, FiniteCheck& finite)
+    : options_(options),
+      series_(series),
+      folder_(folder),
+      names_(std::move(names)),
+      journal_(journal),
+      finite_(finite),
+      record_(series.image_record(names_.formats)) {
+  for (auto [image, end] = series.share(); image < end; ++image) {
+    for (const std::string& name : names_of(image)) folder.claim(name);
+  }
+}
+
+std::vector<std::string> ImageWriter::names_of(std::int64_t image) const {
+  std::vector<std::string> names(names_.formats.size());
+  std::ranges::transform(names_.formats, names.begin(),
+                         [&](ImageFormat format) { return names_.name(series_, image, format); });
+  return names;
+}
+
+void ImageWriter::write_files(const std::string& scene, std::int64_t number, const Image& image) {
+  if (journal_ != nullptr)
+    std::call_once(first_write_, [&] { remove_outdated_view_lists(folder_, options_, record_["job"]); });
+  const std::vector<std::string> names = names_of(number);
+  // One that is not finite stays out of the journal, so that --resume finds it again.
+  const bool is_finite = finite_.array((folder_.path() / names.back()).string(), image.pixels);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string bytes = encode_image(image, names_.formats[i]);
+    folder_.write(names[i], bytes);
+    if (journal_ != nullptr && is_finite) journal_->record_file(scene, names[i], bytes);
   }
 }
 
 void ImageWriter::write(Device& device, const Frame& frame, Progress& progress, Renderer* ready) {
-  const std::string scene = journal_ == nullptr ? "" : fingerprint(frame.loaded, folder_);
+  const std::string scene = journal_ == nullptr ? "" : fingerprint(frame.loaded);
   std::vector<std::int64_t> numbers;
   std::vector<View> views;
   for (auto [view, end] = frame.views; view < end; ++view) {
     const std::int64_t image = frame.first_image + view;
-    const auto is_there = [&](ImageFormat format) {
-      return journal_->holds_file(scene, names_.name(series_, image, format));
-    };
-    if (journal_ != nullptr && std::ranges::all_of(names_.formats, is_there)) {
+    if (journal_ != nullptr && journal_->reuse_files(scene, names_of(image))) {
       ++skipped_;
       progress.advance();
       continue;
@@ -74,16 +98,12 @@ void ImageWriter::write(Device& device, const Frame& frame, Progress& progress, 
   ImageStream stream(ready != nullptr ? *ready : own.emplace(device, frame.loaded), views);
   auto number = numbers.begin();
   const auto render = [&](tbb::flow_control& flow) {
-    if (!stream.done() && !stop_requested()) return NumberedImage{*number++, stream.next()};
+    if (!stream.done() && !options_.cancellation->is_requested()) return NumberedImage{*number++, stream.next()};
     flow.stop();
     return NumberedImage();
   };
   const auto encode = [&](const NumberedImage& each) {
-    for (const ImageFormat format : names_.formats) {
-      const std::string name = names_.name(series_, each.number, format), bytes = encode_image(each.image, format);
-      folder_.write(name, bytes);
-      if (journal_ != nullptr) journal_->record_file(scene, name, bytes);
-    }
+    write_files(scene, each.number, each.image);
     progress.advance();
   };
   tbb::parallel_pipeline(in_flight, tbb::make_filter<void, NumberedImage>(tbb::filter_mode::serial_in_order, render) &

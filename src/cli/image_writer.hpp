@@ -1,8 +1,11 @@
+// Renders the views of a series and writes them, under the names that the command line asks for.
 #pragma once
 
-#include <functional>
+#include <mutex>
+#include <nlohmann/json.hpp>
 #include <string>
 
+#include "cli/finite_check.hpp"
 #include "cli/journal.hpp"
 #include "cli/log.hpp"
 #include "cli/series.hpp"
@@ -22,23 +25,33 @@ struct ImageNames {
 /// Throws if the pattern cannot serve that many images.
 ImageNames names_from_pattern(const std::string& pattern, std::int64_t image_count);
 
-/// Renders a series' views and writes them. The other threads encode while one renders.
+/// The other threads encode while one renders.
 class ImageWriter {
  public:
   /// Throws if an image would replace an input. Without a journal, nothing is skipped or recorded.
-  ImageWriter(const Series& series, const OutputFolder& folder, ImageNames names, Journal* journal);
+  ImageWriter(const Options& options, const Series& series, const OutputFolder& folder, ImageNames names,
+              Journal* journal, FiniteCheck& finite);
 
-  /// Those of the frame's share that the journal lacks. It returns early if a signal asks to stop.
+  /// Those of the frame's share that the journal lacks. It returns early if the run is to stop.
   /// `ready` is a renderer of this frame, if the caller has one.
   void write(Device& device, const Frame& frame, Progress& progress, Renderer* ready = nullptr);
 
   std::int64_t skipped() const { return skipped_; }
+  /// The series' `image_record`, for these formats.
+  const Json& record() const { return record_; }
 
  private:
+  std::vector<std::string> names_of(std::int64_t image) const;
+  void write_files(const std::string& scene, std::int64_t number, const Image& image);
+
+  const Options& options_;
   const Series& series_;
   const OutputFolder& folder_;
   ImageNames names_;
   Journal* journal_;
+  FiniteCheck& finite_;
+  Json record_;
+  std::once_flag first_write_;
   std::int64_t skipped_ = 0;
 };
 

@@ -1,10 +1,10 @@
 #include "cli/journal.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <sstream>
 
-#include "cli/build_info.hpp"
-#include "cli/session.hpp"
 #include "io/stream/checksum.hpp"
 
 namespace diffdvr {
@@ -16,61 +16,74 @@ constexpr std::string_view prefix = ".finished", line_end = ";";
 
 }  // namespace
 
-std::string fingerprint(const LoadedScene& loaded, const OutputFolder& folder) {
-  const PlacedVolume& volume = *loaded.volume;
-  Json described = scene_to_json(loaded.scene, folder.path());
-  for (const char* key : {"frames", "reference", "optimize"}) described.erase(key);
-  described["version"] = version();
-  described["values"] = {volume.scale, volume.offset, array_shape(volume)};
-  for (const Vec3d& v : {volume.index_to_world.origin, volume.index_to_world.axes[0], volume.index_to_world.axes[1],
-                         volume.index_to_world.axes[2]}) {
-    described["place"].push_back({v.x, v.y, v.z});
-  }
-  return fmt::format("{:08x}{:08x}", checksum(json_text(described)), voxel_checksum(volume));
-}
-
-Journal::Journal(const OutputFolder& folder, const Options& options)
-    : folder_(folder.path()), resumes_(options.resume) {
+Journal::Journal(const OutputFolder& folder, const Options& options, const Stopwatch& clock)
+    : options_(options), clock_(clock), folder_(folder.path()) {
   std::string name(prefix);
   if (options.shard) name += fmt::format(".{}-of-{}", options.shard->index, options.shard->count);
   if (!options.team.leads()) name += fmt::format(".rank{}", options.team.rank());
   own_path_ = folder_ / name;
 
   std::error_code missing;
-  for (fs::directory_iterator entry(folder_, missing); resumes_ && !missing && entry != fs::directory_iterator();
+  for (fs::directory_iterator entry(folder_, missing); options.resume && !missing && entry != fs::directory_iterator();
        entry.increment(missing)) {
-    if (!entry->path().filename().string().starts_with(prefix)) continue;
-    std::ifstream file(entry->path());
-    for (std::string line; std::getline(file, line);) {
-      std::string scene, key, value, end;  // a line that a kill cut short lacks its end
-      if (std::istringstream(line) >> scene >> key >> value >> end && end == line_end) entries_[{scene, key}] = value;
-    }
+    if (entry->path().filename().string().starts_with(prefix)) read(entry->path());
   }
 }
 
-const std::string* Journal::find(const std::string& scene, const std::string& name) const {
+void Journal::read(const fs::path& path) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream words(line);
+    std::string scene, name, end;  // a line that a kill cut short lacks its end
+    Entry entry;
+    words >> scene >> name >> entry.value >> entry.time.seconds >> entry.time.work_seconds >> end;
+    if (end == line_end) entries_[{scene, name}] = entry;
+  }
+}
+
+const Journal::Entry* Journal::find(const std::string& scene, const std::string& name) const {
   const auto found = entries_.find({scene, name});
   return found == entries_.end() ? nullptr : &found->second;
+}
+
+const std::string* Journal::reuse(const std::string& scene, const std::string& name) {
+  const Entry* entry = find(scene, name);
+  if (entry == nullptr) return nullptr;
+  reused_.seconds += entry->time.seconds;
+  reused_.work_seconds += entry->time.work_seconds;
+  return &entry->value;
 }
 
 /// A failure here only costs work that is done again.
 void Journal::record(const std::string& scene, const std::string& name, const std::string& value) {
   const std::lock_guard lock(mutex_);
-  if (!own_.is_open()) {
-    std::error_code ignored;
-    fs::create_directories(folder_, ignored);
-    own_.open(own_path_, resumes_ ? std::ios::app : std::ios::trunc);
-  }
-  own_ << fmt::format("\n{} {} {} {}", scene, name, value, line_end) << std::flush;
+  if (!own_.is_open()) own_.open(own_path_, options_.resume ? std::ios::app : std::ios::trunc);
+  const double now = clock_.seconds(), last = std::exchange(last_record_, now);
+  const int ranks = options_.team.size();  // they run side by side, so each has its share of the time
+  own_ << fmt::format("\n{} {} {} {:.6g} {:.6g} {}", scene, name, value, (now - last) / ranks,
+                      (now - std::max(last, work_start_)) / ranks, line_end)
+       << std::flush;
 }
 
-bool Journal::holds_file(const std::string& scene, const std::string& name) const {
-  const std::string* recorded = find(scene, name);
-  return recorded != nullptr && *recorded == std::to_string(file_checksum(folder_ / name));
+bool Journal::reuse_files(const std::string& scene, const std::vector<std::string>& names) {
+  const auto is_there = [&](const std::string& name) {
+    const Entry* entry = find(scene, name);
+    return entry != nullptr && entry->value == std::to_string(file_checksum(folder_ / name));
+  };
+  if (!std::ranges::all_of(names, is_there)) return false;
+  for (const std::string& name : names) reuse(scene, name);
+  return true;
 }
 
 void Journal::record_file(const std::string& scene, const std::string& name, std::string_view bytes) {
   record(scene, name, std::to_string(checksum(bytes)));
+}
+
+TimeSpent Journal::earlier_time() const {
+  constexpr double tick = 1e-6;  // ranks add up integers
+  std::array<std::int64_t, 2> ticks{std::llround(reused_.seconds / tick), std::llround(reused_.work_seconds / tick)};
+  options_.team.sum(ticks);
+  return {tick * static_cast<double>(ticks[0]), tick * static_cast<double>(ticks[1])};
 }
 
 }  // namespace diffdvr

@@ -1,37 +1,53 @@
+// What has been finished in a folder, from which scene and in what time, so that --resume trusts nothing else. Each
+// process appends to a hidden file of its own.
 #pragma once
 
 #include <fstream>
 #include <map>
 #include <mutex>
 
+#include "cli/log.hpp"
 #include "cli/output_folder.hpp"
-#include "render/loaded_scene.hpp"
 
 namespace diffdvr {
 
-/// Changes with anything in the scene, its voxels or this program that could change an image.
-std::string fingerprint(const LoadedScene& loaded, const OutputFolder& folder);
+struct TimeSpent {
+  double seconds = 0;
+  double work_seconds = 0;  ///< those after loading
+};
 
-/// What has been finished in a folder, and from which scene, so that --resume trusts nothing else. Each process appends
-/// to a hidden file of its own.
 class Journal {
  public:
-  /// It reads the others' entries only under --resume.
-  Journal(const OutputFolder& folder, const Options& options);
+  /// Make it when the work starts; `clock` is the whole run's. It reads the others' entries only under --resume.
+  Journal(const OutputFolder& folder, const Options& options, const Stopwatch& clock);
 
   /// What was recorded for `name`, under this fingerprint.
-  const std::string* find(const std::string& scene, const std::string& name) const;
+  const std::string* reuse(const std::string& scene, const std::string& name);
   /// Any thread may call this.
   void record(const std::string& scene, const std::string& name, const std::string& value);
 
-  /// Whether the file is there, with the bytes that this scene gave it.
-  bool holds_file(const std::string& scene, const std::string& name) const;
+  /// Whether all the files are there, with the bytes that this scene gave them.
+  bool reuse_files(const std::string& scene, const std::vector<std::string>& names);
   void record_file(const std::string& scene, const std::string& name, std::string_view bytes);
 
+  /// What earlier runs spent on the entries that this one has reused, in all ranks. Every rank must call it.
+  TimeSpent earlier_time() const;
+
  private:
+  struct Entry {
+    std::string value;
+    TimeSpent time;  ///< since the entry before it
+  };
+
+  void read(const std::filesystem::path& path);
+  const Entry* find(const std::string& scene, const std::string& name) const;
+
+  const Options& options_;
+  const Stopwatch& clock_;
   std::filesystem::path folder_, own_path_;
-  bool resumes_;
-  std::map<std::pair<std::string, std::string>, std::string> entries_;
+  std::map<std::pair<std::string, std::string>, Entry> entries_;
+  TimeSpent reused_;
+  double work_start_ = clock_.seconds(), last_record_ = 0;
   std::mutex mutex_;
   std::ofstream own_;
 };

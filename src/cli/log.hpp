@@ -25,10 +25,15 @@ void log(Level level, fmt::format_string<Args...> format, Args&&... args) {
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  double seconds() const {
+    return earlier_ + std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+  /// Counts time that was spent before it started.
+  void add(double seconds) { earlier_ += seconds; }
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double earlier_ = 0;
 };
 
 /// A bar with the time left on a terminal, and a plain line now and then elsewhere.

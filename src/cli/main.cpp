@@ -2,13 +2,16 @@
 #include <tbb/task_arena.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include "cli/command_line.hpp"
 #include "cli/failure.hpp"
 #include "cli/log.hpp"
+#include "cluster/signals.hpp"
 #include "cluster/threads.hpp"
 #include "core/error.hpp"
+#include "io/stream/unfinished_files.hpp"
 
 namespace diffdvr {
 namespace {
@@ -22,7 +25,23 @@ ExitStatus run_command(const Invocation& invocation) {
   return status;
 }
 
+/// Ends a job that has not answered its cancellation, as one in a library's reader cannot. Every file is whole or
+/// absent at all times, so this loses no more than the work in hand.
+[[noreturn]] void abandon(bool can_resume) {
+  log_line(Level::warning, can_resume ? Stopped().what() : "stopped by a signal");
+  remove_own_unfinished_files();
+  std::_Exit(static_cast<int>(ExitStatus::stopped));
+}
+
 ExitStatus run(Invocation invocation) {
+  const std::string& command = invocation.options.command;
+  const bool can_resume = command == "render" || command == "entropy-sweep" || command.starts_with("optimize-");
+  Cancellation cancellation;
+  invocation.options.cancellation = &cancellation;
+  // A stop is answered within 2 s, and the system needs some of that to take a large process down.
+  const SignalWatcher watcher(cancellation, std::chrono::milliseconds(can_resume ? 1200 : 0),
+                              [can_resume] { abandon(can_resume); });
+
   Team& team = invocation.options.team;
   if (invocation.options.mpi) team = Team::of_mpi();
   set_verbosity(team.leads() ? invocation.options.verbosity : -1);
@@ -38,6 +57,7 @@ ExitStatus run(Invocation invocation) {
 }  // namespace diffdvr
 
 int main(int argc, char** argv) {
+  diffdvr::survive_file_size_limit();
   diffdvr::set_verbosity(0);
   const diffdvr::Outcome outcome = diffdvr::attempt([&] {
     const auto invocation = diffdvr::parse_command_line(argc, argv);

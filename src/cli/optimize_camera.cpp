@@ -73,6 +73,7 @@ void find_pose(Session& session) {
 
   Renderer renderer(session.device, given);
   const Losses fit = LossPass(renderer, objective).measure(moved);
+  optimization.compare_with_start(LossPass(renderer, objective).measure(views).mean(), fit.mean());
   const Affine motion = problem.motion();
   const double turn =
       std::acos(std::clamp((motion.axes[0].x + motion.axes[1].y + motion.axes[2].z - 1) / 2, -1.0, 1.0));
@@ -101,7 +102,6 @@ void find_pose(Session& session) {
 }  // namespace
 
 ExitStatus run_optimize_camera(const Options& options) {
-  catch_stop_signals();
   Session session(options);
   if (session.loaded.scene.reference) {
     find_pose(session);

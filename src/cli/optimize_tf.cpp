@@ -6,7 +6,6 @@
 namespace diffdvr {
 
 ExitStatus run_optimize_tf(const Options& options) {
-  catch_stop_signals();
   Session session(options, [](Scene& scene) { default_views(scene, 8); });
   const LoadedScene& given = session.loaded;
   const Matching matching(session);
@@ -14,6 +13,7 @@ ExitStatus run_optimize_tf(const Options& options) {
   session.folder.claim(paraview_preset_name);
   TransferProblem problem(session.device, given, matching.views, matching.objective);
   const LoadedScene start = problem.result(), found = optimization.run(problem, matching.shown().front());
+  optimization.compare_with_start(matching, start, found);
 
   Page page = start_page("Transfer function", session.loaded.scene, session.device);
   const Json figures = matching.judge(page, start, found, {optimization.updates_figure()});

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "cli/commands.hpp"
 #include "cli/optimizing.hpp"
 #include "core/error.hpp"
@@ -82,7 +84,6 @@ void show_slices(Page& page, const std::string& label, const PlacedVolume& volum
 }  // namespace
 
 ExitStatus run_optimize_volume(const Options& options) {
-  catch_stop_signals();
   const std::set<std::string> exports = exported_names(options);
   Session session(options, [](Scene& scene) {
     if (!scene.reference && !scene.volume.file && !scene.volume.synthetic) {
@@ -100,7 +101,9 @@ ExitStatus run_optimize_volume(const Options& options) {
   Optimization optimization(session);
   VolumeProblem problem(session.device, given, matching.views, matching.objective);
   const LoadedScene start = problem.result(), found = optimization.run(problem, matching.shown().front());
+  optimization.compare_with_start(matching, start, found);
   const PlacedVolume& volume = *found.volume;
+  session.finite.array((session.folder.path() / "volume.npy").string(), std::get<Array<float>>(volume.voxels));
   session.folder.write_with("volume.npy", [&](const auto& path) {
     write_npy(path, std::get<Array<float>>(volume.voxels), array_shape(volume));
   });

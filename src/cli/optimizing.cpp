@@ -1,7 +1,8 @@
 #include "cli/optimizing.hpp"
 
 #include "core/error.hpp"
-#include "render/renderer.hpp"
+#include "optimize/view_batches.hpp"
+#include "render/loss_pass.hpp"
 
 namespace diffdvr {
 
@@ -13,35 +14,68 @@ std::string result_name(ImageFormat format) { return fmt::format("result.{}", ex
 
 Optimization::Optimization(Session& session)
     : session_(session), settings_(session.loaded.scene.optimize.value_or(OptimizeSettings())) {
-  for (const char* name : {"scene.json", "history.csv", "report.html", "checkpoint"}) session.folder.claim(name);
+  for (const char* name : {"scene.json", "history.csv", "report.html"}) session.folder.claim(name);
   for (const ImageFormat format : session.options.formats) session.folder.claim(result_name(format));
+  scene_to_json(session.loaded.scene, session.folder.path());  // throws now what scene.json would throw at the end
 }
 
 LoadedScene Optimization::run(Problem& problem, const std::optional<View>& shown) {
   history_ = plan(problem, settings_);
-  Checkpoints checkpoints(session_, problem, history_);
+  const int every = settings_.snapshot_every;
+  for (std::int64_t done = every; every > 0 && done <= history_.planned_updates(); done += every)
+    session_.folder.claim(snapshot_name(done));
+  Checkpoints checkpoints(session_, problem, history_, clock_);
   resumed_from_ = std::ssize(history_.rows);
   Progress progress("updates", history_.planned_updates() - resumed_from_);
-  const auto picture = [&](const LoadedScene& now) {
-    return Renderer(session_.device, now, Skipping::off).image(shown.value_or(camera_view(now.scene)));
+  const auto take_snapshot = [&] {
+    if (const std::int64_t done = std::ssize(history_.rows); every > 0 && done > 0 && done % every == 0)
+      write_picture(snapshot_name(done), ImageFormat::png, problem.result(), shown);
   };
   const auto after_update = [&] {
     const HistoryRow& row = history_.rows.back();
     progress.advance(1, fmt::format("{}, loss {:.4g}", history_.stages[row.stage].name, row.loss));
-    const std::int64_t done = std::ssize(history_.rows);
-    if (settings_.snapshot_every != 0 && done % settings_.snapshot_every == 0) {
-      session_.folder.write(snapshot_name(done), encode_image(picture(problem.result()), ImageFormat::png));
-    }
+    take_snapshot();
     checkpoints.after_update();
   };
-  within(session_.loaded.scene.path.string(), [&] { optimize(problem, history_, after_update); });
+  try {
+    take_snapshot();  // the last leg may have been stopped in the middle of it
+    within(session_.loaded.scene.path.string(), [&] { optimize(problem, history_, after_update); });
+  } catch (const Stopped&) {
+    checkpoints.on_stop();
+    throw;
+  }
   seconds_ = clock_.seconds();
   checkpoints.at_end();
+  divergence_ = divergence(history_);
   session_.folder.write("history.csv", history_.csv());
   LoadedScene found = problem.result();
-  for (const ImageFormat format : session_.options.formats)
-    session_.folder.write(result_name(format), encode_image(picture(found), format));
+  for (const ImageFormat format : session_.options.formats) write_picture(result_name(format), format, found, shown);
   return found;
+}
+
+void Optimization::write_picture(const std::string& name, ImageFormat format, const LoadedScene& loaded,
+                                 const std::optional<View>& shown) {
+  const Image image = Renderer(session_.device, loaded, Skipping::off).image(shown.value_or(camera_view(loaded.scene)));
+  session_.finite.array((session_.folder.path() / name).string(), image.pixels);
+  session_.folder.write(name, encode_image(image, format));
+}
+
+void Optimization::compare_with_start(double start_loss, double result_loss) {
+  if (auto found = divergence(start_loss, result_loss)) divergence_ = std::move(found);
+}
+
+void Optimization::compare_with_start(const Matching& matching, const LoadedScene& start, const LoadedScene& found) {
+  // A prior is meant to trade some of a good start's fit away, and only the history's losses count it.
+  if (settings_.start == OptimizeSettings::Start::scene && matching.objective.has_prior() && !history_.rows.empty() &&
+      history_.rows.back().loss <= 2 * history_.rows.front().loss)
+    return;
+  const std::vector<View> views = views_of_update(matching.views, 8, 0, 0);
+  const auto loss_of = [&](const LoadedScene& loaded) {
+    Renderer renderer(session_.device, loaded);
+    return LossPass(renderer, matching.objective).measure(views).mean();
+  };
+  const double start_loss = loss_of(start);  // first, as every rank must take them in one order
+  compare_with_start(start_loss, loss_of(found));
 }
 
 Figure Optimization::updates_figure() const {
@@ -52,6 +86,11 @@ void Optimization::finish(const Scene& found, const Page& page, Json figures) {
   session_.folder.write("scene.json", json_text(scene_to_json(found, session_.folder.path())));
   write_page(session_.folder, page);
   figures.update({{"iterations", history_.rows.size()}, {"optimize_seconds", seconds_}});
+  if (divergence_ && session_.options.team.leads()) {
+    log(Level::warning, "{}: {}; lower optimize.learning_rate, or raise optimize.iterations",
+        session_.loaded.scene.path.string(), *divergence_);
+    figures["diverged"] = true;
+  }
   if (session_.options.resume) figures["resumed_from"] = resumed_from_;
   if (settings_.snapshot_every != 0) figures["snapshot_every"] = settings_.snapshot_every;
   session_.finish(figures);

@@ -5,7 +5,6 @@
 
 #include "cli/checkpoints.hpp"
 #include "cli/matching.hpp"
-#include "cluster/signals.hpp"
 
 namespace diffdvr {
 
@@ -21,16 +20,24 @@ class Optimization {
   const History& history() const { return history_; }
   Figure updates_figure() const;
 
+  /// Has `finish` warn if the result is worse than the start. Both losses are of the same views.
+  void compare_with_start(double start_loss, double result_loss);
+  void compare_with_start(const Matching& matching, const LoadedScene& start, const LoadedScene& found);
+
   /// Writes scene.json, the page and metrics.json.
   void finish(const Scene& found, const Page& page, Json figures);
 
  private:
+  void write_picture(const std::string& name, ImageFormat format, const LoadedScene& loaded,
+                     const std::optional<View>& shown);
+
   Session& session_;
   OptimizeSettings settings_;
   Stopwatch clock_;
   double seconds_ = 0;
   std::int64_t resumed_from_ = 0;
   History history_;
+  std::optional<std::string> divergence_;
 };
 
 }  // namespace diffdvr

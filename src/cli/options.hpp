@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/cancellation.hpp"
 #include "cluster/shard.hpp"
 #include "cluster/team.hpp"
 #include "io/image/image_file.hpp"
@@ -41,7 +42,8 @@ struct Options {
   bool check = false, force = false;
   std::optional<Shard> shard;
   bool resume = false, mpi = false;
-  Team team;  ///< MPI's ranks, once `main` has started it
+  Team team;                             ///< MPI's ranks, once `main` has started it
+  Cancellation* cancellation = nullptr;  ///< the caller's; a command that takes a scene needs one
   CompareOptions compare;
 };
 

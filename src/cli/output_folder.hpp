@@ -1,11 +1,12 @@
+// Where a command writes, and what its files are called.
 #pragma once
 
 #include <functional>
-#include <set>
 #include <string>
 #include <string_view>
 
 #include "cli/options.hpp"
+#include "io/stream/file_set.hpp"
 #include "scene/scene_file.hpp"
 
 namespace diffdvr {
@@ -22,37 +23,35 @@ std::string view_name(std::optional<int> frame, std::int64_t view, ImageFormat f
 /// Under --shard, "views.json" is "views.2-of-8.json".
 std::string shard_name(const Options& options, const std::string& name);
 
-/// The figures from which a later run knows this one's numbered images.
-Json image_record(const Scene& scene, std::size_t views, const std::vector<ImageFormat>& formats);
-
 /// "snapshot_0050.png"
 std::string snapshot_name(std::int64_t updates);
 
-/// Where a command writes. It never replaces or removes one of the command's inputs.
+/// It never replaces or removes one of the command's inputs.
 class OutputFolder {
  public:
-  /// Throws if a file is in the folder's way. The folder is made by the first `write`.
+  /// Throws if the folder cannot be written. It is made by the first `write`.
   OutputFolder(std::filesystem::path folder, const std::vector<std::filesystem::path>& inputs, bool writes = true);
 
   const std::filesystem::path& path() const { return folder_; }
 
-  /// Throws if `name` is an input. Call it for each output before the work starts.
+  /// Throws if `name` is an input, or a folder. Call it for each output before the work starts.
   void claim(const std::string& name) const;
   void write(const std::string& name, std::string_view bytes) const;
 
   /// For a writer that takes the path.
   void write_with(const std::string& name, const std::function<void(const std::filesystem::path&)>& writer) const;
 
-  /// Ends a run: writes metrics.json and, if the run was whole, removes the numbered images that the last run of the
-  /// same command recorded there, and that this one did not write.
+  /// Unless it is an input.
+  void remove(const std::string& name) const;
+
+  /// Ends a run: writes metrics.json and, if the run was whole and succeeded, removes what it has made stale.
   void finish(const Options& options, const Json& metrics) const;
 
  private:
-  void remove_stale_images(const Json& metrics) const;
-
   std::filesystem::path folder_;
+  std::filesystem::path real_folder_;  ///< which reaches the same files, also before the folders on the way are made
   bool writes_;
-  std::set<std::string> inputs_;  ///< the names of those that lie in the folder
+  FileSet inputs_;
 };
 
 }  // namespace diffdvr

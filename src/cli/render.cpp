@@ -6,8 +6,8 @@
 #include "cli/failure.hpp"
 #include "cli/image_writer.hpp"
 #include "cli/session.hpp"
-#include "cluster/signals.hpp"
 #include "core/error.hpp"
+#include "io/stream/file.hpp"
 #include "scene/views_file.hpp"
 
 namespace diffdvr {
@@ -31,58 +31,68 @@ ImageNames image_names(const Options& options, const fs::path& output, std::int6
   return names;
 }
 
-/// Of the shard's images that are there.
+/// Of the shard's images, less those of frames that failed: what lies under their names is an earlier run's.
 void write_view_list(const Options& options, const Series& series, const OutputFolder& folder,
                      const ImageNames& names) {
   std::vector<ImageView> list;
-  for (auto [image, end] = series.shard(options); image < end; ++image) {
-    const fs::path path = folder.path() / names.name(series, image, names.formats.back());
-    if (fs::exists(path)) list.push_back({series.views()[image % std::ssize(series.views())].camera, path});
+  for (auto [image, end] = series.shard(); image < end; ++image) {
+    if (series.has_failed(image)) continue;
+    list.push_back({series.views()[image % std::ssize(series.views())].camera,
+                    folder.path() / names.name(series, image, names.formats.back())});
   }
   write_views(folder.path() / shard_name(options, "views.json"), list);
 }
 
-Json render_scene(const Options& options, PendingDevice& device, const fs::path& path, const fs::path& output) {
-  const Stopwatch clock;
+void log_written(const Series& series, const OutputFolder& folder, const ImageNames& names, double seconds,
+                 std::int64_t skipped) {
+  const auto [first, end] = series.shard();
+  if (first == end) return log(Level::note, "This shard has no image of {}", series.model().scene.path.string());
+  log(Level::note, "Wrote {}{} in {:.2f} s{}",
+      (folder.path() / names.name(series, first, names.formats.front())).string(),
+      end - first > 1 ? fmt::format(" and {} more", end - first - 1) : "", seconds,
+      skipped > 0 ? fmt::format("; {} were there", skipped) : "");
+}
+
+Json render_scene(const Options& options, PendingDevice& pending, const fs::path& path, const fs::path& output) {
+  Stopwatch clock;
   const Scene scene = read_scene(path, options.overrides);
-  const Series series(scene);
+  const bool has_folder = !names_an_image(output);
+  std::optional<FolderReservation> reservation;
+  if (has_folder) reservation.emplace(options, output);
+  if (!has_folder) require_writable(output.parent_path());
+
+  Series series(options, scene);
   const ImageNames names = image_names(options, output, series.image_count());
-  const bool has_folder = names.pattern.empty();
   const OutputFolder folder(has_folder ? output : output.parent_path(), series.input_files());
   for (const char* name : {"views.json", "metrics.json"}) {
     if (has_folder) folder.claim(shard_name(options, name));
   }
+  Journal journal(folder, options, clock);
+  FiniteCheck finite;
+  ImageWriter writer(options, series, folder, names, has_folder ? &journal : nullptr, finite);
+  InterruptibleDevice device(pending.get(), *options.cancellation);
+  Progress progress("images", series.share().end - series.share().first);
+  series.visit([&](const Frame& frame) { writer.write(device, frame, progress); });
+  const std::int64_t skipped = options.team.sum(writer.skipped());
+  finite.sum_over(options.team);
+  clock.add(journal.earlier_time().seconds);
 
-  Journal journal(folder, options);
-  ImageWriter writer(series, folder, names, has_folder ? &journal : nullptr);
-  Device& opened = device.get();
-  const Part share = series.share(options), shard = series.shard(options);
-  Progress progress("images", share.end - share.first);
-  const int failed_here = series.visit(share, [&](const Frame& frame) { writer.write(opened, frame, progress); });
-  stop_together(options.team);
-  const std::int64_t failed = options.team.sum(failed_here), skipped = options.team.sum(writer.skipped());
-
-  Json metrics = common_metrics(options, opened, clock);
-  metrics.update(image_record(scene, series.views().size(), names.formats));
+  Json metrics = common_metrics(options, device, clock);
+  metrics.update(writer.record());
   metrics.update({{"width", series.views()[0].width}, {"height", series.views()[0].height}});
   if (options.resume) metrics["skipped"] = skipped;
-  if (failed > 0) metrics["failed_frames"] = failed;
+  if (series.failed_frames() > 0) metrics["failed_frames"] = series.failed_frames();
+  finite.conclude(metrics);
   if (has_folder && options.team.leads()) {
     write_view_list(options, series, folder, names);
     folder.finish(options, metrics);
   }
-  const std::int64_t count = shard.end - shard.first;
-  if (count == 0) log(Level::note, "This shard has no image of {}", path.string());
-  if (count > 0 && failed == 0) {
-    log(Level::note, "Wrote {}{} in {:.2f} s{}",
-        (folder.path() / names.name(series, shard.first, names.formats.front())).string(),
-        count > 1 ? fmt::format(" and {} more", count - 1) : "", clock.seconds(),
-        skipped > 0 ? fmt::format("; {} were there", skipped) : "");
-  }
+  if (series.failed_frames() == 0) log_written(series, folder, names, clock.seconds(), skipped);
   return metrics;
 }
 
-ExitStatus status_of(const Json& metrics) {
+ExitStatus status_of(const Options& options, const Json& metrics) {
+  if (options.team.leads()) require_finite_results(metrics);
   return metrics.contains("failed_frames") ? ExitStatus::bad_input : ExitStatus::done;
 }
 
@@ -92,6 +102,7 @@ std::vector<fs::path> separate_outputs(const Options& options) {
     throw InputError("--output: {} names an image, and there are several scenes; name a folder",
                      options.output.string());
   }
+  require_folder_name(options);
   std::vector<fs::path> outputs;
   std::map<fs::path, fs::path> owners;
   for (const fs::path& scene : options.inputs) {
@@ -115,18 +126,19 @@ ExitStatus render_several(const Options& options, PendingDevice& pending) {
   Json scenes = Json::array();
   Options own = options;
   own.team = {};
-  for (std::size_t i = options.team.rank(); i < outputs.size() && !stop_requested(); i += options.team.size()) {
+  for (std::size_t i = options.team.rank(); i < outputs.size(); i += options.team.size()) {
+    if (options.cancellation->is_requested()) break;
     if (own.shard) own.shard->index = static_cast<int>((options.shard->index + i) % options.shard->count);
     Json entry{{"scene", options.inputs[i].string()}, {"output", outputs[i].string()}};
     const Outcome outcome = attempt([&] {
       entry.update(render_scene(own, pending, options.inputs[i], outputs[i]));
-      return status_of(entry);
+      return status_of(own, entry);
     });
     if (!outcome.error.empty()) entry["error"] = outcome.error;
     statuses[i] = static_cast<int>(outcome.status);
     scenes.push_back(std::move(entry));
   }
-  stop_together(options.team);
+  options.cancellation->stop_together(options.team);
   options.team.sum(statuses);
   const auto failed = std::ssize(statuses) - std::ranges::count(statuses, 0);
   if (failed > 0 && options.team.leads()) log(Level::warning, "{} of {} scenes failed", failed, outputs.size());
@@ -139,12 +151,11 @@ ExitStatus render_several(const Options& options, PendingDevice& pending) {
 }  // namespace
 
 ExitStatus run_render(const Options& options) {
-  catch_stop_signals();
   PendingDevice device(options);
   if (options.inputs.size() > 1) return render_several(options, device);
   const Json metrics = render_scene(options, device, options.inputs[0], output_path(options, options.inputs[0]));
   print_metrics(options, metrics);
-  return status_of(metrics);
+  return status_of(options, metrics);
 }
 
 }  // namespace diffdvr

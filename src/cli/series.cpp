@@ -1,67 +1,51 @@
 #include "cli/series.hpp"
 
 #include <future>
+#include <nlohmann/json.hpp>
 
-#include "cli/session.hpp"
-#include "cluster/signals.hpp"
+#include "cli/fingerprint.hpp"
+#include "cli/log.hpp"
 #include "core/error.hpp"
-#include "scene/frames.hpp"
+#include "io/stream/checksum.hpp"
 
 namespace diffdvr {
 
-Series::Series(const Scene& scene) : scene_(scene), numbers_{std::nullopt} {
-  if (scene.frames) {
-    const std::vector<int> numbers = frame_numbers(*scene.frames);
-    numbers_.assign(numbers.begin(), numbers.end());
+Series::Series(const Options& options, const Scene& scene)
+    : options_(options), frames_(scene), views_(scene_views(model().scene)), has_failed_(frames_.count()) {}
+
+Json Series::image_record(const std::vector<ImageFormat>& formats) const {
+  Json record{{"views", views_.size()}};
+  for (const ImageFormat format : formats) record["formats"].push_back(extension(format));
+  for (std::int64_t place = 0; place < frames_.count() && frames_.number(place); ++place)
+    record["frames"].push_back(*frames_.number(place));
+  record["job"] = fmt::format("{}{:08x}", fingerprint(model()), checksum(record.dump()));
+  return record;
+}
+
+Part Series::shard() const { return options_.shard.value_or(Shard()).of({0, image_count()}, std::ssize(views_)); }
+
+Part Series::share() const { return Shard{options_.team.rank(), options_.team.size()}.of(shard(), std::ssize(views_)); }
+
+void Series::visit(const std::function<void(const Frame&)>& action) {
+  try {
+    visit_share(action);
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): the ranks throw it together, below
   }
-  std::optional<InputError> first_error;
-  for (;; ++first_place_) {
-    if (first_place_ == numbers_.size()) throw InputError(*first_error);
-    try {
-      first_ = load_and_warn(scene.frames ? at_frame(scene, *numbers_[first_place_]) : scene);
-      break;
-    } catch (const InputError& error) {
-      if (!first_error) first_error = error;
-    }
-  }
-  views_ = scene_views(first_.scene);
+  options_.cancellation->stop_together(options_.team);
+  options_.team.sum(has_failed_);
 }
 
-std::vector<std::filesystem::path> Series::input_files() const {
-  std::vector<std::filesystem::path> files = diffdvr::input_files(first_.scene);
-  for (const auto& number : numbers_) {
-    if (number) files.push_back(at_frame(scene_, *number).volume.file->path);
-  }
-  return files;
-}
-
-Part Series::shard(const Options& options) const {
-  return options.shard.value_or(Shard()).of({0, image_count()}, std::ssize(views_));
-}
-
-Part Series::share(const Options& options) const {
-  return Shard{options.team.rank(), options.team.size()}.of(shard(options), std::ssize(views_));
-}
-
-LoadedScene Series::load(std::size_t place) const {
-  if (place == first_place_) return first_;
-  Scene scene = first_.scene;
-  scene.volume.file = at_frame(scene_, *numbers_[place]).volume.file;
-  return load_and_warn(scene);
-}
-
-int Series::visit(const Part& part, const std::function<void(const Frame&)>& action) const {
-  if (part.first == part.end) return 0;
+void Series::visit_share(const std::function<void(const Frame&)>& action) {
+  const Part part = share();
+  if (part.first == part.end) return;
   const std::int64_t count = std::ssize(views_), end = (part.end + count - 1) / count;
   const auto start_loading = [&](std::int64_t place) {
-    return place < end ? std::async(
-                             std::launch::async, [this, place] { return load(place); })
+    return place < end ? std::async(std::launch::async, &FrameSource::load, &frames_, place)
                        : std::future<LoadedScene>();
   };
-  int failed = 0;
   auto next = start_loading(part.first / count);
-  for (std::int64_t place = part.first / count; place < end && !stop_requested(); ++place) {
-    Frame frame{numbers_[place],
+  for (std::int64_t place = part.first / count; place < end && !options_.cancellation->is_requested(); ++place) {
+    Frame frame{frames_.number(place),
                 {},
                 place * count,
                 {std::max<std::int64_t>(part.first - place * count, 0), std::min(part.end - place * count, count)}};
@@ -69,16 +53,13 @@ int Series::visit(const Part& part, const std::function<void(const Frame&)>& act
       frame.loaded = next.get();
     } catch (const InputError& error) {
       log(Level::error, "frame {}: {}", *frame.number, error.what());
-      ++failed;
+      has_failed_[place] = 1;
     }
     next = start_loading(place + 1);
     if (frame.loaded.volume) action(frame);
   }
-  return failed;
 }
 
-void stop_together(const Team& team) {
-  if (team.sum(stop_requested() ? 1 : 0) > 0) throw Stopped();
-}
+std::int64_t Series::failed_frames() const { return frames_.count() - std::ranges::count(has_failed_, 0); }
 
 }  // namespace diffdvr

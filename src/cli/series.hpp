@@ -1,10 +1,12 @@
+// The images of a render or a sweep: every view of every frame, and which of them are this process's to do.
 #pragma once
 
 #include <functional>
 
+#include "cli/frame_source.hpp"
 #include "cli/options.hpp"
-#include "render/loaded_scene.hpp"
 #include "render/view.hpp"
+#include "scene/scene_file.hpp"
 
 namespace diffdvr {
 
@@ -15,38 +17,39 @@ struct Frame {
   Part views;                ///< those that this process is to do
 };
 
-/// A scene's frames and views. A scene without `frames` has one.
 class Series {
  public:
-  /// Loads the first frame that can be read. Its range, transfer function and cameras serve all, so nothing flickers.
-  explicit Series(const Scene& scene);
+  Series(const Options& options, const Scene& scene);
 
-  const LoadedScene& first() const { return first_; }
+  /// The frame whose range, transfer function and cameras serve all.
+  const LoadedScene& model() const { return frames_.model(); }
   const std::vector<View>& views() const { return views_; }
-  std::int64_t image_count() const { return std::ssize(numbers_) * std::ssize(views_); }
-  std::optional<int> frame_of_image(std::int64_t image) const { return numbers_[image / std::ssize(views_)]; }
-  /// Of every frame.
-  std::vector<std::filesystem::path> input_files() const;
+  std::int64_t image_count() const { return frames_.count() * std::ssize(views_); }
+  std::optional<int> frame_of_image(std::int64_t image) const { return frames_.number(image / std::ssize(views_)); }
+  std::vector<std::filesystem::path> input_files() const { return frames_.input_files(); }
+
+  /// The figures from which a later run knows this one's numbered images, and whether it has the same `job`.
+  Json image_record(const std::vector<ImageFormat>& formats) const;
 
   /// The images of the options' shard, and those of this rank among them.
-  Part shard(const Options& options) const;
-  Part share(const Options& options) const;
+  Part shard() const;
+  Part share() const;
 
-  /// Visits the frames that have images in `part`, while the next one loads, until a signal asks to stop. A frame that
-  /// cannot be read is logged and passed over. Returns how many were.
-  int visit(const Part& part, const std::function<void(const Frame&)>& action) const;
+  /// Visits the frames of this rank's share, while the next one loads. One that cannot be read is logged and passed
+  /// over. Every rank must call it; if one is asked to stop, all throw `Stopped`.
+  void visit(const std::function<void(const Frame&)>& action);
+
+  /// After `visit`, of all ranks.
+  std::int64_t failed_frames() const;
+  bool has_failed(std::int64_t image) const { return has_failed_[image / std::ssize(views_)] != 0; }
 
  private:
-  LoadedScene load(std::size_t place) const;
+  void visit_share(const std::function<void(const Frame&)>& action);
 
-  Scene scene_;
-  std::vector<std::optional<int>> numbers_;
-  std::size_t first_place_ = 0;
-  LoadedScene first_;
+  const Options& options_;
+  FrameSource frames_;
   std::vector<View> views_;
+  std::vector<std::int64_t> has_failed_;  ///< by frame
 };
-
-/// Throws `Stopped` in every rank if a signal has reached any.
-void stop_together(const Team& team);
 
 }  // namespace diffdvr

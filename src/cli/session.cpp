@@ -25,12 +25,17 @@ Device& PendingDevice::get() {
   return *opened.device;
 }
 
+void log_warnings(const LoadedScene& loaded) {
+  const Scene& scene = loaded.scene;
+  const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
+  for (const std::string& warning : loaded.volume->warnings) log(Level::warning, "{}: {}", source.string(), warning);
+  for (const std::string& warning : scene.warnings) log(Level::warning, "{}: {}", scene.path.string(), warning);
+}
+
 LoadedScene load_and_warn(const Scene& scene) {
   const Stopwatch clock;
   LoadedScene loaded = load_scene(scene);
-  const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
-  for (const std::string& warning : loaded.volume->warnings) log(Level::warning, "{}: {}", source.string(), warning);
-  for (const std::string& warning : loaded.scene.warnings) log(Level::warning, "{}: {}", scene.path.string(), warning);
+  log_warnings(loaded);
   const Size3& size = loaded.volume->size;
   log(Level::detail, "Loaded {} x {} x {} voxels in {:.3f} s", size.x, size.y, size.z, clock.seconds());
   return loaded;
@@ -76,10 +81,14 @@ void Session::finish(const Json& figures) {
   Json metrics = common_metrics(options, device, clock);
   if (const auto& views = loaded.scene.views; views && views->axis_offset_was_found)
     metrics["axis_offset"] = views->scanner.axis_offset;
-  if (shared) metrics.update({{"ranks", options.team.size()}, {"bytes_summed", shared->bytes_summed()}});
+  if (options.team.size() > 1)
+    metrics.update({{"ranks", options.team.size()}, {"bytes_summed", marcher.bytes_summed()}});
   metrics.update(figures);
+  if (!options.team.leads()) return;
+  finite.conclude(metrics);
   folder.finish(options, metrics);
   print_metrics(options, metrics);
+  require_finite_results(metrics);
 }
 
 Json common_metrics(const Options& options, const Device& device, const Stopwatch& clock) {

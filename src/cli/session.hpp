@@ -3,9 +3,11 @@
 
 #include <future>
 
+#include "cli/finite_check.hpp"
+#include "cli/folder_reservation.hpp"
 #include "cli/log.hpp"
 #include "cli/output_folder.hpp"
-#include "cluster/shared_device.hpp"
+#include "cluster/interruptible_device.hpp"
 #include "render/references.hpp"
 #include "scene/scene_file.hpp"
 
@@ -24,6 +26,8 @@ class PendingDevice {
   bool announced_ = false;
 };
 
+void log_warnings(const LoadedScene& loaded);
+
 /// Loads the scene's volume, and logs its warnings.
 LoadedScene load_and_warn(const Scene& scene);
 
@@ -36,17 +40,20 @@ struct Session {
   /// `prepare` may change the scene before its volume is loaded.
   explicit Session(const Options& given, const std::function<void(Scene&)>& prepare = hold_nothing_out);
 
-  /// Adds the command's own figures to the common ones, writes metrics.json, and prints it on request.
+  /// Adds the command's own figures to the common ones, writes metrics.json, and prints it on request. Then it throws
+  /// if one of them, or a result that `finite` has seen, is not finite.
   void finish(const Json& figures);
 
   const Options& options;
   Stopwatch clock;
+  FolderReservation reservation{options, output_path(options, options.inputs[0])};
   PendingDevice pending{options};
   LoadedScene loaded;
-  std::optional<SharedDevice> shared;  ///< under MPI
-  Device& device = options.team.size() > 1 ? shared.emplace(pending.get(), options.team) : pending.get();
+  InterruptibleDevice marcher{pending.get(), *options.cancellation, options.team};
+  Device& device = marcher;
   ReferenceViews references = load_references(device, loaded);
   OutputFolder folder;
+  FiniteCheck finite;
 };
 
 /// What every metrics.json starts with.

@@ -1,4 +1,6 @@
 add_library(diffdvr_cluster STATIC
+  cancellation.cpp
+  interruptible_device.cpp
   shard.cpp
   shared_device.cpp
   signals.cpp

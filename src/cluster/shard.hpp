@@ -18,6 +18,9 @@ struct Shard {
   /// Made of whole frames if there are enough, so that no volume is loaded twice.
   Part of(const Part& whole, std::int64_t views_a_frame) const;
 
+  /// A number that no other shard has, of this count or another.
+  std::int64_t serial() const { return std::int64_t{count} * (count - 1) / 2 + index; }
+
   /// "data.csv" becomes "data.2-of-8.csv".
   std::string marked(const std::string& name) const;
 };

@@ -9,7 +9,7 @@ namespace diffdvr {
 namespace {
 
 constexpr std::string_view magic = "diffdvr checkpoint\n";
-constexpr std::uint32_t version = 1;
+constexpr std::uint32_t version = 2;  // which differs from 1 only in what its description holds
 
 struct Header {
   std::uint32_t version, checksum;
@@ -33,9 +33,9 @@ Checkpoint parse_checkpoint(std::string_view bytes) {
   if (bytes.size() < magic.size() + sizeof header) throw InputError("it is truncated; {}", cure);
   std::memcpy(&header, &bytes[magic.size()], sizeof header);
   bytes.remove_prefix(magic.size() + sizeof header);
-  if (header.version != version) {
-    throw InputError("it is damaged, or from a newer diffdvr: its version is {}, and this one reads {}", header.version,
-                     version);
+  if (header.version < 1 || header.version > version) {
+    throw InputError("it is damaged, or from a newer diffdvr: its version is {}, and this one reads up to {}",
+                     header.version, version);
   }
   if (header.problem_bytes > bytes.size() || header.state_bytes > bytes.size() - header.problem_bytes) {
     throw InputError("it is truncated; {}", cure);

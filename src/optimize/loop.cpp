@@ -1,7 +1,9 @@
 #include "optimize/loop.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/error.hpp"
 
@@ -19,6 +21,12 @@ int History::planned_updates() const {
   int total = 0;
   for (const Stage& stage : stages) total += stage.iterations;
   return total;
+}
+
+bool History::ends_stage() const {
+  std::int64_t updates = 0;
+  return std::ranges::any_of(stages,
+                             [&](const Stage& stage) { return (updates += stage.iterations) == std::ssize(rows); });
 }
 
 std::string History::csv() const {
@@ -62,6 +70,28 @@ void optimize(Problem& problem, History& history, const std::function<void()>& a
     }
     first += stage.iterations;
   }
+}
+
+std::optional<std::string> divergence(double start, double result) {
+  if (result <= start + 0.1 * std::abs(start)) return std::nullopt;
+  return fmt::format("the result is worse than the start: the loss went from {:.3g} to {:.3g}", start, result);
+}
+
+std::optional<std::string> divergence(const History& history) {
+  std::vector<double> losses;  // stages see images of different sizes, so their losses do not compare
+  for (const HistoryRow& row : history.rows) {
+    if (row.stage == history.rows.back().stage) losses.push_back(row.loss);
+  }
+  // Each update has its own few views, so only means over many tell.
+  const std::ptrdiff_t window = std::max<std::ptrdiff_t>(16, std::ssize(losses) / 5);
+  if (std::ssize(losses) < 2 * window) return std::nullopt;
+  const auto mean_before = [&](auto end) { return std::accumulate(end - window, end, 0.0) / window; };
+  const double last = mean_before(losses.end());
+  double least = last;
+  for (auto end = losses.end(); end - losses.begin() >= window; end -= window)
+    least = std::min(least, mean_before(end));
+  if (last <= least + 3 * std::abs(least)) return std::nullopt;
+  return fmt::format("the loss had fallen to {:.3g}, and rose again to {:.3g}", least, last);
 }
 
 }  // namespace diffdvr

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "optimize/problem.hpp"
 
@@ -18,6 +19,10 @@ struct History {
   std::size_t begun = 0;         ///< stages
 
   int planned_updates() const;
+  /// Whether the last update was the last of its stage.
+  bool ends_stage() const;
+  /// Whether the problem is as the last update left it, with no stage begun since. Only then can it be saved.
+  bool is_between_updates() const { return !rows.empty() && begun == rows.back().stage + 1; }
   std::string csv() const;
 };
 
@@ -27,5 +32,10 @@ History plan(const Problem& problem, const OptimizeSettings& settings);
 /// Makes the planned updates that are left, and calls `after_update` after each. Throws if the loss is no longer
 /// finite.
 void optimize(Problem& problem, History& history, const std::function<void()>& after_update);
+
+/// What a run's losses say against it, if anything: `start` and `result` are of the same views.
+std::optional<std::string> divergence(double start, double result);
+/// The same for one that got far in its last stage, and then lost most of that.
+std::optional<std::string> divergence(const History& history);
 
 }  // namespace diffdvr

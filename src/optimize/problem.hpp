@@ -34,7 +34,7 @@ class Problem {
   virtual std::vector<Stage> stages() const = 0;
   /// Is called for every stage in order, even one without updates.
   virtual void begin(std::size_t stage) = 0;
-  /// Returns the loss from before the update. If that is not finite, nothing has changed.
+  /// Returns the loss from before the update. If that is not finite, or marching throws, nothing has changed.
   virtual double update(const Tick& tick) = 0;
 
   /// Saves or restores all that the updates have changed. It restores after the same calls of `begin`.

@@ -5,4 +5,7 @@ target_sources(diffdvr_io PRIVATE
   chunks.cpp
   decoder.cpp
   file.cpp
-  header_values.cpp)
+  file_set.cpp
+  folder_lock.cpp
+  header_values.cpp
+  unfinished_files.cpp)

@@ -5,13 +5,13 @@
 #include <cerrno>
 #include <cstdio>
 #include <optional>
-#include <random>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
 #include "io/stream/byte_source.hpp"
+#include "io/stream/unfinished_files.hpp"
 
 #ifdef _WIN32
 #include <io.h>
@@ -99,12 +99,6 @@ void write_new(const fs::path& path, const ByteProducer& produce, Durability dur
   if (std::fclose(file.release()) != 0) require_success(last_error());
 }
 
-/// Random, because process numbers repeat among the machines that share a folder.
-fs::path temporary_beside(const fs::path& path) {
-  std::random_device random;
-  return path.parent_path() / fmt::format(".diffdvr-{:08x}{:08x}.tmp", random(), random());
-}
-
 /// Only trying tells: modes say nothing of quotas, access lists or a read-only mount.
 void try_writing_in(const fs::path& folder) {
   const fs::path trial = temporary_beside(folder / "");
@@ -188,13 +182,6 @@ std::string read_file(const fs::path& path) {
     require_memory(static_cast<double>(file.left()), "reading it", "check that it is the file you meant");
     return file.read_text(file.left());
   });
-}
-
-void remove_unfinished_files(const fs::path& folder) {
-  for (const std::string& name : names_in(folder)) {
-    std::error_code ignored;
-    if (name.starts_with(".diffdvr-") && name.ends_with(".tmp")) fs::remove(folder / name, ignored);
-  }
 }
 
 void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }

@@ -123,8 +123,8 @@ TEST_F(Batch, DamagedOrForeignCheckpointIsRefusedAndAFullDiskKeepsTheLast) {
   succeed(job);
   std::string good = read("o/checkpoint");
   const std::string result = read("o/volume.npy");
-  EXPECT_THAT(fail(job + " --resume --set render.step=0.4"), HasSubstr("render.step differs"));
-  EXPECT_EQ(run(job, "trap '' XFSZ; ulimit -f 8;").status, 3);
+  EXPECT_THAT(fail(job + " --resume --set render.step=0.4"), HasSubstr("`render.step` changed"));
+  EXPECT_EQ(run(job, "ulimit -f 8;").status, 3);
   EXPECT_TRUE(read("o/checkpoint.previous") == good);
   EXPECT_TRUE(read("o/volume.npy") == result);
   EXPECT_THAT(files("o"), Not(Contains("checkpoint")));
