@@ -94,8 +94,7 @@ Vec3d mix_diverging(const Vec3d& from, const Vec3d& to, double fraction) {
   }
   if (first.is_grey() && !last.is_grey()) first.hue = hue_of_grey(last, first);
   if (last.is_grey() && !first.is_grey()) last.hue = hue_of_grey(first, last);
-  // The short way round. As in VTK, a dark colour's spin towards white loses one turn at most.
-  if (const double turn = last.hue - first.hue; std::abs(turn) > pi) last.hue -= std::copysign(2 * pi, turn);
+  last.hue = first.hue + std::remainder(last.hue - first.hue, 2 * pi);  // the short way round
   const auto [m, s, h] =
       mix({first.magnitude, first.saturation, first.hue}, {last.magnitude, last.saturation, last.hue}, fraction);
   return srgb_from_lab(Vec3d{std::cos(s), std::sin(s) * std::cos(h), std::sin(s) * std::sin(h)} * m);

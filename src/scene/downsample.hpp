@@ -1,4 +1,5 @@
-// A scene's `volume.downsample`. The function for a bare factor is declared beside `Volume`.
+// A scene's `volume.downsample`: the mean of the voxels that are not missing or, of labels, the commonest in its own
+// type. The function for a bare factor is declared beside `Volume`.
 #pragma once
 
 #include "scene/scene.hpp"
