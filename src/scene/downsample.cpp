@@ -22,7 +22,7 @@ struct NodeBox {
 template <class T, class Action>
 void for_each_measured(const Volume& volume, const MissingValues& is_missing, const NodeBox& box, int channel,
                        const Action& action) {
-  const Array<T>& values = std::get<Array<T>>(volume.voxels);
+  const auto& values = std::get<Array<T>>(volume.voxels);
   for (std::int64_t z = box.first.z; z < box.end.z; ++z) {
     for (std::int64_t y = box.first.y; y < box.end.y; ++y) {
       for (std::int64_t x = box.first.x; x < box.end.x; ++x) {
