@@ -15,6 +15,13 @@ struct TiffPage {
   std::string description;
 };
 
+/// With the bytes of one value: text for the description, a fraction for a resolution, and else 32 bits.
+inline std::pair<std::uint16_t, std::size_t> tag_type(int tag) {
+  if (tag == 270) return {2, 1};
+  if (tag == 282 || tag == 283) return {5, 8};
+  return {4, 4};
+}
+
 inline std::string tiff_bytes(std::vector<TiffPage> pages, std::endian endian = std::endian::little) {
   const auto shorts = [&](const std::vector<std::uint16_t>& values) { return pack(values, endian); };
   const auto longs = [&](const std::vector<std::uint32_t>& values) { return pack(values, endian); };
@@ -34,11 +41,10 @@ inline std::string tiff_bytes(std::vector<TiffPage> pages, std::endian endian = 
     if (!page.description.empty()) page.tags[270];
     std::string directory = shorts({static_cast<std::uint16_t>(page.tags.size())});
     for (const auto& [tag, values] : page.tags) {
-      const bool is_text = tag == 270, is_fraction = tag == 282 || tag == 283;
-      const std::string data = is_text ? page.description + '\0' : longs(values);
-      const std::uint16_t type = is_text ? 2 : is_fraction ? 5 : 4;
+      const auto [type, value_bytes] = tag_type(tag);
+      const std::string data = tag == 270 ? page.description + '\0' : longs(values);
       directory += shorts({static_cast<std::uint16_t>(tag), type});
-      directory += longs({static_cast<std::uint32_t>(data.size() / (is_text ? 1 : is_fraction ? 8 : 4))});
+      directory += longs({static_cast<std::uint32_t>(data.size() / value_bytes)});
       directory += data.size() == 4 ? data : longs({append(data)});
     }
     const std::uint32_t at = append(directory + longs({0}));
