@@ -30,6 +30,8 @@ dependencies:
   - zlib
   # Optional: more volume formats, and the tests.
   - libitk-devel
+  - openjpeg>=2.5
+  - charls
   - eigen
   - hdf5
   - libnetcdf

@@ -11,7 +11,9 @@ packages_for() {
         libstb-dev liblz4-dev libopenexr-dev libhwy-dev libtbb-dev zlib1g-dev libdeflate-dev libtiff-dev \
         libpng-dev libpugixml-dev libbz2-dev liblzma-dev nettle-dev libgtest-dev libgmock-dev
       ;;
-    optional) echo libinsighttoolkit5-dev libhdf5-dev libnetcdf-dev libopenmpi-dev openmpi-bin ;;
+    optional)
+      echo libinsighttoolkit5-dev libopenjp2-7-dev libcharls-dev libhdf5-dev libnetcdf-dev libopenmpi-dev openmpi-bin
+      ;;
     clang) echo clang-19 ;;
     sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     video) echo ffmpeg ;;
