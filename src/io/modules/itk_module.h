@@ -25,10 +25,18 @@ void diffdvr_itk_versions(const struct DiffdvrAnswer* answer);
 void diffdvr_nrrd_header(const char* path, const struct DiffdvrAnswer* answer);
 void diffdvr_metaimage_header(const char* path, const struct DiffdvrAnswer* answer);
 
-/* A record for each frame, with attributes under their DICOM keywords; none if the file is no image. */
-void diffdvr_dicom_header(const char* path, const struct DiffdvrAnswer* answer);
-/* The stored values of all frames, in this machine's byte order. */
-void diffdvr_dicom_pixels(const char* path, void* pixels, uint64_t bytes, const struct DiffdvrAnswer* answer);
+/* A DICOM file, parsed and in memory. Null if that fails, or if the file is no image. */
+struct DiffdvrDicom* diffdvr_dicom_open(const char* path, const struct DiffdvrAnswer* answer);
+void diffdvr_dicom_close(struct DiffdvrDicom* file);
+/* Record 0 has what holds for the whole file, and a record for each frame follows with what holds for that one.
+ * The names are those of dicom/attribute_table.hpp; a vector gives the frame's entry, and then the first frame's.
+ * These may come several times:
+ *   RealWorldValueMap   the first and last value mapped, slope, intercept, and then any table
+ *   RealWorldValueUnit, SegmentNumber, SegmentLabel, warning */
+void diffdvr_dicom_header(const struct DiffdvrDicom* file, const struct DiffdvrAnswer* answer);
+/* The stored values of a grey frame, in this machine's byte order. A pixel of one bit takes a byte. */
+void diffdvr_dicom_frame(const struct DiffdvrDicom* file, uint64_t frame, void* pixels, uint64_t bytes,
+                         const struct DiffdvrAnswer* answer);
 
 #ifdef __cplusplus
 }

@@ -1,84 +1,10 @@
-#include <map>
-
-#include "io/files.hpp"
+#include "io/dicom/dicom_files.hpp"
+#include "io/dicom/streams.hpp"
 #include "io/image/image_file.hpp"
 #include "io/image/image_stack.hpp"
 
 namespace diffdvr::test {
 namespace {
-
-using testing::DoubleNear;
-using testing::IsEmpty;
-using testing::Pointwise;
-
-/// Values by their tags.
-using Elements = std::map<std::uint32_t, std::string>;
-
-constexpr std::uint32_t modality = 0x00080060, description = 0x0008103e, series_uid = 0x0020000e,
-                        series_number = 0x00200011, instance = 0x00200013, position = 0x00200032,
-                        orientation = 0x00200037, photometric = 0x00280004, frames = 0x00280008,
-                        bits_stored = 0x00280101, is_signed = 0x00280103, intercept = 0x00281052, slope = 0x00281053,
-                        pixels = 0x7fe00010;
-
-std::string word(std::uint64_t value) { return pack<std::uint16_t>({static_cast<std::uint16_t>(value)}); }
-
-/// In the implicit, little-endian syntax.
-std::string encode(const Elements& elements) {
-  std::string bytes;
-  for (auto [tag, value] : elements) {
-    if (value.size() % 2 == 1) value += '\0';
-    bytes += word(tag >> 16) + word(tag) + pack<std::uint32_t>({static_cast<std::uint32_t>(value.size())}) + value;
-  }
-  return bytes;
-}
-
-std::string item(const Elements& elements) { return encode({{0xfffee000, encode(elements)}}); }
-
-/// A CT slice of 3 columns and 2 rows, less what `changes` replaces.
-std::string dicom(Elements changes) {
-  const std::string ct_class("1.2.840.10008.5.1.4.1.1.2\0", 26), implicit("1.2.840.10008.1.2\0", 18);
-  const std::string meta =
-      word(2) + word(2) + "UI" + word(26) + ct_class + word(2) + word(0x10) + "UI" + word(18) + implicit;
-  changes.merge(Elements{{0x00080016, ct_class},
-                         {modality, "CT"},
-                         {series_uid, "1.2.3"},
-                         {series_number, "2"},
-                         {orientation, R"(1\0\0\0\1\0)"},
-                         {0x00280002, word(1)},
-                         {photometric, "MONOCHROME2"},
-                         {0x00280010, word(2)},
-                         {0x00280011, word(3)},
-                         {0x00280030, R"(2\0.5)"},
-                         {0x00280100, word(16)},
-                         {bits_stored, word(16)},
-                         {0x00280102, word(15)},
-                         {is_signed, word(1)}});
-  return std::string(128, '\0') + "DICM" + word(2) + word(0) + "UL" + word(4) +
-         pack<std::uint32_t>({static_cast<std::uint32_t>(meta.size())}) + meta + encode(changes);
-}
-
-std::string counting(int first, std::size_t count = 6) { return pack(ramp<std::int16_t>(count, first)); }
-
-class Dicom : public VolumeFileTest {
- protected:
-  void SetUp() override {
-#ifndef DIFFDVR_HAS_ITK
-    GTEST_SKIP() << "the ITK module is not built";
-#endif
-  }
-
-  void add(const std::string& name, const Vec3d& at, int first, Elements more = {}) const {
-    more.merge(Elements{{position, fmt::format(R"({}\{}\{})", at.x, at.y, at.z)}, {pixels, counting(first)}});
-    scratch.write(name, dicom(more));
-  }
-
-  Volume read_folder(const std::string& array = {}, std::optional<std::int64_t> frame = {}) const {
-    return read_volume({.path = scratch.path(), .array = array, .frame = frame});
-  }
-  std::string folder_refusal() const {
-    return refusal([&] { read_folder(); });
-  }
-};
 
 TEST_F(Dicom, SlicesAreOrderedAlongTheirNormalAndKeptNarrow) {
   const Elements sagittal{{orientation, R"(0\1\0\0\0\-1)"},
@@ -166,23 +92,75 @@ TEST_F(Dicom, ADoseIsScaledAndCannotBeCutShort) {
   EXPECT_THAT(refused("a.dcm", dicom({{frames, "2000000000"}, {pixels, counting(0)}})), HasSubstr("truncated"));
 }
 
-TEST_F(Dicom, CompressedPixelsAreDecoded) {
-  const auto element = [](std::uint32_t tag, const char* form, const std::string& value) {
-    return word(tag >> 16) + word(tag) + form + word(value.size()) + value;
-  };
-  const std::string meta = element(0x00020002, "UI", "1.2.840.10008.5.1.4.1.1.20") +
-                           element(0x00020010, "UI", std::string("1.2.840.10008.1.2.5\0", 20));
-  std::string file = std::string(128, '\0') + "DICM" + element(0x00020000, "UL", pack<int>({62})) + meta +
-                     element(0x00280002, "US", word(1)) + element(photometric, "CS", "MONOCHROME2 ");
-  for (const auto& [tag, value] :
-       std::map<int, int>{{0x10, 2}, {0x11, 100}, {0x100, 8}, {0x101, 8}, {0x102, 7}, {0x103, 0}})
-    file += element(0x00280000 + tag, "US", word(value));
-  // One segment of two runs: a row of 51, and one of 255.
-  const std::string runs = pack<int>({1, 64}) + std::string(56, '\0') + "\x9D\x33\x9D\xFF";
-  file += element(pixels, "OB", "") + pack<int>({-1}) + item({}) + encode({{0xfffee000, runs}, {0xfffee0dd, ""}});
-  const Image image = read_image(scratch.write("a.dcm", file)).image;
-  EXPECT_THAT((std::array{*image.at(2, 0), *image.at(0, 1)}), ElementsAre(0.2F, 1));
-  expect_truncated_at_every_length("a.dcm", file);
+TEST_F(Dicom, AFarSliceIsLeftOutAndFarSlabsAreRefused) {
+  for (const int z : {0, 1, 2}) add(std::to_string(z), {0, 0, 1.0 * z}, 6 * z);
+  add("above", {0, 0, 1e5}, 99);
+  EXPECT_THAT(read_folder().warnings, ElementsAre(HasSubstr("above lies 1e+05 mm from the other 3 slices")));
+  add("3", {0, 0, 3}, 18);
+  add("below", {40, 0, -500}, 99);
+  const Volume volume = read_folder();
+  EXPECT_EQ(physical_values(volume), ramp(24));
+  EXPECT_EQ(volume.origin, Vec3d{});
+  EXPECT_EQ(volume.spacing.z, 1);
+  for (const int z : {-500, -501, -502}) add(z == -500 ? "below" : std::to_string(z), {0, 0, 1.0 * z}, 99);
+  EXPECT_THAT(folder_refusal(), HasSubstr("keep those up to 3, or those from above on"));
+}
+
+TEST_F(Dicom, DecimalCommasAreReadWithAWarning) {
+  const Elements commas{{0x00280030, R"(0,25\0,5)"}, {slope, "1,5"}};
+  for (const int z : {0, 1}) {
+    Elements slice = commas;
+    slice[position] = fmt::format(R"(-1,5\0\{},25)", 2 * z);
+    add(std::to_string(z), {}, 6 * z, slice);
+  }
+  const Volume volume = read_folder();
+  EXPECT_EQ(physical_values(volume), ramp(12, 0, 1.5));
+  EXPECT_EQ(volume.spacing, (Vec3d{0.5, 0.25, 2}));
+  EXPECT_EQ(volume.origin, (Vec3d{-1.5, 0, 0.25}));
+  EXPECT_THAT(volume.warnings, ElementsAre(HasSubstr("decimal points")));
+  add("1", {}, 0, {{0x00280030, "0.25,0.5"}});
+  EXPECT_THAT(folder_refusal(), HasSubstr("\"0.25,0.5\", where numbers should be"));
+}
+
+TEST_F(Dicom, AMosaicIsCutIntoItsSlices) {
+  // Three slices of 3 x 2, as 2 x 2 tiles.
+  const std::string tiles = words({0, 1, 2, 6, 7, 8, 3, 4, 5, 9, 10, 11, 12, 13, 14, 0, 0, 0, 15, 16, 17, 0, 0, 0});
+  Elements mosaic{{image_type, R"(ORIGINAL\PRIMARY\M\ND\MOSAIC)"},
+                  {slice_gap, "3"},
+                  {position, R"(10\20\30)"},
+                  {rows, word(4)},
+                  {columns, word(6)},
+                  {pixels, tiles}};
+  EXPECT_THAT(refused("a.dcm", dicom(mosaic)), HasSubstr("mosaic that does not say how many"));
+  mosaic.insert({{0x00190010, "SIEMENS MR HEADER"}, {0x0019100a, word(3)}});
+  Volume volume = read("a.dcm", dicom(mosaic));
+  EXPECT_EQ(physical_values(volume), ramp(18));
+  EXPECT_EQ(volume.origin, (Vec3d{10.75, 22, 30}));
+  EXPECT_EQ(volume.spacing, (Vec3d{0.5, 2, 3}));
+  EXPECT_THAT(volume.warnings, ElementsAre(HasSubstr("reverse order")));
+
+  mosaic.erase(0x0019100a);
+  mosaic[0x00290011] = "SIEMENS CSA HEADER";
+  mosaic[0x00291110] = csa({{"NumberOfImagesInMosaic", {"3 ", ""}}, {"SliceNormalVector", {"0.0", "0.0", "-1.0"}}});
+  volume = read("a.dcm", dicom(mosaic));
+  EXPECT_THAT(physical_values(volume), ElementsAre(12, 13, 14, 15, 16, 17, 6, 7, 8, 9, 10, 11, 0, 1, 2, 3, 4, 5));
+  EXPECT_EQ(volume.origin, (Vec3d{10.75, 22, 24}));
+  EXPECT_THAT(volume.warnings, IsEmpty());
+
+  mosaic.insert({{instance, "2"}, {intercept, "100"}});
+  scratch.write("b.dcm", dicom(mosaic));
+  EXPECT_EQ(physical_values(read_folder("", 1)).front(), 112);
+}
+
+TEST_F(Dicom, AGammaCamerasRawPicturesAreNoVolume) {
+  Elements views{{modality, "NM"}, {slice_gap, "2"}, {frames, "2"}, {position, R"(0\0\0)"}, {pixels, counting(0, 12)}};
+  for (const std::string type : {"TOMO", "GATED TOMO", "DYNAMIC", "WHOLE BODY"}) {
+    views[image_type] = R"(ORIGINAL\PRIMARY\)" + type + R"(\EMISSION)";
+    EXPECT_THAT(refused("a.dcm", dicom(views)), HasSubstr("2 projections")) << type;
+  }
+  views.erase(image_type);
+  views[0x00540090] = words({1, 2});
+  EXPECT_THAT(refused("a.dcm", dicom(views)), HasSubstr("2 projections"));
 }
 
 TEST_F(Dicom, ColoursAndFilmsAreNoVolumes) {

@@ -21,6 +21,24 @@ bool starts_as_dicom(const fs::path& path) {
          start.find("1.2.840.10008") != std::string::npos;
 }
 
+Module module_for(const fs::path& path) {
+  if (starts_as_dicom(path)) return itk_module();
+  throw InputError("{}it is not a DICOM file, which has \"DICM\" after {} bytes",
+                   fs::file_size(path) < preamble + 4 ? "truncated, or " : "", preamble);
+}
+
+ScalarType pixel_type(const DicomAttributes& frame) {
+  using enum ScalarType;
+  const double bits = frame.number("BitsAllocated");
+  const bool is_signed = frame.number("PixelRepresentation") == 1;
+  if (frame.has("FloatPixelData")) return bits == 32 ? f32 : f64;
+  if (bits == 1) return u8;
+  if (bits == 8) return is_signed ? i8 : u8;
+  if (bits == 16) return is_signed ? i16 : u16;
+  if (bits == 32) return is_signed ? i32 : u32;
+  throw InputError("its BitsAllocated is {}; DICOM integers of 1, 8, 16 and 32 bits are read", bits);
+}
+
 }  // namespace
 
 bool is_dicom_file(const fs::path& path) {
@@ -44,35 +62,38 @@ std::vector<fs::path> dicom_files(const fs::path& folder, int depth) {
   return files;
 }
 
-std::vector<Record> dicom_frames(const fs::path& path) {
-  if (!starts_as_dicom(path)) {
-    throw InputError("{}it is not a DICOM file, which has \"DICM\" after {} bytes",
-                     fs::file_size(path) < preamble + 4 ? "truncated, or " : "", preamble);
-  }
-  const auto describe = DIFFDVR_FUNCTION(itk_module(), diffdvr_dicom_header);
-  return ask([&](const DiffdvrAnswer* answer) { describe(path.string().c_str(), answer); });
+DicomFile::DicomFile(const fs::path& path) : module_(module_for(path)) {
+  const auto open = DIFFDVR_FUNCTION(module_, diffdvr_dicom_open);
+  const auto close = DIFFDVR_FUNCTION(module_, diffdvr_dicom_close);
+  DiffdvrDicom* opened = nullptr;
+  ask([&](const DiffdvrAnswer* answer) { opened = open(path.string().c_str(), answer); });
+  file_.reset(opened, close);
 }
 
-VoxelLayout dicom_layout(const Record& frame, std::int64_t count) {
-  using enum ScalarType;
+std::vector<DicomAttributes> DicomFile::frames() const {
+  if (!file_) return {};
+  const auto describe = DIFFDVR_FUNCTION(module_, diffdvr_dicom_header);
+  std::vector<Record> records = ask([&](const DiffdvrAnswer* answer) { describe(file_.get(), answer); });
+  const auto common = std::make_shared<const Record>(std::move(records.at(0)));
+  std::vector<DicomAttributes> frames;
+  for (std::size_t i = 1; i < records.size(); ++i) frames.emplace_back(common, std::move(records[i]));
+  return frames;
+}
+
+void DicomFile::read_frame(std::size_t frame, std::span<std::byte> bytes) const {
+  if (!file_) throw InputError("it changed while it was read, and holds no image");
+  const auto decode = DIFFDVR_FUNCTION(module_, diffdvr_dicom_frame);
+  ask([&](const DiffdvrAnswer* answer) { decode(file_.get(), frame, bytes.data(), bytes.size(), answer); });
+}
+
+VoxelLayout dicom_layout(const DicomAttributes& frame, std::int64_t count) {
   const std::string colours = frame.text("PhotometricInterpretation");
-  if (frame.number("SamplesPerPixel", 1) != 1 || !(colours.empty() || colours.starts_with("MONOCHROME")))
+  // A label map's palette only says how to draw its labels.
+  const bool is_grey = colours.empty() || colours.starts_with("MONOCHROME") || frame.has("SegmentationType");
+  if (frame.number("SamplesPerPixel", 1) != 1 || !is_grey)
     throw InputError("it is in colour ({}); only grey DICOM images are read", colours);
-  const double bits = frame.number("BitsAllocated");
-  if (bits != 8 && bits != 16 && bits != 32)
-    throw InputError("its BitsAllocated is {}; DICOM images of 8, 16 and 32 bits are read", bits);
-  const bool is_signed = frame.number("PixelRepresentation") == 1;
-  const ScalarType type = bits == 8    ? (is_signed ? i8 : u8)
-                          : bits == 16 ? (is_signed ? i16 : u16)
-                          : is_signed  ? i32
-                                       : u32;
   const auto side = [&](const char* keyword) { return static_cast<std::int64_t>(frame.number(keyword)); };
-  return {.size = {side("Columns"), side("Rows"), count}, .type = type, .endian = std::endian::native};
-}
-
-void read_dicom_pixels(const fs::path& path, std::span<std::byte> bytes) {
-  const auto decode = DIFFDVR_FUNCTION(itk_module(), diffdvr_dicom_pixels);
-  ask([&](const DiffdvrAnswer* answer) { decode(path.string().c_str(), bytes.data(), bytes.size(), answer); });
+  return {.size = {side("Columns"), side("Rows"), count}, .type = pixel_type(frame), .endian = std::endian::native};
 }
 
 }  // namespace diffdvr

@@ -5,8 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "io/modules/records.hpp"
+#include "io/volume/dicom/dicom_attributes.hpp"
 #include "io/volume/voxels.hpp"
+
+struct DiffdvrDicom;
 
 namespace diffdvr {
 
@@ -16,13 +18,22 @@ bool is_dicom_file(const std::filesystem::path& path);
 /// Those in the folder or, if there are none, in the folders up to `depth` below it; sorted by name.
 std::vector<std::filesystem::path> dicom_files(const std::filesystem::path& folder, int depth = 4);
 
-/// The attributes of each frame, under their keywords. None if the file is no image.
-std::vector<Record> dicom_frames(const std::filesystem::path& path);
+/// Parsed, and held in memory with its pixels as they are stored.
+class DicomFile {
+ public:
+  explicit DicomFile(const std::filesystem::path& path);
 
-/// Of `count` frames like this one. Throws unless they are grey, and of 8, 16 or 32 bits.
-VoxelLayout dicom_layout(const Record& frame, std::int64_t count);
+  /// None if the file is no image.
+  std::vector<DicomAttributes> frames() const;
+  /// Fills `bytes` with a frame's stored values. Several threads may call it at once.
+  void read_frame(std::size_t frame, std::span<std::byte> bytes) const;
 
-/// Fills `bytes` with the stored values of all frames.
-void read_dicom_pixels(const std::filesystem::path& path, std::span<std::byte> bytes);
+ private:
+  Module module_;
+  std::shared_ptr<DiffdvrDicom> file_;
+};
+
+/// Of `count` frames like this one. Throws unless they are grey, and of a size of number that is read.
+VoxelLayout dicom_layout(const DicomAttributes& frame, std::int64_t count);
 
 }  // namespace diffdvr
