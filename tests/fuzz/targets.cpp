@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "fuzz/dicom_targets.hpp"
 #include "fuzz/samples.hpp"
 #include "io/stream/file.hpp"
 #include "optimize/checkpoint.hpp"
@@ -128,6 +129,9 @@ constexpr std::array targets{
     FuzzTarget{"tiff", "a.tif", tiff_samples, use_volume},
     FuzzTarget{"vtk", "a.vtk", vtk_samples, use_volume},
     FuzzTarget{"mrc", "a.mrc", mrc_samples, use_volume},
+    FuzzTarget{"jpeg", "frame", jpeg_samples, use_jpeg},
+    FuzzTarget{"rle", "frame", rle_samples, use_rle},
+    FuzzTarget{"csa", "header", csa_samples, use_csa},
 };
 
 }  // namespace
