@@ -27,6 +27,7 @@ dependencies:
   - pugixml
   - spdlog>=1.15 # older builds hold their own copy of fmt
   - tbb-devel
+  - utfcpp
   - zlib
   # Optional: more volume formats, and the tests.
   - libitk-devel

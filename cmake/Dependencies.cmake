@@ -51,6 +51,12 @@ if(NOT EXISTS "${DIFFDVR_STB_DIR}/stb_image.h")
   string(APPEND missing_packages "\n  stb (Debian package libstb-dev; or name the folder of its headers in DIFFDVR_STB_DIR)")
 endif()
 
+# So is utfcpp, whose CMake target has another name in each version.
+find_path(DIFFDVR_UTFCPP_DIR utf8/checked.h PATH_SUFFIXES utf8cpp DOC "The folder of utfcpp's utf8.h")
+if(NOT DIFFDVR_UTFCPP_DIR)
+  string(APPEND missing_packages "\n  utfcpp (Debian package libutfcpp-dev)")
+endif()
+
 if(missing_packages)
   message(FATAL_ERROR "These packages were not found:${missing_packages}\n"
                       "Install them, or name their prefix in CMAKE_PREFIX_PATH. See docs/building.md.")
