@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/utf8.hpp"
 #include "io/stream/file.hpp"
 
 namespace diffdvr {
@@ -123,9 +124,7 @@ class Checker final : public Json::json_sax_t {
   [[noreturn]] void fail(std::size_t offset, std::string_view cause) const {
     const std::string_view before = text_.substr(0, offset);
     const std::string_view line = before.substr(before.rfind('\n') + 1);
-    const auto starts_a_letter = [](unsigned char byte) { return (byte & 0xc0U) != 0x80; };
-    throw InputError("{}:{}:{}: {}", name_, std::ranges::count(before, '\n') + 1,
-                     std::ranges::count_if(line, starts_a_letter) + 1, cause);
+    throw InputError("{}:{}:{}: {}", name_, std::ranges::count(before, '\n') + 1, count_characters(line) + 1, cause);
   }
 
   std::string_view text_, name_;
@@ -194,9 +193,7 @@ std::string shown(const Json& json) {
   if (typed.size() <= longest) return typed;
   if (json.is_array()) return fmt::format("a list of {} items", json.size());
   if (json.is_object()) return "an object";
-  std::size_t end = longest;
-  while ((static_cast<unsigned char>(typed[end]) & 0xc0U) == 0x80) --end;
-  return typed.substr(0, end) + "...";
+  return std::string(whole_characters(typed, longest)) + "...";
 }
 
 }  // namespace diffdvr

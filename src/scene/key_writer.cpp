@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/utf8.hpp"
 #include "scene/key_json.hpp"
 #include "scene/paths.hpp"
 
@@ -11,11 +12,9 @@ namespace {
 /// Arguments can be any bytes, but JSON cannot.
 Json utf8_text(const std::string& text) {
   Json json = text;
-  const std::string marked = json.dump(-1, ' ', false, Json::error_handler_t::replace);
-  if (marked != json.dump(-1, ' ', false, Json::error_handler_t::ignore)) {
-    throw InputError("the name {} is not UTF-8, so a JSON file cannot hold it; rename it", marked);
-  }
-  return json;
+  if (is_utf8(text)) return json;
+  throw InputError("the name {} is not UTF-8, so a JSON file cannot hold it; rename it",
+                   json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 struct Writer {
