@@ -57,4 +57,6 @@ ImageFile read_png(const std::filesystem::path& path) { return to_image(decode_p
 
 ImageFile read_jpeg(const std::filesystem::path& path) { return to_image(decode_jpeg(read_bytes(path))); }
 
+Image rounded_to_png(const Image& image) { return to_image(decode_png(encode_png(image))).image; }
+
 }  // namespace diffdvr

@@ -23,4 +23,7 @@ ImageShape bitmap_shape(const std::filesystem::path& path);
 ImageFile read_png(const std::filesystem::path& path);
 ImageFile read_jpeg(const std::filesystem::path& path);
 
+/// What reading the image back from a PNG would give.
+Image rounded_to_png(const Image& image);
+
 }  // namespace diffdvr
