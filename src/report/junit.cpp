@@ -5,6 +5,16 @@
 #include "report/markup.hpp"
 
 namespace diffdvr {
+namespace {
+
+/// Some CI systems show the attribute, and others, such as GitLab, only the text.
+std::string reason_xml(std::string_view tag, const std::string& reason, const std::string& output) {
+  if (reason.empty()) return "";
+  return fmt::format(R"(<{0} message="{1}">{1}{2}{3}</{0}>)", tag, escape(reason), output.empty() ? "" : "\n",
+                     escape(output));
+}
+
+}  // namespace
 
 std::string junit_xml(const std::string& suite, const std::vector<TestCase>& cases) {
   std::string body;
@@ -13,8 +23,7 @@ std::string junit_xml(const std::string& suite, const std::vector<TestCase>& cas
     failures += each.failure.empty() ? 0 : 1;
     errors += each.error.empty() ? 0 : 1;
     body += fmt::format(R"(  <testcase classname="{}" name="{}">)", escape(suite), escape(each.name));
-    if (!each.failure.empty()) body += fmt::format(R"(<failure message="{}"/>)", escape(each.failure));
-    if (!each.error.empty()) body += fmt::format(R"(<error message="{}"/>)", escape(each.error));
+    body += reason_xml("failure", each.failure, each.output) + reason_xml("error", each.error, each.output);
     body += fmt::format("<system-out>{}</system-out></testcase>\n", escape(each.output));
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
