@@ -15,6 +15,7 @@ add_executable(diffdvr
   folder_reservation.cpp
   frame_source.cpp
   gradient.cpp
+  image_search.cpp
   image_writer.cpp
   info.cpp
   init.cpp

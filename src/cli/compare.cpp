@@ -1,11 +1,15 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/comparison.hpp"
 #include "cli/pages.hpp"
+#include "core/error.hpp"
+#include "io/stream/file.hpp"
 #include "report/junit.hpp"
 #include "report/pictures.hpp"
 
@@ -13,7 +17,7 @@ namespace diffdvr {
 namespace {
 
 std::string summary(const Comparison& each) {
-  if (!each.difference) return "";
+  if (!each.difference) return each.passed() ? "equal bytes" : "";
   const ImageDifference& found = *each.difference;
   if (found.largest == 0) return "equal";
   return fmt::format("largest error {:.3g} at column {}, row {}; RMS {:.3g}; PSNR {:.2f} dB{}", found.largest,
@@ -38,12 +42,21 @@ Json to_json(const Comparison& each) {
   return entry;
 }
 
+/// A file that is missing or cannot be read has no picture, and must not cost the whole report.
+void add_picture(std::vector<Picture>& row, const std::string& side, const std::filesystem::path& file) {
+  try {
+    if (!file.empty()) row.push_back({side, read_image(file).image});
+  } catch (const InputError& error) {
+    log(Level::detail, "{}", error.what());
+  }
+}
+
 /// Writes a failure's difference image, and shows it on the page if there is one.
 void show_failure(const Comparison& each, const OutputFolder& folder, Page* page) {
   std::vector<Picture> row;
-  if (!each.fresh.empty()) row.push_back({"New", read_image(each.fresh.front()).image});
-  if (!each.baseline.empty()) row.push_back({"Baseline", read_image(each.baseline.front()).image});
-  if (each.difference) {
+  add_picture(row, "New", each.judged.fresh);
+  add_picture(row, "Baseline", each.judged.baseline);
+  if (each.difference && row.size() == 2) {
     folder.write(each.name + ".difference.png",
                  encode_image(difference_picture(row[0].image, row[1].image).image, ImageFormat::png));
     DifferencePicture small = difference_picture(row[0].image, row[1].image, 512);
@@ -80,6 +93,29 @@ void write_junit(const std::filesystem::path& path, const std::vector<Comparison
   OutputFolder(path.parent_path(), inputs).write(path.filename().string(), junit_xml("diffdvr compare", cases));
 }
 
+/// If there is nothing to compare, a report that says so replaces the one of an earlier run, which may have passed.
+std::vector<Comparison> pair_or_report(const Options& options, LeftOut& left_out) {
+  try {
+    return pair_images(options, left_out);
+  } catch (const InputError& error) {
+    if (!options.compare.junit.empty())
+      write_junit(options.compare.junit, {{.name = "finding the images", .error = error.what()}}, options.inputs);
+    throw;
+  }
+}
+
+void log_left_out(const LeftOut& left_out) {
+  for (const auto& path : left_out.hidden)
+    log(Level::warning, "{} is not compared: it is hidden, and the other side lacks it", path.string());
+  if (left_out.other_files.empty()) return;
+  std::set<std::string> kinds;
+  for (const auto& path : left_out.other_files) {
+    log(Level::detail, "{}: not compared", path.string());
+    kinds.insert(path.has_extension() ? "*" + ending_of(path) : "files without an extension");
+  }
+  log(Level::note, "Not compared, as they are no images: {}", fmt::join(kinds, ", "));
+}
+
 /// Logs the pair, updates its baseline on request, and returns what it adds to the exit status.
 ExitStatus settle(const Comparison& each, const Options& options, bool is_alone) {
   if (each.passed()) {
@@ -101,7 +137,13 @@ ExitStatus settle(const Comparison& each, const Options& options, bool is_alone)
 
 ExitStatus run_compare(const Options& options) {
   const Stopwatch clock;
-  std::vector<Comparison> all = pair_images(options);
+  if (!options.compare.junit.empty()) require_writable(options.compare.junit.parent_path());
+  if (!options.output.empty()) require_writable(options.output);
+  LeftOut left_out;
+  std::vector<Comparison> all = pair_or_report(options, left_out);
+  log_left_out(left_out);
+  if (is_same_file(options.inputs[0], options.inputs[1]))
+    log(Level::warning, "{} is its own baseline, so nothing can differ", options.inputs[0].string());
   // Isolated, or a thread that waits inside one pair would start on more, and hold all their images.
   tbb::parallel_for_each(
       all, [&](Comparison& each) { tbb::this_task_arena::isolate([&] { judge(each, options.compare); }); });
