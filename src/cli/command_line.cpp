@@ -1,16 +1,34 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <cmath>
+#include <limits>
 #include <map>
 #include <set>
 
 #include "cli/build_info.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 
 namespace diffdvr {
 namespace {
+
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+/// Every flag that takes a number needs this: CLI11's own checks let NaN through, and it reads an empty word as 0.
+CLI::Validator number_in(double least, double most) {
+  const std::string range = least == -unbounded ? ""
+                            : most == unbounded ? fmt::format("{} or more", least)
+                                                : fmt::format("from {} to {}", least, most);
+  const auto complaint = [=](const std::string& text) -> std::string {
+    const std::optional<double> value = to_number<double>(text);
+    if (value && std::isfinite(*value) && *value >= least && *value <= most) return "";
+    return fmt::format(R"(found "{}"; expected a finite number{}{})", text, range.empty() ? "" : ", ", range);
+  };
+  return {complaint, range};
+}
 
 class Parser {
  public:
@@ -67,7 +85,7 @@ class Parser {
         scene_command("bench", run_bench, "Time one pass over a scene's views", "bench configs/turntable.json --json");
     add_derivative_flags(bench);
     bench->add_option("--repeats", options().repeats, "Timed passes")
-        ->check(CLI::Range(1, 100000))
+        ->check(number_in(1, 100000))
         ->capture_default_str();
 
     add_common_flags(command("doctor", run_doctor, "Show versions and devices, and test each device", "doctor"));
@@ -93,6 +111,7 @@ class Parser {
     options().device = parse_device(device_);
     if (!array_.empty()) options().overrides.push_back(fmt::format("volume.array={:?}", array_));
     if (!frame_.empty()) options().overrides.push_back("volume.frame=" + frame_);
+    invocation_.takes_mpi = app_.get_subcommand(options().command)->get_option_no_throw("--mpi") != nullptr;
     parse_formats();
     parse_derivatives();
     return invocation_;
@@ -125,7 +144,7 @@ class Parser {
 
   void add_common_flags(CLI::App* to) {
     to->add_option("--threads", options().threads, "Default: the CPUs that this process may use")
-        ->check(CLI::Range(1, 4096))
+        ->check(number_in(1, 4096))
         ->take_last();
     to->add_flag("--json", options().json, "Print the metrics as JSON on standard output");
     // Not bound to counters, which newer CLI11 would reset for each of the other commands.
@@ -145,7 +164,7 @@ class Parser {
   /// Short for --set volume.array and --set volume.frame.
   void add_volume_flags(CLI::App* to) {
     to->add_option("--array", array_, "Which array, of a file that holds several")->type_name("NAME");
-    to->add_option("--frame", frame_, "Which time step, from 0")->type_name("N");
+    to->add_option("--frame", frame_, "Which time step, from 0")->type_name("N")->check(number_in(0, unbounded));
   }
 
   /// For a command that takes a volume without a scene.
@@ -193,16 +212,17 @@ class Parser {
     add_input(to, "new", "An image or a folder");
     add_input(to, "baseline", "What it should be like");
     to->add_option("--tolerance", compare.tolerance, "A pixel differs if a channel is off by more")
-        ->check(CLI::NonNegativeNumber)
+        ->check(number_in(0, unbounded))
         ->capture_default_str();
     to->add_option("--allowed-percent", compare.allowed_percent, "Of the pixels that may differ")
-        ->check(CLI::Range(0.0, 100.0))
+        ->check(number_in(0, 100))
         ->capture_default_str();
     to->add_option_function<double>(
-        "--min-psnr", [&](double value) { compare.min_psnr = value; }, "Fail below this many dB");
+          "--min-psnr", [&](double value) { compare.min_psnr = value; }, "Fail below this many dB")
+        ->check(number_in(-unbounded, unbounded));
     to->add_option_function<double>(
           "--min-ssim", [&](double value) { compare.min_ssim = value; }, "Fail below this SSIM")
-        ->check(CLI::Range(-1.0, 1.0));
+        ->check(number_in(-1, 1));
     to->add_option("--junit", compare.junit, "Write a JUnit report for CI")->type_name("FILE");
     to->add_flag("--update", compare.update, "Copy failing and new images to the baseline");
     to->add_option("-o,--output", options().output, "Folder for difference images, report.html and metrics.json")

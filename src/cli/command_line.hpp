@@ -9,6 +9,7 @@ namespace diffdvr {
 struct Invocation {
   ExitStatus (*run)(const Options&) = nullptr;
   Options options;
+  bool takes_mpi = false;
 };
 
 /// Returns nothing after printing the help or the version. Throws an InputError on bad usage.

@@ -42,12 +42,11 @@ Json examine(const std::string& name, const std::function<std::unique_ptr<Device
   return entry;
 }
 
-std::string mpi_state() {
+Json mpi_state() {
   try {
-    const Module mpi("mpi", "libopenmpi-dev");
-    return "ready";
+    return {{"mpi", "ready"}, {"libmpi", mpi_library()}};
   } catch (const MachineError& error) {
-    return fmt::format("none: {}", error.what());
+    return {{"mpi", fmt::format("none: {}", error.what())}};
   }
 }
 
@@ -77,7 +76,7 @@ ExitStatus run_doctor(const Options& options) {
     devices.push_back(examine(fmt::format("cuda:{}", index), [&] { return open_gpu(index); }));
   }
 
-  Json modules{{"mpi", mpi_state()}};
+  Json modules = mpi_state();
   for (const auto& [name, state] : reader_modules()) modules[name] = state;
 
   Json metrics = common_metrics(options, *open_cpu(), clock);

@@ -8,6 +8,7 @@
 #include "cli/command_line.hpp"
 #include "cli/failure.hpp"
 #include "cli/log.hpp"
+#include "cluster/launcher.hpp"
 #include "cluster/signals.hpp"
 #include "cluster/threads.hpp"
 #include "core/error.hpp"
@@ -18,11 +19,20 @@ namespace {
 
 ExitStatus run_command(const Invocation& invocation) {
   const Options& options = invocation.options;
-  const int threads = options.threads > 0 ? options.threads : default_thread_count(options.team.local_size());
+  const int threads = options.threads > 0 ? options.threads : default_thread_count(options.team);
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   const ExitStatus status = tbb::task_arena(threads).execute([&] { return invocation.run(options); });
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw MachineError("cannot write to standard output");
   return status;
+}
+
+/// No error, since a launcher's processes may each have a job of their own.
+void warn_of_forgotten_mpi(const Invocation& invocation) {
+  const std::optional<std::string> sign = sign_of_other_ranks();
+  if (sign && invocation.takes_mpi && !invocation.options.mpi && !invocation.options.shard) {
+    log(Level::warning,
+        "this is one of several processes ({}), and each does its whole job; --mpi makes them share one", *sign);
+  }
 }
 
 /// Ends a job that has not answered its cancellation, as one in a library's reader cannot. Every file is whole or
@@ -42,6 +52,7 @@ ExitStatus run(Invocation invocation) {
   const SignalWatcher watcher(cancellation, std::chrono::milliseconds(can_resume ? 1200 : 0),
                               [can_resume] { abandon(can_resume); });
 
+  warn_of_forgotten_mpi(invocation);
   Team& team = invocation.options.team;
   if (invocation.options.mpi) team = Team::of_mpi();
   set_verbosity(team.leads() ? invocation.options.verbosity : -1);

@@ -1,6 +1,7 @@
 add_library(diffdvr_cluster STATIC
   cancellation.cpp
   interruptible_device.cpp
+  launcher.cpp
   shard.cpp
   shared_device.cpp
   signals.cpp

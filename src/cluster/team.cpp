@@ -1,17 +1,44 @@
 #include "cluster/team.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
+#include "cluster/launcher.hpp"
+#include "cluster/threads.hpp"
 #include "core/error.hpp"
 
 namespace diffdvr {
+namespace {
+
+Module mpi_module() { return {"mpi", "libopenmpi-dev"}; }
+
+}  // namespace
+
+std::string mpi_library() {
+  std::array<char, 128> text{};
+  DIFFDVR_FUNCTION(mpi_module(), diffdvr_mpi_library)(text.data(), static_cast<int>(text.size()));
+  return text.data();
+}
 
 Team Team::of_mpi() {
+  const std::optional<std::string> sign = sign_of_other_ranks();  // starting MPI may set such variables
   Team team;
-  team.mpi_ = within("--mpi", [] { return Module("mpi", "libopenmpi-dev"); });
+  team.mpi_ = within("--mpi", mpi_module);
   DIFFDVR_FUNCTION(*team.mpi_, diffdvr_mpi_start)(&team.ranks_);
+  if (sign && team.size() == 1) {
+    team.finish();
+    throw InputError(
+        "--mpi: the launcher started several processes ({}), but {} sees only this one, so each would do the whole "
+        "job; use that MPI's own mpirun or srun --mpi=pmix, or build the module with the launcher's mpicc "
+        "(docs/mpi.md)",
+        *sign, mpi_library());
+  }
+  const std::vector<std::int64_t> mask = cpu_mask();
+  std::vector<std::int64_t> users = mask;
+  DIFFDVR_FUNCTION(*team.mpi_, diffdvr_mpi_sum_locally)(users.data(), static_cast<int>(users.size()));
+  team.cpu_share_ = diffdvr::cpu_share(mask, users);
   return team;
 }
 

@@ -1,8 +1,10 @@
+// The processes that work on one job, and the few things that they ask of MPI.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "core/module.hpp"
 #include "io/modules/mpi_module.h"
@@ -13,13 +15,15 @@ namespace diffdvr {
 class Team {
  public:
   Team() = default;
-  /// Starts MPI, which can be done once in a process.
+  /// Starts MPI, which can be done once in a process. Throws if it does not see the ranks that the launcher started.
   static Team of_mpi();
 
   int rank() const { return ranks_.rank; }
   int size() const { return ranks_.count; }
   int local_rank() const { return ranks_.local_rank; }
   int local_size() const { return ranks_.local_count; }
+  /// Under MPI, how many of the CPUs that this rank may run on fall to it, since others may run on them too.
+  std::optional<int> cpu_share() const { return cpu_share_; }
   /// The rank that writes the results.
   bool leads() const { return rank() == 0; }
 
@@ -36,6 +40,10 @@ class Team {
  private:
   std::optional<Module> mpi_;
   DiffdvrRanks ranks_{0, 1, 0, 1};
+  std::optional<int> cpu_share_;
 };
+
+/// The MPI that the module was built for, such as "Open MPI v4.1.4". Throws a MachineError if it does not load.
+std::string mpi_library();
 
 }  // namespace diffdvr

@@ -3,14 +3,21 @@
 
 #include <mpi.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+static MPI_Comm ranks_of_this_machine(void) {
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  return machine;
+}
 
 void diffdvr_mpi_start(struct DiffdvrRanks* ranks) {
   int provided = 0;
   MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks->count);
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, ranks->rank, MPI_INFO_NULL, &machine);
+  MPI_Comm machine = ranks_of_this_machine();
   MPI_Comm_rank(machine, &ranks->local_rank);
   MPI_Comm_size(machine, &ranks->local_count);
   MPI_Comm_free(&machine);
@@ -22,6 +29,19 @@ void diffdvr_mpi_sum(int64_t* values, int64_t count) {
     const int part = (int)(count - first < most ? count - first : most);
     MPI_Allreduce(MPI_IN_PLACE, values + first, part, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
   }
+}
+
+void diffdvr_mpi_sum_locally(int64_t* values, int count) {
+  MPI_Comm machine = ranks_of_this_machine();
+  MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, machine);
+  MPI_Comm_free(&machine);
+}
+
+void diffdvr_mpi_library(char* text, int size) {
+  char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+  int length = 0;
+  MPI_Get_library_version(version, &length);
+  snprintf(text, (size_t)size, "%.*s", (int)strcspn(version, ",\n"), version);
 }
 
 void diffdvr_mpi_finish(void) { MPI_Finalize(); }

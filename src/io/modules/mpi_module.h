@@ -16,6 +16,10 @@ struct DiffdvrRanks {
 void diffdvr_mpi_start(struct DiffdvrRanks* ranks);
 /* Replaces each value with its sum over all ranks. */
 void diffdvr_mpi_sum(int64_t* values, int64_t count);
+/* The same over the ranks of this machine. */
+void diffdvr_mpi_sum_locally(int64_t* values, int count);
+/* The first line of the library's name and version. MPI need not have started. */
+void diffdvr_mpi_library(char* text, int size);
 void diffdvr_mpi_finish(void);  // NOLINT(modernize-redundant-void-arg): this is C
 /* Ends every rank. */
 void diffdvr_mpi_abort(int status);
