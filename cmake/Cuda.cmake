@@ -1,11 +1,13 @@
 # Turns CUDA on when a toolkit is found, and sets DIFFDVR_HAS_CUDA.
 option(DIFFDVR_CUDA "Build the CUDA device if a toolkit is found" ON)
 
-# The architectures that this nvcc compiles for, oldest first. CMake's own list goes stale with each new toolkit.
+# The architectures that this nvcc compiles the kernels for, oldest first. CMake's own list goes stale with each new
+# toolkit.
 function(diffdvr_supported_architectures result)
   execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE codes COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCHALL "[0-9]+" architectures "${codes}")
   list(REMOVE_DUPLICATES architectures)
+  list(FILTER architectures EXCLUDE REGEX "^[1-6][0-9]$") # see diffdvr_why_too_old
   list(SORT architectures COMPARE NATURAL)
   set(${result} "${architectures}" PARENT_SCOPE)
 endfunction()
@@ -32,6 +34,13 @@ function(diffdvr_default_architectures result)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE present ERROR_QUIET)
   string(REGEX MATCHALL "[0-9]+\\.[0-9]" present "${present}")
   string(REPLACE "." "" present "${present}")
+  list(REMOVE_DUPLICATES present)
+  foreach(architecture IN LISTS present)
+    diffdvr_why_too_old(reason ${architecture} "${supported}")
+    if(reason)
+      message(WARNING "This build will not run on this machine's GPU of architecture ${architecture}: ${reason}")
+    endif()
+  endforeach()
   set(architectures "")
   foreach(architecture IN LISTS supported)
     if(architecture IN_LIST present)
@@ -75,11 +84,16 @@ diffdvr_check_headers(${nvcc_version} "${CMAKE_CUDA_COMPILER}" -x cu -ccbin "${C
 
 if(NOT CMAKE_CUDA_ARCHITECTURES AND DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures")
+elseif(NOT "$ENV{CUDAARCHS}" STREQUAL "" AND NOT "$ENV{CUDAARCHS}" STREQUAL "${CMAKE_CUDA_ARCHITECTURES}")
+  message(NOTICE "CUDA: CUDAARCHS is ignored, as CMAKE_CUDA_ARCHITECTURES is set or cached; configure with --fresh")
 endif()
 if(NOT CMAKE_CUDA_ARCHITECTURES)
   diffdvr_default_architectures(CMAKE_CUDA_ARCHITECTURES)
 elseif(CMAKE_CUDA_ARCHITECTURES STREQUAL "all-major")
   diffdvr_major_architectures(CMAKE_CUDA_ARCHITECTURES)
+else()
+  diffdvr_supported_architectures(supported_architectures)
+  diffdvr_check_architectures("${supported_architectures}")
 endif()
 
 enable_language(CUDA)

@@ -37,3 +37,37 @@ function(diffdvr_check_headers version compiler)
                         "its own nvcc in CUDACXX, and configure with --fresh.")
   endif()
 endfunction()
+
+# Sets `result` to why there can be no code for a GPU, with the cure, or to nothing if it is not too old. `supported`
+# lists what nvcc compiles for, oldest first. src/render/cuda_advice.cpp has the same limits.
+function(diffdvr_why_too_old result architecture supported)
+  list(GET supported 0 oldest)
+  set(reason "")
+  if(architecture LESS 70) # for __grid_constant__
+    set(reason "the kernels need architecture 70 or later, with any toolkit. Without such a GPU, add -DDIFFDVR_CUDA=OFF.")
+  elseif(architecture LESS oldest)
+    string(CONCAT reason "this nvcc compiles for ${oldest} and later. Name an nvcc of CUDA 12 in CUDACXX and configure "
+                         "with --fresh, or use environment.yml, which brings one.")
+  endif()
+  set(${result} "${reason}" PARENT_SCOPE)
+endfunction()
+
+# Stops at an entry of CMAKE_CUDA_ARCHITECTURES that cannot be built. CMake would only call the compiler broken.
+function(diffdvr_check_architectures supported)
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "[0-9][., ]+[0-9]")
+    message(FATAL_ERROR "Found the CUDA architectures \"${CMAKE_CUDA_ARCHITECTURES}\"; write them as in "
+                        "CUDAARCHS=\"86;90\" for 8.6 and 9.0, and configure with --fresh.")
+  endif()
+  string(REGEX MATCHALL "[0-9]+" wanted "${CMAKE_CUDA_ARCHITECTURES}")
+  foreach(architecture IN LISTS wanted)
+    diffdvr_why_too_old(reason ${architecture} "${supported}")
+    if(NOT reason AND NOT architecture IN_LIST supported)
+      list(JOIN supported " " known)
+      string(CONCAT reason "this nvcc knows only ${known}. Name one of those in CUDAARCHS, as a GPU runs the code of an "
+                           "older one too, or a newer nvcc in CUDACXX, and configure with --fresh.")
+    endif()
+    if(reason)
+      message(FATAL_ERROR "Cannot build for the CUDA architecture ${architecture}: ${reason}")
+    endif()
+  endforeach()
+endfunction()

@@ -23,7 +23,7 @@ add_library(diffdvr_render STATIC
 target_link_libraries(diffdvr_render PUBLIC diffdvr_scene PRIVATE diffdvr_cpu_kernels TBB::tbb)
 
 if(DIFFDVR_HAS_CUDA)
-  target_sources(diffdvr_render PRIVATE cuda_device.cpp cuda_memory.cpp)
+  target_sources(diffdvr_render PRIVATE cuda_advice.cpp cuda_device.cpp cuda_memory.cpp)
   target_link_libraries(diffdvr_render PRIVATE diffdvr_cuda_kernels)
 else()
   target_sources(diffdvr_render PRIVATE cuda_absent.cpp)

@@ -1,6 +1,7 @@
 #include "core/error.hpp"
 #include "kernels/cuda/arrays.hpp"
 #include "kernels/cuda/launch.hpp"
+#include "render/cuda_advice.hpp"
 #include "render/cuda_memory.hpp"
 #include "render/devices.hpp"
 
@@ -9,7 +10,21 @@ namespace {
 
 using cuda::check;
 
-std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+/// The driver's is 0 if there is none.
+cuda::Versions versions() {
+  int driver = 0;
+  return {cudaDriverGetVersion(&driver) == cudaSuccess ? driver : 0, CUDART_VERSION};
+}
+
+/// A launch fails for the same reason as loading did. This one has no cell to pack, and so touches no memory.
+void require_kernels(const cudaDeviceProp& gpu) {
+  if (cuda::has_kernels()) return;
+  GridView no_cells{};
+  no_cells.size = {1, 2, 1};
+  cuda::pack_faces(no_cells, 0);
+  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
+    throw MachineError("{}", cuda::why_no_kernels(status, 10 * gpu.major + gpu.minor, versions()));
+}
 
 std::shared_ptr<CUevent_st> record_event() {
   cudaEvent_t event = nullptr;
@@ -24,11 +39,10 @@ class CudaDevice final : public Device {
   explicit CudaDevice(int index) : index_(index) {
     check(cudaGetDeviceProperties(&properties_, index));
     traits_.name = traits_.model = properties_.name;
-    within(traits_.name, [&] { enter(); });
-    if (!cuda::has_kernels()) {
-      throw MachineError("this build has no code for the {}; build again with CUDAARCHS={}{}", traits_.name,
-                         properties_.major, properties_.minor);
-    }
+    within(traits_.name, [&] {
+      enter();
+      require_kernels(properties_);
+    });
   }
 
   const Traits& traits() const override { return traits_; }
@@ -105,26 +119,16 @@ class CudaDevice final : public Device {
 }  // namespace
 
 CudaSurvey survey_cuda() {
-  CudaSurvey survey{.runtime_version = version_text(CUDART_VERSION)};
-  // Without a driver, every other call blames an old one.
-  int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+  const cuda::Versions found = versions();
+  CudaSurvey survey{.runtime_version = cuda::version_text(found.runtime)};
+  if (found.driver == 0) {  // every other call would blame an old one
     survey.problem = "no NVIDIA driver is installed";
     return survey;
   }
-  survey.driver_version = version_text(driver);
-  const cudaError_t status = cudaGetDeviceCount(&survey.gpu_count);
-  if (status == cudaSuccess) return survey;
-  survey.gpu_count = 0;
-  if (status == cudaErrorInsufficientDriver) {
-    survey.problem = fmt::format(
-        "the driver supports CUDA {}, and this build needs {}; update the driver, or build "
-        "with an older toolkit",
-        survey.driver_version, survey.runtime_version);
-  } else if (status == cudaErrorNoDevice) {
-    survey.problem = "the driver finds no GPU; see CUDA_VISIBLE_DEVICES, or ask the scheduler for one";
-  } else {
-    survey.problem = fmt::format("the driver failed: {}", cudaGetErrorString(status));
+  survey.driver_version = cuda::version_text(found.driver);
+  if (const cudaError_t status = cudaGetDeviceCount(&survey.gpu_count); status != cudaSuccess) {
+    survey.gpu_count = 0;
+    survey.problem = cuda::why_no_gpu(status, found);
   }
   return survey;
 }

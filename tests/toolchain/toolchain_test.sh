@@ -48,6 +48,22 @@ case $1 in
     echo "#define CUDART_VERSION 11060" >other/cuda_runtime_api.h
     CPATH=$PWD/other configure_says "finds the headers of CUDA 11.6 in $PWD/other. Take that folder out of CPATH"
     ;;
+  bad_architecture)
+    CUDAARCHS="61;90" configure_says "architecture 61: the kernels need architecture 70 or later"
+    rm -r build
+    CUDAARCHS=990-real configure_says "architecture 990: this nvcc knows only*--fresh"
+    rm -r build
+    CUDAARCHS=8.6 configure_says 'as in CUDAARCHS="86;90"'
+    ;;
+  old_gpu)
+    if "$CUDACXX" --list-gpu-code | grep -qx sm_70; then exit 77; fi
+    CUDAARCHS=70 configure_says "this nvcc compiles for 75 and later. Name an nvcc of CUDA 12"
+    rm -r build
+    printf '#!/bin/sh\necho 7.0\n' >nvidia-smi
+    chmod +x nvidia-smi
+    PATH=$PWD:$PATH CUDAARCHS="" expect 0 "will not run on this machine's GPU of architecture 70*CUDA 12" \
+      "$CMAKE" -S "$root" -B build -G "$generator"
+    ;;
   old_driver)
     echo 'extern "C" int cuDriverGetVersion(int* version) { *version = 11040; return 0; }' >driver.cpp
     "$CXX" -shared -fPIC driver.cpp -o libcuda.so.1
