@@ -3,6 +3,7 @@
 #include "cli/program.hpp"
 #include "io/image/blank_image.hpp"
 #include "io/image/image_file.hpp"
+#include "io/image/tiff_bytes.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -20,18 +21,8 @@ class Gate : public Program {
     write_image(folder / name, image);
   }
 
-  /// One page of 2 x 2 grey bytes.
-  void write_tiff(const std::string& name, char value) const {
-    const auto word = [](int number, int size) {
-      std::string bytes(size, '\0');
-      bytes[0] = static_cast<char>(number % 256);
-      bytes[1] = static_cast<char>(number / 256);
-      return bytes;
-    };
-    const std::map<int, int> tags{{256, 2}, {257, 2}, {258, 8}, {259, 1}, {262, 1}, {273, 8}, {278, 2}, {279, 4}};
-    std::string bytes = "II" + word(42, 2) + word(12, 4) + std::string(4, value) + word(8, 2);
-    for (const auto& [tag, number] : tags) bytes += word(tag, 2) + word(3, 2) + word(1, 4) + word(number, 4);
-    folder.write(name, bytes + word(0, 4));
+  void write_tiff(const std::string& name, int value) const {
+    folder.write(name, tiff_bytes(numbered_pages(1, "", value)));
   }
 
   /// So that a run which overlooks the rest passes.
