@@ -11,9 +11,9 @@ Character take_character(std::string_view& text) {
   const std::string_view start = text.substr(0, longest);
   Character character{start.substr(0, 1), std::nullopt};
   if (utf8::find_invalid(start.begin(), start.end()) != start.begin()) {
-    const char* end = start.data();
+    std::string_view::iterator end = start.begin();
     character.code = utf8::unchecked::next(end);
-    character.bytes = {start.data(), end};
+    character.bytes = {start.begin(), end};
   }
   text.remove_prefix(character.bytes.size());
   return character;

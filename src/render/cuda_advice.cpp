@@ -16,7 +16,7 @@ std::string error_text(cudaError_t status) {
 
 /// Without --fresh, CMake would keep the architectures that it has cached.
 std::string how_to_build(int architecture, Versions versions) {
-  const std::string build = fmt::format("set CUDAARCHS={}, configure with --fresh and build again", architecture);
+  std::string build = fmt::format("set CUDAARCHS={}, configure with --fresh and build again", architecture);
   if (architecture >= oldest_in_cuda_13 || versions.runtime < cuda_13) return build;
   return "switch to CUDA 12, which environment.yml brings, as 13 cannot compile for this GPU; then " + build;
 }
@@ -36,7 +36,7 @@ std::string why_no_gpu(cudaError_t status, Versions versions) {
 }
 
 std::string why_no_kernels(cudaError_t status, int architecture, Versions versions) {
-  const std::string failure = "the kernels do not load: " + error_text(status);
+  std::string failure = "the kernels do not load: " + error_text(status);
   if (architecture < oldest_architecture) {
     return fmt::format("{}; they need compute capability 7.0 or later, and this GPU has {}.{}", failure,
                        architecture / 10, architecture % 10);
