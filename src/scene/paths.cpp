@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/utf8.hpp"
 
 namespace diffdvr {
 namespace {
@@ -18,13 +18,6 @@ fs::path real_folder(const fs::path& folder) {
   std::error_code error;
   const fs::path real = fs::weakly_canonical(absolute, error);
   return ((error ? absolute : real) / "").lexically_normal().parent_path();
-}
-
-bool is_utf8(const std::string& text) {
-  using nlohmann::json;
-  const json value = text;
-  return value.dump(-1, ' ', false, json::error_handler_t::replace) ==
-         value.dump(-1, ' ', false, json::error_handler_t::ignore);
 }
 
 std::string escaped(const std::string& name) {
