@@ -10,7 +10,6 @@
 namespace diffdvr::test {
 namespace {
 
-using testing::IsEmpty;
 using Directions = std::array<Vec3d, 3>;
 
 std::string squeeze(const std::string& bytes, std::string_view compressor) {
