@@ -1,7 +1,6 @@
 #include "attributes.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "attribute_table.hpp"
@@ -30,7 +29,7 @@ std::string numbers_in(std::string_view bytes) {
   std::string text;
   for (; bytes.size() >= sizeof(T); bytes.remove_prefix(sizeof(T))) {
     T number = 0;
-    std::memcpy(&number, bytes.data(), sizeof number);
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     std::array<char, 32> word{};
     if (!text.empty()) text += '\\';
     text.append(word.data(), std::to_chars(word.data(), word.data() + word.size(), static_cast<double>(number)).ptr);
@@ -150,8 +149,9 @@ void collect_mosaic(const gdcm::DataSet& set, Values& values) {
 
 Values file_values(const gdcm::DataSet& set, Describer& describer) {
   Values values;
-  const std::vector<gdcm::DataSet> heads = items(set, detectors);
-  for (auto head = heads.rbegin(); head != heads.rend(); ++head) describer.collect(*head, values);
+  std::vector<gdcm::DataSet> heads = items(set, detectors);
+  std::ranges::reverse(heads);  // so that the first detector counts
+  for (const gdcm::DataSet& head : heads) describer.collect(head, values);
   describer.collect(set, values);
   for (const gdcm::DataSet& groups : items(set, shared_groups)) describer.collect(groups, values);
   collect_mosaic(set, values);
