@@ -33,9 +33,6 @@ void require_writable(const std::filesystem::path& folder);
 /// `on_disk` waits for the disk before the rename, so that the file outlives a crash of the machine too.
 enum class Durability : std::uint8_t { cached, on_disk };
 
-/// Removes what a killed `write_file` has left in a folder. No other process may be writing there.
-void remove_unfinished_files(const std::filesystem::path& folder);
-
 /// Makes the folders above `path`, writes beside it, then renames: the file appears whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// The same for bytes that lie in several places, which saves joining large ones.
