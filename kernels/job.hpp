@@ -60,7 +60,6 @@ enum class TransferKind : std::uint8_t {
 template <class Number>
 struct TransferView {
   static constexpr int rows_per_segment = 3, rows_per_peak = 2;
-  static constexpr int last_bin = 511;
 
   TransferKind kind;
   int count;  ///< of segments or peaks
@@ -68,6 +67,7 @@ struct TransferView {
   /// offset + scale * value runs from 0 at a table's first knot to 1 at its last.
   Unseeded<Number> scale, offset;
   const int* bins;  ///< of an uneven table: the first segment that reaches into each even part of that range
+  float last_bin;
 
   DVR_INLINE int row_count() const {
     return count * (kind == TransferKind::gaussians ? rows_per_peak : rows_per_segment);
@@ -156,7 +156,8 @@ struct RenderJob {
   Rgba<Unseeded<Number>>* pixels;  ///< [view, row, column]
   TileShare share;
   ShadingView shading;
-  float density_sign;  ///< -1 if the density falls as fetched values rise, else 1
+  float density_sign;         ///< -1 if the density falls as fetched values rise, else 1
+  float projection_distance;  ///< `mip` has the opacity of a layer this thick; 0 if it is opaque
 
   DVR_INLINE bool is_shaded() const { return shading.is_on && march.optics != Optics::depth_only; }
 };

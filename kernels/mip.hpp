@@ -25,8 +25,10 @@ DVR_INLINE Rgba<Real> mip_pixel(const RenderJob<float>& job, const AnyMedium& me
 
   const auto hits = ray.steps > Real(0);
   Rgba<Real> color = apply(medium.transfer, select(hits, greatest * sign, Real(0)));
+  const Real alpha =
+      job.projection_distance > 0 ? Real(1) - pow2(color.a * Real(-log2_e * job.projection_distance)) : Real(1);
   color.a = Real(1);
-  return over(color * select(hits, Real(1), Real(0)), rgba<Real>(job.background));
+  return over(color * select(hits, alpha, Real(0)), rgba<Real>(job.background));
 }
 
 DVR_KERNELS_END

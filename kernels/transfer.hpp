@@ -80,7 +80,7 @@ struct UnevenTable {
 
   template <class Real>
   DVR_INLINE TablePosition<Real> find(const Real& value) const {
-    const auto bin = saturate(table_coordinate(view, plain(value))) * Plain<Real>(TransferView<Number>::last_bin);
+    const auto bin = saturate(table_coordinate(view, plain(value))) * Plain<Real>(view.last_bin);
     auto segment = load(view.bins, whole_part(bin).index);
     Rgba<Real> span = load(view.rows + 2, segment * TransferView<Number>::rows_per_segment);
     while (any(plain(value) >= plain(span.b))) {  // only in the few bins that hold a knot

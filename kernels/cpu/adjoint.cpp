@@ -54,8 +54,10 @@ void ray_adjoint_tile(const RayAdjointJob& job, const Tile& tile) {
 template <class AnyMedium>
 DVR_ONE_COPY void replay_rounds(const TransferAdjointJob& job, const Tile& tile, const AnyMedium medium) {
   TileReplay<AnyMedium::is_shaded> rays(job, tile);
-  std::vector<int> counts(4 * job.transfer.slot_count());
-  const TableSums sums{counts.data(), 1, {job.sums, rays.most}, job.sums.counts};
+  constexpr int most_slots = 1 << 14;  // a tile's samples would touch few of any more, and it has to flush them all
+  const int copies = job.transfer.slot_count() <= most_slots ? 1 : 0;
+  std::vector<int> counts(4 * copies * job.transfer.slot_count());
+  const TableSums sums{counts.data(), copies, {job.sums, rays.most}, job.sums.counts};
   const auto add = [&](Masks mask, Ints slot, Floats weight, const Rgba<Floats>& by)
                        DVR_INLINE_LAMBDA { sums.add(mask, 0, slot, weight, by, medium.optics); };
   for (bool busy = true; busy;) {

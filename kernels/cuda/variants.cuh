@@ -11,7 +11,7 @@ namespace diffdvr::cuda {
 template <class Grid, class Transfer, Optics Kept, bool Shaded = false>
 struct Hot {
   DVR_INLINE static int bin_count(const TransferView<float>& transfer) {
-    return transfer.kind == TransferKind::uneven_table ? TransferView<float>::last_bin + 1 : 0;
+    return transfer.kind == TransferKind::uneven_table ? static_cast<int>(transfer.last_bin) + 1 : 0;
   }
 
   DVR_INLINE static int shared_bytes(const TransferView<float>& transfer) {

@@ -4,7 +4,6 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "io/volume/npy/npy.hpp"
-#include "optimize/rigid_motion.hpp"
 #include "render/gradient_check.hpp"
 
 namespace diffdvr {
@@ -24,22 +23,23 @@ bool all_pass(const std::vector<DirectionCheck>& checks) {
   return std::ranges::all_of(checks, &DirectionCheck::passes);
 }
 
-std::vector<View> turned_a_little(std::vector<View> views) {
-  for (View& view : views) {
-    const RigidMotion motion(view.camera, camera_frame(view.camera).eye, true);
-    view.camera = motion.move({1.3e-3, 0.8e-3, 1e-3, 0, 0, 0}, view.camera);
-  }
-  return views;
+std::string verdict(const DirectionCheck& check) {
+  if (!check.passes()) return "they differ";
+  if (check.is_sharp()) return "ok";
+  return fmt::format("ok within {:.1e}, which rounding leaves open", check.tolerance);
 }
 
 Json report_checks(const char* name, const std::vector<DirectionCheck>& checks) {
   Json list;
   for (const DirectionCheck& check : checks) {
-    log(check.passes() ? Level::note : Level::warning, "{:<7} derivative {:+.6e}, finite difference {:+.6e}: {}", name,
-        check.derivative, check.difference, check.passes() ? "ok" : "they differ");
-    list.push_back({{"derivative", check.derivative},
+    log(check.passes() ? Level::note : Level::warning, "{:<7}{:<9} derivative {:+.6e}, finite difference {:+.6e}: {}",
+        name, check.column ? fmt::format("column {}", *check.column) : "all", check.derivative, check.difference,
+        verdict(check));
+    list.push_back({{"column", check.column ? Json(*check.column) : Json()},
+                    {"derivative", check.derivative},
                     {"finite_difference", check.difference},
                     {"tolerance", check.tolerance},
+                    {"sharp", check.is_sharp()},
                     {"passed", check.passes()}});
   }
   return list;
@@ -67,14 +67,7 @@ ExitStatus run_gradient(const Options& options) {
     log(Level::note, "Wrote {}, of norm {:.4g}", (session.folder.path() / file_name(name)).string(),
         norm_of(derivative));
     if (!options.check) continue;
-    auto checks = check_derivative(renderer, objective, views, unknown, derivative);
-    if (unknown == Unknown::camera && !all_pass(checks)) {
-      log(Level::note,
-          "A camera that is aligned with the grid sits on kinks of the loss; checking it turned by 0.1 degrees");
-      const std::vector<View> beside = turned_a_little(views);
-      const SceneGradient there = scene_gradient(renderer, objective, beside, {.camera = true}, options.mode);
-      checks = check_derivative(renderer, objective, beside, unknown, there.by.at(unknown));
-    }
+    const auto checks = check_derivative(renderer, objective, views, unknown, derivative);
     figures["check"][name] = report_checks(name, checks);
     agrees = agrees && all_pass(checks);
   }

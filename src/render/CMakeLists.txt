@@ -1,6 +1,7 @@
 add_library(diffdvr_render STATIC
   adjoint.cpp
   backdrop.cpp
+  baked_peaks.cpp
   camera_rays.cpp
   cpu_device.cpp
   device.cpp
@@ -16,6 +17,7 @@ add_library(diffdvr_render STATIC
   renderer.cpp
   scene_gradient.cpp
   shading.cpp
+  short_launches.cpp
   skip_map.cpp
   transfer_gradient.cpp
   transfer_table.cpp

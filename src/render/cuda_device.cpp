@@ -4,6 +4,7 @@
 #include "render/cuda_advice.hpp"
 #include "render/cuda_memory.hpp"
 #include "render/devices.hpp"
+#include "render/short_launches.hpp"
 
 namespace diffdvr {
 namespace {
@@ -137,7 +138,11 @@ std::unique_ptr<Device> open_gpu(int index) {
   const CudaSurvey survey = survey_cuda();
   if (survey.gpu_count == 0) throw MachineError("{}", survey.problem);
   if (index >= survey.gpu_count) throw MachineError("there is no GPU {}; the last is {}", index, survey.gpu_count - 1);
-  return std::make_unique<CudaDevice>(index);
+  auto gpu = std::make_unique<CudaDevice>(index);
+  int has_watchdog = 0;
+  check(cudaDeviceGetAttribute(&has_watchdog, cudaDevAttrKernelExecTimeout, index));
+  if (has_watchdog != 0) return std::make_unique<ShortLaunches>(std::move(gpu));
+  return gpu;
 }
 
 }  // namespace diffdvr

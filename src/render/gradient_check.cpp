@@ -1,13 +1,12 @@
 #include "render/gradient_check.hpp"
 
+#include <numeric>
 #include <random>
 
 #include "render/varied_job.hpp"
 
 namespace diffdvr {
 namespace {
-
-constexpr double relative_tolerance = 0.01;
 
 /// The loss in double precision, as a function of one unknown.
 class PreciseLoss {
@@ -37,6 +36,7 @@ class PreciseLoss {
     std::vector<double> reach = numbers;
     const bool are_densities = unknown_ == Unknown::volume && renderer_.loaded().volume->channels == 1;
     for (std::size_t i = 0; i < reach.size(); ++i) {
+      reach[i] = std::abs(numbers[i]);
       if (are_densities) reach[i] = std::min(std::abs(numbers[i]), std::abs(1 - numbers[i]));
       if (unknown_ != Unknown::camera) continue;
       const std::size_t columns = reach.size() / views_.size();
@@ -46,8 +46,7 @@ class PreciseLoss {
     return reach;
   }
 
-  /// Voxels are floats, so their numbers are rounded in place.
-  double at(std::vector<double>& numbers) {
+  double at(const std::vector<double>& numbers) {
     const StoredGrid grid = unknown_ == Unknown::volume ? store_voxels(numbers) : StoredGrid();
     Losses losses;
     for (const auto batch : batches(views_, loss_.batch_pixels() / 4)) {
@@ -70,11 +69,9 @@ class PreciseLoss {
  private:
   const Array<float>& voxels() const { return std::get<Array<float>>(renderer_.loaded().volume->voxels); }
 
-  StoredGrid store_voxels(std::vector<double>& numbers) const {
+  StoredGrid store_voxels(const std::vector<double>& numbers) const {
     auto volume = std::make_shared<PlacedVolume>(*renderer_.loaded().volume);
-    auto& rounded = std::get<Array<float>>(volume->voxels);
-    std::ranges::copy(numbers, rounded.begin());
-    std::ranges::copy(rounded, numbers.begin());
+    std::ranges::copy(numbers, std::get<Array<float>>(volume->voxels).begin());
     return device_.store(volume);
   }
 
@@ -111,31 +108,76 @@ class PreciseLoss {
   VariedJob<double> held_{renderer_}, varied_{renderer_};
 };
 
-/// A central difference at distance `h`. Where that straddles a kink, one of its halves may agree instead.
-DirectionCheck compare(PreciseLoss& loss, const std::vector<double>& start, double start_loss,
-                       const std::vector<double>& direction, double h, const Derivative& derivative, double floor) {
-  std::array<DirectionCheck, 3> sides{};
-  for (const int side : {0, 1}) {
-    const double distance = side == 0 ? h : -h;
-    std::vector<double> numbers = start;
-    for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] += distance * direction[i];
-    DirectionCheck& check = sides[side + 1];
-    check.difference = (loss.at(numbers) - start_loss) / distance;
+/// Numbers move by `step` times this.
+struct Direction {
+  std::optional<int> column;
+  std::vector<double> along;
+
+  double derivative(const Derivative& gradient) const {
+    return std::inner_product(along.begin(), along.end(), gradient.values.begin(), 0.0);
+  }
+
+  /// A sum of terms with random signs can be small by chance, so it counts for as much as such a sum usually is.
+  double size(const Derivative& gradient) const {
     double squares = 0;
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
-      const double term = derivative.values[i] * (numbers[i] - start[i]) / distance;
-      check.derivative += term;
-      squares += term * term;
+    for (std::size_t i = 0; i < along.size(); ++i) squares += std::pow(along[i] * gradient.values[i], 2);
+    return std::max(std::abs(derivative(gradient)), std::sqrt(squares));
+  }
+};
+
+/// One for each column, with the derivative's signs so that no terms cancel; then one with random signs.
+std::vector<Direction> directions_for(const Derivative& gradient, const std::vector<double>& scales) {
+  const int columns = gradient.shape.size() == 3 ? 1 : static_cast<int>(gradient.shape.back());
+  std::mt19937 random(1);
+  std::vector<Direction> directions;
+  for (int column = 0; column < columns; ++column) directions.push_back({column});
+  if (scales.size() > 1) directions.emplace_back();
+  for (auto& [column, along] : directions) {
+    along.resize(scales.size());
+    for (std::size_t i = column.value_or(0); i < along.size(); i += column ? columns : 1) {
+      const double draw = static_cast<double>(random()) * 0x1p-31 - 1, own = gradient.values[i];
+      along[i] = std::copysign(scales[i] * (1 + std::abs(draw)) / 2, column && own != 0 ? own : draw);
     }
-    check.tolerance = relative_tolerance * std::sqrt(squares) + floor;
   }
-  sides[0] = {(sides[1].derivative + sides[2].derivative) / 2, (sides[1].difference + sides[2].difference) / 2, 0,
-              sides[1].tolerance};
-  for (DirectionCheck& check : sides) check.error = std::abs(check.derivative - check.difference);
-  for (const DirectionCheck& check : sides) {
-    if (check.passes()) return check;
+  return directions;
+}
+
+Camera shifted(Camera camera, const Vec3d& offset) {
+  camera.position = camera.position + offset;
+  if (camera.target) camera.target = *camera.target + offset;
+  if (camera.center) camera.center = *camera.center + offset;
+  for (int axis = 0; axis < 3; ++axis) camera.translation[axis] -= dot(camera.rotation[axis], offset);
+  return camera;
+}
+
+/// How far rounding can move the derivative along each direction. A float puts a sample a few units in its last place
+/// from where it belongs, and so on the other side of any kink that near. Shifting the rays by that much shows it.
+std::vector<double> rounding_noise(Renderer& renderer, const CheckedObjective& objective, std::span<const View> views,
+                                   Unknown unknown, const std::vector<Direction>& directions) {
+  const Wrt wrt{unknown == Unknown::camera, unknown == Unknown::step, unknown == Unknown::transfer,
+                unknown == Unknown::volume};
+  const auto derivatives_at = [&](const Vec3d& offset, double stretch) {
+    LoadedScene stretched = renderer.loaded();
+    stretched.scene.render.step *= 1 + stretch;
+    Renderer beside(renderer.device(), stretched, Skipping::off);
+    std::vector<View> moved(views.begin(), views.end());
+    for (View& view : moved) view.camera = shifted(view.camera, offset);
+    const Derivative gradient = scene_gradient(beside, objective, moved, wrt, Differentiation::adjoint).by.at(unknown);
+    std::vector<double> each;
+    for (const Direction& direction : directions) each.push_back(direction.derivative(gradient));
+    return each;
+  };
+  constexpr double rounding = 0x1p-22;  // of the box's side
+  const PlacedVolume& volume = *renderer.loaded().volume;
+  const std::vector<double> middle = derivatives_at({}, 0);
+  std::vector<double> noise(directions.size());
+  double stretch = 2 * rounding;  // samples start on the box's face, so only the step moves them across it
+  for (const Vec3d& corner : volume.corners()) {
+    stretch = -stretch;
+    const std::vector<double> beside = derivatives_at((corner - renderer.grid_frame().center) * 2 * rounding, stretch);
+    for (std::size_t i = 0; i < noise.size(); ++i) noise[i] = std::max(noise[i], std::abs(beside[i] - middle[i]));
   }
-  return sides[0];
+  return noise;
 }
 
 }  // namespace
@@ -144,23 +186,30 @@ std::vector<DirectionCheck> check_derivative(Renderer& renderer, const CheckedOb
                                              std::span<const View> views, Unknown unknown,
                                              const Derivative& derivative) {
   PreciseLoss loss(renderer, objective, views, unknown);
-  std::vector<double> start = loss.start(derivative.values.size());
-  const double start_loss = loss.at(start);
-  // The step's derivative is a small sum of large terms, and a sample that a float puts across a cell's face shows in
-  // it.
-  const double floor = std::abs(start_loss) * (unknown == Unknown::step ? 1e-3 : 1e-7) + 1e-12;
-  const double longest = unknown == Unknown::volume ? 1e-4 : 1e-6;
+  const std::vector<double> start = loss.start(derivative.values.size());
+  std::vector<Direction> directions = directions_for(derivative, loss.reaches(start));
+  // So short that it straddles next to no kinks. Voxels are floats, and move by whole units in their last place.
+  const double step = unknown == Unknown::volume ? 1e-6 : 1e-9;
+  for (Direction& direction : directions) {
+    for (std::size_t i = 0; unknown == Unknown::volume && i < start.size(); ++i)
+      direction.along[i] = (static_cast<float>(start[i] + step * direction.along[i]) - start[i]) / step;
+  }
+  const auto loss_at = [&](const Direction& direction, double distance) {
+    std::vector<double> numbers = start;
+    for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] += distance * direction.along[i];
+    return loss.at(numbers);
+  };
 
-  std::mt19937 random(1);
-  std::vector<DirectionCheck> checks(start.size() == 1 ? 1 : 3);
-  for (DirectionCheck& check : checks) {
-    std::vector<double> direction = loss.reaches(start);
-    for (double& each : direction) each *= start.size() == 1 ? 1 : static_cast<double>(random()) * 0x1p-31 - 1;
-    // A ray that starts or stops to end early makes a small jump, which a shorter difference is likely to miss.
-    for (double h = longest; h > longest / 500; h /= 10) {
-      check = compare(loss, start, start_loss, direction, h, derivative, floor);
-      if (check.passes()) break;
-    }
+  const double middle = loss.at(start);
+  double floor = 1e-6 * std::abs(middle);  // what the differences of doubles, and the sums of floats, leave open
+  for (const Direction& direction : directions) floor = std::max(floor, 1e-6 * direction.size(derivative));
+  const std::vector<double> noise = rounding_noise(renderer, objective, views, unknown, directions);
+  std::vector<DirectionCheck> checks;
+  for (const Direction& direction : directions) {
+    const double rise = (loss_at(direction, step) - middle) / step, fall = (middle - loss_at(direction, -step)) / step;
+    const double size = direction.size(derivative), kink = std::abs(rise - fall) / 2;
+    checks.push_back({direction.column, direction.derivative(derivative), (rise + fall) / 2, size,
+                      0.005 * size + kink + 1.5 * noise[checks.size()] + floor});
   }
   return checks;
 }

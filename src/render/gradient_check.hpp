@@ -1,20 +1,25 @@
-// Holds a derivative against finite differences of the loss in double precision.
+// Holds a derivative against central differences of the loss in double precision. docs/derivatives.md has the method.
 #pragma once
+
+#include <optional>
 
 #include "render/scene_gradient.hpp"
 
 namespace diffdvr {
 
-/// Along one direction in parameter space.
+/// One comparison, along one direction in parameter space.
 struct DirectionCheck {
-  double derivative, difference;
-  double error, tolerance;
+  std::optional<int> column;  ///< whose numbers move; unset if all do
+  double derivative = 0, difference = 0;
+  double size = 0;  ///< of the derivative's terms, which the tolerance is 0.5% of, plus noise
+  double tolerance = 0;
 
-  bool passes() const { return error <= tolerance; }
+  bool passes() const { return std::abs(derivative - difference) <= tolerance; }
+  /// Whether it would fail a derivative that is off by 2%. Kinks and rounding can widen the tolerance beyond that.
+  bool is_sharp() const { return tolerance < 0.02 * size; }
 };
 
-/// Tries a few seeded random directions. Each number moves in proportion to itself, or for a density to its distance
-/// from 0 and 1, because the loss has kinks at empty space, where a difference says nothing.
+/// Along each column of the derivative, and along one random direction.
 std::vector<DirectionCheck> check_derivative(Renderer& renderer, const CheckedObjective& objective,
                                              std::span<const View> views, Unknown unknown,
                                              const Derivative& derivative);

@@ -23,6 +23,8 @@ Renderer::Renderer(Device& device, const LoadedScene& loaded, Skipping skipping)
   const double value_per_density = grid_.fetched_per_stored / loaded_.volume->scale;
   job_.shading = shading_view(settings().shading, frame_, value_per_density);
   job_.density_sign = value_per_density < 0 ? -1 : 1;
+  if (settings().projection_alpha.value_or(false))
+    job_.projection_distance = static_cast<float>(settings().projection_distance.value());
   set_transfer_function(loaded_.transfer_function());
   if (skipping == Skipping::on && settings().mode != Mode::mip) store_skip_map();
 }

@@ -58,6 +58,15 @@ void add_peaks(const TransferFunction& function, const TransferTable<double>& ta
   }
 }
 
+std::vector<double> baked_gradient(const TransferFunction& function, const TransferTable<double>& table,
+                                   std::span<const float> slots) {
+  std::vector<ByEntry> knots(table.baked_positions().size());
+  add_segments(table, slots, knots);
+  std::vector<Rgba<double>> d_sums(knots.size());
+  std::ranges::transform(knots, d_sums.begin(), &ByEntry::sample);
+  return bake_backward(read_peaks<double>(transfer_parameters(function)), table.baked_positions(), d_sums);
+}
+
 }  // namespace
 
 TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque) {
@@ -84,6 +93,7 @@ TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque)
 
 std::vector<double> transfer_gradient(const TransferFunction& function, const TransferTable<double>& table,
                                       const ValueMap& map, std::span<const float> slots) {
+  if (!table.baked_positions().empty()) return baked_gradient(function, table, slots);
   std::vector<ByEntry> entries(table.kind() == TransferKind::ramp ? 2 : function.entries.size());
   add_segments(table, slots, entries);
   if (function.type == Type::gaussian) add_peaks(function, table, slots, entries);

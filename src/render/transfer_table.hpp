@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/rgba.hpp"
+#include "render/baked_peaks.hpp"
 #include "render/numbers.hpp"
 #include "scene/placed_volume.hpp"
 
@@ -53,7 +54,7 @@ class TransferTable {
     if (type == preshaded) return;
     const std::vector<Knot> knots = read_knots(type, parameters, map);
     if (type == gaussian) {
-      lay_out_peaks(knots, parameters, map);
+      lay_out_gaussians(knots, parameters, map);
     } else if (type == linear) {
       lay_out_uneven(knots, map);
     } else if (type == identity || type == attenuation) {
@@ -66,6 +67,8 @@ class TransferTable {
   TransferKind kind() const { return kind_; }
   const std::vector<Segment>& segments() const { return segments_; }
   const std::vector<int>& bins() const { return bins_; }
+  /// Where the knots lie if Gaussians were baked into them; else empty.
+  const std::vector<double>& baked_positions() const { return baked_positions_; }
 
   template <class Number>
   std::vector<Rgba<Number>> rows() const {
@@ -78,7 +81,13 @@ class TransferTable {
   template <class Number>
   TransferView<Number> view(const Rgba<Number>* stored_rows, const int* stored_bins) const {
     using Plain = Unseeded<Number>;
-    return {kind_, count_, stored_rows, static_cast<Plain>(scale_), static_cast<Plain>(offset_), stored_bins};
+    return {kind_,
+            count_,
+            stored_rows,
+            static_cast<Plain>(scale_),
+            static_cast<Plain>(offset_),
+            stored_bins,
+            static_cast<float>(std::ssize(bins_) - 1)};
   }
 
  private:
@@ -148,7 +157,7 @@ class TransferTable {
 
   /// A bin's segment is never too late for a value whose coordinate was rounded into that bin.
   void fill_bins() {
-    constexpr int last_bin = TransferView<float>::last_bin;
+    const int last_bin = std::max(count_, 511);
     const double slack = 1e-6 * (1 + std::abs(offset_));
     int segment = 0;
     for (int bin = 0; bin <= last_bin; ++bin) {
@@ -158,10 +167,21 @@ class TransferTable {
     }
   }
 
-  void lay_out_peaks(const std::vector<Knot>& peaks, std::span<const Real> numbers, const ValueMap& map) {
+  void lay_out_gaussians(const std::vector<Knot>& centers, std::span<const Real> numbers, const ValueMap& map) {
+    const std::vector<Peak<Real>> peaks = read_peaks(numbers);
+    baked_positions_ = positions_to_bake(peaks);
+    if (baked_positions_.empty()) return lay_out_peaks(centers, peaks, map);
+    std::vector<Knot> knots;
+    for (const Rgba<Real>& sample : bake(peaks, baked_positions_)) {
+      knots.push_back({static_cast<int>(knots.size()), map(Real(baked_positions_[knots.size()])), sample});
+    }
+    lay_out_uneven(std::move(knots), map);
+  }
+
+  void lay_out_peaks(const std::vector<Knot>& centers, const std::vector<Peak<Real>>& peaks, const ValueMap& map) {
     kind_ = TransferKind::gaussians;
-    for (const Knot& peak : peaks) {
-      const Real width = numbers[peak.entry * parameters_per_entry(TransferFunction::Type::gaussian) + 5];
+    for (const Knot& peak : centers) {
+      const Real width = peaks[peak.entry].width;
       const Real sharpness = Real(std::sqrt(log2_e / 2) / std::abs(map.scale)) / width;
       rows_.insert(rows_.end(), {peak.sample, {peak.value, sharpness, Real(0), Real(0)}});
       ++count_;
@@ -174,6 +194,7 @@ class TransferTable {
   std::vector<Rgba<Real>> rows_;
   std::vector<Segment> segments_;
   std::vector<int> bins_;
+  std::vector<double> baked_positions_;
 };
 
 TransferTable<double> transfer_table(const TransferFunction& function, const ValueMap& map);

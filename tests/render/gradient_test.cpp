@@ -1,64 +1,11 @@
+// Derivatives against the twin's finite differences, and against known answers.
 #include <fmt/format.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
-#include <cmath>
-#include <numeric>
-
-#include "render/gradient_check.hpp"
-#include "render/on_device.hpp"
-#include "render/references.hpp"
-#include "render/scenes.hpp"
 #include "render/twin.hpp"
+#include "render/with_gradients.hpp"
 
 namespace diffdvr::test {
 namespace {
-
-constexpr Wrt all_but_volume{.camera = true, .step = true, .transfer = true};
-constexpr Wrt everything{.camera = true, .step = true, .transfer = true, .volume = true};
-
-class Derivatives : public OnDevice {
- protected:
-  /// The scene's camera, with a picture of another scene as its reference.
-  std::vector<View> views_of(const LoadedScene& loaded) {
-    return photograph(device(), random_scene(1001), {camera_view(loaded.scene)});
-  }
-
-  SceneGradient gradient_of(const LoadedScene& loaded, Wrt wrt, Differentiation mode = Differentiation::adjoint) {
-    return gradient_of(device(), loaded, views_of(loaded), wrt, mode);
-  }
-
-  static SceneGradient gradient_of(Device& on, const LoadedScene& loaded, const std::vector<View>& views, Wrt wrt,
-                                   Differentiation mode = Differentiation::adjoint) {
-    wrt.transfer = wrt.transfer && as_marched(loaded).volume->channels == 1;
-    Renderer renderer(on, differentiable_scene(loaded, wrt), wrt.skipping());
-    return scene_gradient(renderer, check_objective(objective_or_default(loaded.scene, views), loaded.scene, views),
-                          views, wrt, mode);
-  }
-
-  void expect_checks_pass(const LoadedScene& loaded, const std::string& label) {
-    const std::vector<View> views = views_of(loaded);
-    Renderer renderer(device(), differentiable_scene(loaded, {.volume = true}), Skipping::off);
-    const auto objective = check_objective(objective_or_default(loaded.scene, views), loaded.scene, views);
-    for (const auto& [unknown, derivative] : gradient_of(device(), loaded, views, everything).by) {
-      for (const DirectionCheck& check : check_derivative(renderer, objective, views, unknown, derivative)) {
-        EXPECT_TRUE(check.passes()) << label << ", unknown " << static_cast<int>(unknown) << ": " << check.derivative
-                                    << " against " << check.difference;
-      }
-    }
-  }
-};
-DIFFDVR_ON_EACH_DEVICE(Derivatives);
-
-double length(const std::vector<float>& values) {
-  return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0, std::plus(),
-                                      [](double a, double b) { return a * b; }));
-}
-
-double distance(std::vector<float> a, const std::vector<float>& b) {
-  std::ranges::transform(a, b, a.begin(), std::minus());
-  return length(a);
-}
 
 /// The central difference of the twin's squared error, as `change(twin, h)` moves it.
 float twin_difference(const Twin& twin, const Image& reference, const std::function<void(Twin&, double)>& change) {
@@ -106,46 +53,65 @@ std::vector<double*> camera_numbers(Camera& c) {
   return {&c.position.x, &c.position.y, &c.position.z, &c.target->x, &c.target->y, &c.target->z, &c.roll};
 }
 
-TEST_P(Derivatives, BothModesMatchEachOtherAndTheTwinsFiniteDifferences) {
-  for (unsigned seed = 0; seed < 36; ++seed) {
-    LoadedScene loaded = seed < 24 ? random_scene(seed) : random_lit_scene(seed);
+/// A camera with rigid parameters stays, and the volume moves the other way.
+void move_camera(Twin& twin, std::size_t parameter, double h) {
+  Camera& camera = twin.scene.camera;
+  if (!has_rigid_parameters(camera)) {
+    *camera_numbers(camera)[parameter] += h;
+    return;
+  }
+  const CameraFrame<double> frame = camera_frame(camera);
+  const Vec3d back = std::array{frame.right, frame.top, frame.front}[parameter % 3] * -h;
+  const auto turn = [&](const Vec3d& v) { return cross(back * radians_per_degree, v); };
+  Affine& map = twin.index_to_world;
+  map.origin = map.origin + (parameter < 3 ? turn(map.origin - frame.eye) : back);
+  for (Vec3d& axis : map.axes) axis = parameter < 3 ? axis + turn(axis) : axis;
+}
+
+void move(Twin& twin, Unknown unknown, std::size_t parameter, double h) {
+  if (unknown == Unknown::camera) move_camera(twin, parameter, h);
+  if (unknown == Unknown::step) twin.scene.render.step += h;
+  if (unknown != Unknown::transfer) return;
+  std::vector<double> numbers = transfer_parameters(*twin.scene.transfer_function);
+  numbers[parameter] += h;
+  twin.scene.transfer_function = with_parameters(*twin.scene.transfer_function, numbers);
+}
+
+class Derivatives : public WithGradients {
+ protected:
+  std::vector<View> views_without_kinks(const LoadedScene& loaded) {
+    std::vector<View> views = views_of(loaded);
+    set_reference(device(), views[0], without_kinks(reference_image(device(), views[0]), Twin(loaded)));
+    return views;
+  }
+
+  void expect_both_modes_to_match_the_twin(LoadedScene loaded) {
     loaded.scene.render.background.reset();
     const Twin twin(loaded);
-    std::vector<View> views = views_of(loaded);
-    const Image reference = without_kinks(reference_image(device(), views[0]), twin);
-    set_reference(device(), views[0], reference);
+    const std::vector<View> views = views_without_kinks(loaded);
+    const Image reference = reference_image(device(), views[0]);
     const SceneGradient adjoint = gradient_of(device(), loaded, views, all_but_volume);
     const SceneGradient forward = gradient_of(device(), loaded, views, all_but_volume, Differentiation::forward);
     for (const auto& [unknown, derivative] : adjoint.by) {
       std::vector<float> differences(derivative.values.size());
       for (std::size_t i = 0; i < differences.size(); ++i) {
-        differences[i] = twin_difference(twin, reference, [&, which = unknown](Twin& moved, double h) {
-          if (which == Unknown::camera) *camera_numbers(moved.scene.camera)[i] += h;
-          if (which == Unknown::step) moved.scene.render.step += h;
-          if (which != Unknown::transfer) return;
-          std::vector<double> numbers = transfer_parameters(*moved.scene.transfer_function);
-          numbers[i] += h;
-          moved.scene.transfer_function = with_parameters(*moved.scene.transfer_function, numbers);
-        });
+        differences[i] =
+            twin_difference(twin, reference, [&, which = unknown](Twin& moved, double h) { move(moved, which, i, h); });
       }
       const double tolerance = 1e-3 * length(differences) + (unknown == Unknown::step ? 1e-6 : 0);
-      SCOPED_TRACE(fmt::format("seed {}, unknown {}", seed, static_cast<int>(unknown)));
+      SCOPED_TRACE(fmt::format("unknown {}", static_cast<int>(unknown)));
       EXPECT_LE(distance(derivative.values, differences), tolerance);
       EXPECT_LE(distance(forward.by.at(unknown).values, differences), tolerance);
       EXPECT_LE(distance(forward.by.at(unknown).values, derivative.values), tolerance / 4);
     }
   }
-}
 
-TEST_P(Derivatives, VoxelsMatchTheTwinsFiniteDifferences) {
-  for (unsigned seed = 30; seed < 66; ++seed) {
-    LoadedScene loaded =
-        differentiable_scene(seed < 54 ? random_scene(seed) : random_lit_scene(seed), {.volume = true});
+  void expect_voxels_to_match_the_twin(const LoadedScene& any) {
+    LoadedScene loaded = differentiable_scene(any, {.volume = true});
     loaded.scene.render.background.reset();
     const Twin twin(loaded);
-    std::vector<View> views = views_of(loaded);
-    const Image reference = without_kinks(reference_image(device(), views[0]), twin);
-    set_reference(device(), views[0], reference);
+    const std::vector<View> views = views_without_kinks(loaded);
+    const Image reference = reference_image(device(), views[0]);
     const std::vector<float> found =
         gradient_of(device(), loaded, views, {.volume = true}).by.at(Unknown::volume).values;
     for (const double wave : {1.0, 2.3}) {
@@ -159,71 +125,72 @@ TEST_P(Derivatives, VoxelsMatchTheTwinsFiniteDifferences) {
       const float difference = twin_difference(twin, reference, [&](Twin& moved, double h) {
         for (std::size_t i = 0; i < terms.size(); ++i) moved.values[i] += h * direction(i);
       });
-      EXPECT_NEAR(std::accumulate(terms.begin(), terms.end(), 0.0), difference, 1e-3 * length(terms))
-          << "seed " << seed;
+      EXPECT_NEAR(std::accumulate(terms.begin(), terms.end(), 0.0), difference, 1e-3 * length(terms));
     }
   }
-}
+};
+DIFFDVR_ON_EACH_INSTRUCTION_SET(Derivatives);
 
-TEST_P(Derivatives, EveryTermPassesTheCheck) {
-  const std::vector<Objective> objectives{{.l1 = 1},
-                                          {.dssim = 1},
-                                          {.ncc = 1},
-                                          {.opacity_entropy = 1},
-                                          {.color_entropy = 1},
-                                          {.l2 = 1, .smoothness = 0.01},
-                                          {.l2 = 1, .total_variation = 0.1},
-                                          {1, 2, 3, 4, 5, 6}};
-  for (unsigned i = 0; i < objectives.size(); ++i) {
-    LoadedScene loaded = random_scene(3 + 4 * i);
-    loaded.scene.objective = objectives[i];
-    expect_checks_pass(loaded, fmt::format("objective {}", i));
+TEST_P(Derivatives, BothModesMatchEachOtherAndTheTwinsFiniteDifferences) {
+  for (unsigned seed = 0; seed < 36; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_both_modes_to_match_the_twin(seed < 24 ? random_scene(seed) : random_lit_scene(seed));
   }
 }
 
-TEST_P(Derivatives, FullLastStepAndNearestFilterPassTheCheck) {
-  for (unsigned seed = 60; seed < 68; ++seed) {
+TEST_P(Derivatives, VoxelsMatchTheTwinsFiniteDifferences) {
+  for (unsigned seed = 30; seed < 66; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_voxels_to_match_the_twin(seed < 54 ? random_scene(seed) : random_lit_scene(seed));
+  }
+}
+
+TEST_P(Derivatives, XraysAndTransmissionMatchTheTwin) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
     LoadedScene loaded = random_scene(seed);
-    loaded.scene.render.last_step = seed < 66 ? LastStep::full : LastStep::partial;
-    loaded.scene.volume.filter = seed >= 64 ? Filter::nearest : Filter::trilinear;
-    expect_checks_pass(loaded, fmt::format("seed {}", seed));
+    loaded.scene.render.mode = seed % 8 < 4 ? Mode::xray : Mode::transmission;
+    expect_both_modes_to_match_the_twin(loaded);
+    expect_voxels_to_match_the_twin(loaded);
   }
 }
 
-TEST_P(Derivatives, ShadedAndClippedScenesPassTheCheck) {
-  for (unsigned seed = 70; seed < 82; ++seed) {
-    LoadedScene loaded = random_lit_scene(seed);
-    loaded.scene.render.last_step = seed % 4 == 1 ? LastStep::full : LastStep::partial;
-    loaded.scene.volume.filter = seed % 5 == 1 ? Filter::nearest : Filter::trilinear;
-    expect_checks_pass(loaded, fmt::format("seed {}", seed));
+TEST_P(Derivatives, PinholeAndScannerCamerasMatchTheTwin) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    LoadedScene loaded = random_scene(seed);
+    loaded.scene.views = Views{.type = seed % 3 == 0 ? Views::Type::parallel_beam : Views::Type::cone_beam,
+                               .scanner = {.angles = {17.0 + 31 * seed},
+                                           .pixel_size = 0.06,
+                                           .source_distance = 2,
+                                           .detector_distance = 0.7,
+                                           .detector_offset = {0.05, -0.03},
+                                           .detector_tilt = 4,
+                                           .axis_offset = 0.02,
+                                           .clearance = 2}};
+    Camera& camera = loaded.scene.camera = view_cameras(loaded.scene).front();
+    if (seed % 3 == 1) {  // a plain pinhole, with skew and oblong pixels
+      camera.is_scanner = false;
+      camera.intrinsics[0] = camera.intrinsics[0] + Vec3d{5, 2, 0};
+    }
+    if (seed >= 6) loaded.scene.render.mode = Mode::xray;
+    expect_both_modes_to_match_the_twin(loaded);
+    expect_voxels_to_match_the_twin(loaded);
   }
 }
 
-TEST_P(Derivatives, TinyStepLongTableAndNearJumpLoseNoPrecision) {
-  LoadedScene fine = random_scene(2);
-  fine.scene.render.step = 0.002;
-  LoadedScene long_table = random_scene(1), steep = random_scene(6);
-  auto& texels = long_table.scene.transfer_function->entries;
-  for (std::size_t i = 0; texels.size() < 3000; ++i)
-    texels.push_back({{0.2, 0.5, 0.5 + std::sin(static_cast<double>(i) / 99) / 2}, 4});
-  auto& points = steep.scene.transfer_function->entries;
-  points.insert(points.end(), {{{1, 1, 1}, 0, 1.5}, {{}, 1e4, 1.5 + 1e-5}});
-  expect_checks_pass(long_table, "long table");
-  expect_checks_pass(steep, "near jump");
-  const auto adjoint = gradient_of(fine, {.transfer = true}),
-             forward = gradient_of(fine, {.transfer = true}, Differentiation::forward);
-  const auto& expected = forward.by.at(Unknown::transfer).values;
-  EXPECT_LE(distance(adjoint.by.at(Unknown::transfer).values, expected), 1e-3 * length(expected));
-}
-
-TEST_P(Derivatives, CheckFindsAWrongDerivative) {
-  const LoadedScene loaded = differentiable_scene(random_scene(2), everything);
-  const std::vector<View> views = views_of(loaded);
-  Renderer renderer(device(), loaded, Skipping::off);
-  for (auto [unknown, derivative] : gradient_of(loaded, everything).by) {
-    for (float& value : derivative.values) value *= 1.1F;
-    const auto checks = check_derivative(renderer, {{.l2 = 1}}, views, unknown, derivative);
-    EXPECT_FALSE(std::ranges::all_of(checks, &DirectionCheck::passes)) << static_cast<int>(unknown);
+TEST_P(Derivatives, BakedGaussiansHaveTheDerivativesOfTheirSum) {
+  // Peaks of no height change nothing, but that the function is baked.
+  LoadedScene summed = random_scene(3);
+  summed.scene.volume.preshade = false;
+  summed.scene.transfer_function = many_peaks(30);
+  LoadedScene baked = summed;
+  baked.scene.transfer_function->entries.resize(40, {.density = 0.5, .width = 1e-4});
+  const std::vector<float> expected = gradient_of(summed, {.transfer = true}).by.at(Unknown::transfer).values;
+  for (const Differentiation mode : {Differentiation::adjoint, Differentiation::forward}) {
+    std::vector<float> found = gradient_of(baked, {.transfer = true}, mode).by.at(Unknown::transfer).values;
+    found.resize(expected.size());
+    EXPECT_LE(distance(found, expected), 1e-3 * length(expected));
   }
 }
 
@@ -268,59 +235,6 @@ TEST_P(Derivatives, StayFiniteForAwkwardRays) {
         }
       }
     }
-  }
-}
-
-TEST_P(Derivatives, SumsHaveTheSameBitsInEveryRun) {
-  LoadedScene loaded = random_scene(7);
-  loaded.scene.render.width = loaded.scene.render.height = 150;
-  const SceneGradient first = gradient_of(loaded, everything);
-  for (const int threads : {1, 3, 7}) {
-    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-    const SceneGradient again = tbb::task_arena(threads).execute([&] { return gradient_of(loaded, everything); });
-    EXPECT_EQ(again.loss, first.loss);
-    for (const auto& [unknown, derivative] : first.by) EXPECT_EQ(again.by.at(unknown).values, derivative.values);
-  }
-}
-
-/// Counts what is allocated on another device, and takes few pixels at a time.
-class Watched final : public ForwardingDevice {
- public:
-  explicit Watched(Device& inner) : ForwardingDevice(inner), traits_(inner.traits()) { traits_.batch_pixels = 1; }
-
-  const Traits& traits() const override { return traits_; }
-  std::shared_ptr<void> allocate(std::size_t bytes) override {
-    allocated += bytes;
-    return ForwardingDevice::allocate(bytes);
-  }
-
-  std::size_t allocated = 0;
-
- private:
-  Traits traits_;
-};
-
-TEST_P(Derivatives, MemoryGrowsNeitherWithSamplesNorWithViews) {
-  const auto allocated = [&](double step, std::size_t view_count) {
-    LoadedScene loaded = random_scene(2);
-    loaded.scene.render.step = step;
-    Watched watched(device());
-    gradient_of(watched, loaded, std::vector(view_count, views_of(loaded)[0]), everything);
-    return watched.allocated;
-  };
-  EXPECT_EQ(allocated(0.05, 1), allocated(0.5, 1));
-  EXPECT_EQ(allocated(0.5, 10), allocated(0.5, 1));
-}
-
-TEST_P(Derivatives, BatchesAddUpToTheWhole) {
-  LoadedScene loaded = random_scene(10);
-  loaded.scene.views = Views{.count = 5};
-  const std::vector<View> views = photograph(device(), random_scene(1001), scene_views(loaded.scene));
-  Watched one_by_one(device());
-  const SceneGradient whole = gradient_of(device(), loaded, views, everything),
-                      parts = gradient_of(one_by_one, loaded, views, everything);
-  for (const auto& [unknown, derivative] : whole.by) {
-    EXPECT_LE(distance(parts.by.at(unknown).values, derivative.values), 1e-5 * length(derivative.values));
   }
 }
 

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 class Looks : public OnDevice {};
-DIFFDVR_ON_EACH_DEVICE(Looks);
+DIFFDVR_ON_EACH_INSTRUCTION_SET(Looks);
 
 /// An opaque grey ball of radius 0.3 about the origin, seen along -x with pixels of 0.02.
 Scene ball_scene() {
@@ -106,6 +106,10 @@ TEST_P(Looks, ShadedClippedAndMipImagesMatchTheTwin) {
   for (unsigned seed = 0; seed < 36; ++seed) {
     LoadedScene loaded = random_lit_scene(seed);
     if (seed >= 24) loaded.scene.render.mode = Mode::mip;
+    if (seed >= 30) {
+      loaded.scene.render.projection_alpha = true;
+      loaded.scene.render.projection_distance = 0.2;
+    }
     const Image image = render_image(device(), loaded);
     EXPECT_LE(largest_difference(image, Twin(loaded).image()), 2e-4) << seed;
     EXPECT_EQ(largest_difference(image, render_image(device(), loaded, Skipping::off)), 0) << seed;

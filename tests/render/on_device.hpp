@@ -2,20 +2,21 @@
 
 #include <gtest/gtest.h>
 
+#include <string>
+#include <vector>
+
 #include "render/devices.hpp"
 
 namespace diffdvr::test {
 
-/// A fixture that runs on the CPU and on the GPU, and skips with the reason where there is none.
-class OnDevice : public testing::TestWithParam<const char*> {
+/// "cpu", "cuda", and the name of each further instruction set that this CPU can run the kernels in.
+std::vector<std::string> devices_and_instruction_sets();
+
+/// A fixture that runs on each of those, and skips with the reason where there is no GPU.
+class OnDevice : public testing::TestWithParam<std::string> {
  protected:
-  void SetUp() override {
-    const DeviceChoice choice = parse_device(GetParam());
-    if (const CudaSurvey cuda = survey_cuda(); choice.kind == DeviceChoice::Kind::cuda && cuda.gpu_count == 0) {
-      GTEST_SKIP() << "no GPU: " << cuda.problem;
-    }
-    device_ = open_device(choice).device;
-  }
+  void SetUp() override;
+  void TearDown() override;
 
   Device& device() const { return *device_; }
 
@@ -25,6 +26,9 @@ class OnDevice : public testing::TestWithParam<const char*> {
 
 }  // namespace diffdvr::test
 
-#define DIFFDVR_ON_EACH_DEVICE(suite)                               \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "cuda"), \
-                           [](const auto& each) { return std::string(each.param); })
+#define DIFFDVR_ON_EACH_DEVICE(suite) \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "cuda"), [](const auto& each) { return each.param; })
+
+#define DIFFDVR_ON_EACH_INSTRUCTION_SET(suite)                                         \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(devices_and_instruction_sets()), \
+                           [](const auto& each) { return each.param; })

@@ -1,5 +1,3 @@
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -20,7 +18,7 @@ class Render : public OnDevice {
  protected:
   Image image_of(const Scene& scene, Volume volume) { return render_image(device(), load(scene, std::move(volume))); }
 };
-DIFFDVR_ON_EACH_DEVICE(Render);
+DIFFDVR_ON_EACH_INSTRUCTION_SET(Render);
 
 /// The unit cube, filling an orthographic image.
 Scene cube_scene(double yaw = 0, double pitch = 0) {
@@ -186,6 +184,24 @@ TEST_P(Render, DataUnitsAndLongTablesGiveTheSamePicture) {
   EXPECT_LT(largest_difference(render_image(device(), changed), render_image(device(), plain)), 1e-5);
 }
 
+TEST_P(Render, ThousandsOfGaussiansAreBakedAndLookTheSame) {
+  LoadedScene loaded = random_scene(3);
+  loaded.scene.volume.preshade = false;
+  loaded.scene.render.width = loaded.scene.render.height = 9;
+  loaded.scene.transfer_function = many_peaks(2000);
+  EXPECT_EQ(Renderer(device(), loaded).table().kind(), TransferKind::uneven_table);
+  const Image image = render_image(device(), loaded);
+  EXPECT_GT(std::ranges::max(image.pixels), 0.3);
+  EXPECT_LT(largest_difference(image, Twin(loaded).image()), 1.3e-4);
+  EXPECT_EQ(largest_difference(image, render_image(device(), loaded, Skipping::off)), 0);
+}
+
+TEST(Baking, LeavesPeaksAloneThatWouldTakeTooManyKnots) {
+  TransferFunction function = many_peaks(40);
+  function.entries[7].width = 1e-30;
+  EXPECT_EQ(transfer_table(function, {}).kind(), TransferKind::gaussians);
+}
+
 TEST_P(Render, ViewsOfOneLaunchEqualSingleOnes) {
   LoadedScene loaded = random_scene(1);
   loaded.scene.views = Views{.count = 7};
@@ -203,20 +219,6 @@ TEST_P(Render, FarCameraLosesNoPrecision) {
   LoadedScene loaded = random_scene(5);
   loaded.scene.camera = {.yaw = 20, .pitch = 30, .distance = 1e5, .center = Vec3d{}, .fov = 7e-4};
   EXPECT_LT(largest_difference(render_image(device(), loaded), Twin(loaded).image()), 3e-5);
-}
-
-TEST(InstructionSets, EachMatchesThePlainTwin) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(target);
-    const auto cpu = open_cpu();
-    for (unsigned seed = 0; seed < 24; ++seed) {
-      const LoadedScene loaded = random_scene(seed);
-      EXPECT_LT(largest_difference(render_image(*cpu, loaded), Twin(loaded).image()), 3e-5) << cpu->traits().name;
-    }
-  }
-  hwy::SetSupportedTargetsForTest(0);
-  hwy::GetChosenTarget().DeInit();
 }
 
 TEST(Limits, RayWithTooManySamplesIsRefused) {

@@ -129,6 +129,16 @@ LoadedScene random_lit_scene(unsigned seed) {
   return loaded;
 }
 
+TransferFunction many_peaks(int count) {
+  Dice dice(count);
+  TransferFunction function{.type = TransferFunction::Type::gaussian};
+  for (int i = 0; i < count; ++i) {
+    const double width = std::exp(dice.between(-6, -3.5)), height = 0.2 / (count * width);
+    function.entries.push_back({dice.vector(0, height), 20 * height, dice.between(0.3, 1), width});
+  }
+  return function;
+}
+
 double largest_difference(const Image& a, const Image& b) {
   if (a.width != b.width || a.height != b.height) return std::numeric_limits<double>::infinity();
   double largest = 0;

@@ -22,6 +22,9 @@ LoadedScene random_scene(unsigned seed);
 /// The same, shaded in some way and cut by up to two planes.
 LoadedScene random_lit_scene(unsigned seed);
 
+/// Wide and narrow Gaussians above a density of 0.3, which add up to about as much however many they are.
+TransferFunction many_peaks(int count);
+
 double largest_difference(const Image& a, const Image& b);
 
 }  // namespace diffdvr::test

@@ -135,6 +135,16 @@ WorldRay camera_ray(const Camera& camera, double sx, double sy) {
   return {eye, unit(front + offset * std::tan(camera.fov * radians_per_degree / 2))};
 }
 
+/// As in OpenCV: (column, row, 1) is a multiple of K (R x + t).
+WorldRay pinhole_ray(const Camera& camera, double column, double row) {
+  const auto& k = camera.intrinsics;
+  const double y = (row - k[1].z) / k[1].y, x = (column - k[0].z - k[0].y * y) / k[0].x;
+  const auto to_world = [&](const Vec3d& v) {
+    return camera.rotation[0] * v.x + camera.rotation[1] * v.y + camera.rotation[2] * v.z;
+  };
+  return {-to_world(camera.translation), unit(to_world({x, y, 1}))};
+}
+
 Color trace(const Twin& twin, const WorldRay& ray) {
   const RenderSettings& settings = twin.scene.render;
   const Affine to_index = twin.index_to_world.inverse();
@@ -159,9 +169,20 @@ Color trace(const Twin& twin, const WorldRay& ray) {
     for (int i = 0; enter + i * step <= leave; ++i)
       greatest = std::max(greatest, density_at(twin, origin + direction * (enter + i * step)));
     const Color color = shade(*twin.scene.transfer_function, greatest);
-    return {color[0], color[1], color[2], 1};
+    const double alpha = settings.projection_distance ? -std::expm1(-color[3] * *settings.projection_distance) : 1;
+    add(pixel, {color[0], color[1], color[2], 1}, alpha);
+    transmittance = 1 - alpha;
   }
-  for (int i = 0; enter + i * step <= leave && transmittance >= 1e-5; ++i) {
+  if (is_xray(settings.mode)) {
+    double depth = 0;
+    for (int i = 0; enter + i * step < leave; ++i) {
+      const double t = enter + i * step;
+      depth += sample(twin, origin + direction * t)[3] * std::min(step, leave - t);
+    }
+    const double grey = settings.mode == Mode::xray ? depth : std::exp(-depth);
+    return {grey, grey, grey, 1};
+  }
+  for (int i = 0; settings.mode == Mode::composite && enter + i * step <= leave && transmittance >= 1e-5; ++i) {
     const double t = enter + i * step;
     Color color = sample(twin, origin + direction * t);
     if (settings.shading.is_on)
@@ -191,7 +212,9 @@ std::vector<Color> Twin::pixels() const {
   for (int row = 0; row < height; ++row) {
     for (int column = 0; column < width; ++column) {
       const double sx = ((2 * column + 1) / width - 1) * width / height, sy = 1 - (2 * row + 1) / height;
-      all.push_back(trace(*this, camera_ray(scene.camera, sx, sy)));
+      const bool is_pinhole = scene.camera.type == Camera::Type::pinhole;
+      all.push_back(
+          trace(*this, is_pinhole ? pinhole_ray(scene.camera, column, row) : camera_ray(scene.camera, sx, sy)));
     }
   }
   return all;
