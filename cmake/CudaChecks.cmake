@@ -39,7 +39,7 @@ function(diffdvr_check_headers version compiler)
 endfunction()
 
 # Sets `result` to why there can be no code for a GPU, with the cure, or to nothing if it is not too old. `supported`
-# lists what nvcc compiles for, oldest first. src/render/cuda_advice.cpp has the same limits.
+# lists what nvcc compiles for, oldest first. src/device/cuda/cuda_advice.cpp has the same limits.
 function(diffdvr_why_too_old result architecture supported)
   list(GET supported 0 oldest)
   set(reason "")

@@ -2,7 +2,7 @@
 add_library(diffdvr_kernels INTERFACE)
 target_include_directories(diffdvr_kernels INTERFACE "${PROJECT_SOURCE_DIR}")
 
-add_library(diffdvr_cpu_kernels STATIC cpu/adjoint.cpp cpu/held.cpp cpu/render.cpp)
+add_library(diffdvr_cpu_kernels STATIC cpu/grid_adjoint.cpp cpu/grid_held.cpp cpu/grid_render.cpp)
 target_link_libraries(diffdvr_cpu_kernels PUBLIC diffdvr_kernels PRIVATE hwy::hwy)
 # SVE's vectors cannot be members of a struct; the other instruction sets left out would only lengthen the build.
 target_compile_definitions(diffdvr_cpu_kernels PRIVATE
@@ -14,6 +14,7 @@ target_compile_options(diffdvr_cpu_kernels PRIVATE "$<$<CXX_COMPILER_ID:Clang,Ap
 
 if(DIFFDVR_HAS_CUDA)
   add_library(diffdvr_cuda_kernels STATIC
-    cuda/arrays.cu cuda/pack.cu cuda/ray_adjoint.cu cuda/render.cu cuda/transfer_adjoint.cu cuda/voxel_adjoint.cu)
+    cuda/arrays.cu cuda/grid_ray_adjoint.cu cuda/grid_render.cu cuda/grid_transfer_adjoint.cu cuda/grid_voxel_adjoint.cu
+    cuda/pack.cu)
   target_link_libraries(diffdvr_cuda_kernels PUBLIC diffdvr_kernels CUDA::cudart_static)
 endif()

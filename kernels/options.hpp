@@ -10,7 +10,7 @@ enum class Blending : std::uint8_t { beer_lambert, alpha };
 enum class Mode : std::uint8_t { composite, xray, transmission, mip };
 enum class LastStep : std::uint8_t { partial, full };
 
-inline constexpr int most_clip_planes = 8;
+inline constexpr int max_clip_planes = 8;
 
 constexpr bool is_xray(Mode mode) { return mode == Mode::xray || mode == Mode::transmission; }
 

@@ -3,17 +3,17 @@
 
 #include <variant>
 
-#include "kernels/adjoint_job.hpp"
 #include "kernels/arrays/chain.hpp"
 #include "kernels/arrays/density_choice.hpp"
 #include "kernels/arrays/image_loss.hpp"
 #include "kernels/arrays/volume_step.hpp"
+#include "kernels/march/adjoint_job.hpp"
 
 namespace diffdvr {
 
 /// Marches rays, tile by tile.
 using RayTask = std::variant<RenderJob<float>, RenderJob<Seeded>, HeldRenderJob, RayAdjointJob, TransferAdjointJob,
-                             VoxelAdjointJob>;
+                             FieldAdjointJob>;
 
 /// Works through an array. The device calls `task(index)` for each index below `task.count()`, in any order.
 ///
@@ -23,8 +23,8 @@ using RayTask = std::variant<RenderJob<float>, RenderJob<Seeded>, HeldRenderJob,
 using ArrayTask =
     std::variant<PixelSums<float>, PixelSums<double>, PaletteTotals<float>, PaletteTotals<double>, PaletteShares<float>,
                  PaletteShares<double>, SsimRows<float>, SsimRows<double>, SsimWindows<float>, SsimWindows<double>,
-                 SsimSpread, ViewLosses, PixelGradients, ViewGradients, TangentSums, CollectSums, PriorSum,
-                 PriorGradient, BinPixels, VolumeStep, ChooseDensities, SpreadDensities>;
+                 SsimSpread, ViewLosses, PixelGradients, BackgroundBackward, GreatestValue, ViewGradients, TangentSums,
+                 CollectSums, PriorSum, PriorGradient, BinPixels, VolumeStep, ChooseDensities, SpreadDensities>;
 
 template <class Task>
 concept Summing = requires { Task::width; };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/arrays/prior.hpp"
-#include "kernels/rgba.hpp"
+#include "kernels/math/rgba.hpp"
 
 namespace diffdvr {
 

@@ -1,10 +1,10 @@
 // The image terms of the loss, and their derivative by each pixel.
 #pragma once
 
-#include <atomic>
-
 #include "kernels/arrays/palette.hpp"
+#include "kernels/arrays/pixel_gradient.hpp"
 #include "kernels/arrays/ssim.hpp"
+#include "kernels/options.hpp"
 
 namespace diffdvr {
 
@@ -49,10 +49,10 @@ struct PixelSums {
 struct ViewLoss {
   double loss;
   double squared_error;  ///< the mean
-  float by_absolute, by_squared, by_similarity;
-  float mean_x, mean_y, by_x, by_y;  ///< the correlation's derivative is by_x (x - mean_x) + by_y (y - mean_y)
-  float by_log_alpha, mean_log_alpha, by_empty_alpha;
-  float by_palette_entropy;
+  float d_absolute, d_squared, d_similarity;
+  float mean_x, mean_y, d_x, d_y;  ///< the correlation's derivative is d_x (x - mean_x) + d_y (y - mean_y)
+  float d_log_alpha, mean_log_alpha, d_empty_alpha;
+  float d_palette_entropy;
 };
 
 struct ViewLosses {
@@ -72,13 +72,13 @@ struct ViewLosses {
     if (weights.ncc != 0) add_correlation(sum, result);
     if (weights.opacity_entropy != 0 && !(sum[PixelSum::alpha] <= 0) && area > 1) add_opacity_entropy(sum, result);
     if (weights.dssim != 0 && ssim_sums[2 * view + 1] > 0) {
-      result.by_similarity = static_cast<float>(-weights.dssim / 2 / ssim_sums[2 * view + 1]);
+      result.d_similarity = static_cast<float>(-weights.dssim / 2 / ssim_sums[2 * view + 1]);
       result.loss += weights.dssim * (1 - ssim_sums[2 * view] / ssim_sums[2 * view + 1]) / 2;
     }
     if (weights.color_entropy != 0) {
       const double per_bit = -weights.color_entropy / std::log2(static_cast<double>(palette_size));
       result.loss += per_bit * palette_entropy(palette_shares + view * palette_size, palette_size, area);
-      result.by_palette_entropy = static_cast<float>(per_bit / area);
+      result.d_palette_entropy = static_cast<float>(per_bit / area);
     }
     losses[view] = result;
   }
@@ -87,8 +87,8 @@ struct ViewLosses {
     const double values = 4 * sum[PixelSum::kept];
     result.squared_error = sum[PixelSum::squared] / values;
     result.loss += weights.l1 * sum[PixelSum::absolute] / values + weights.l2 * result.squared_error;
-    result.by_absolute = static_cast<float>(weights.l1 / values);
-    result.by_squared = static_cast<float>(weights.l2 / values);
+    result.d_absolute = static_cast<float>(weights.l1 / values);
+    result.d_squared = static_cast<float>(weights.l2 / values);
   }
 
   DVR_INLINE void add_correlation(const double* sum, ViewLoss& result) const {
@@ -103,8 +103,8 @@ struct ViewLosses {
     result.loss -= weights.ncc * correlation;
     result.mean_x = static_cast<float>(x);
     result.mean_y = static_cast<float>(y);
-    result.by_x = static_cast<float>(weights.ncc * correlation / spread_x);
-    result.by_y = static_cast<float>(-weights.ncc * per_product);
+    result.d_x = static_cast<float>(weights.ncc * correlation / spread_x);
+    result.d_y = static_cast<float>(-weights.ncc * per_product);
   }
 
   DVR_INLINE void add_opacity_entropy(const double* sum, ViewLoss& result) const {
@@ -112,33 +112,20 @@ struct ViewLosses {
     const double per_bit = -weights.opacity_entropy / std::log2(area), bits = std::log2(total) - mean_log;
     result.loss += per_bit * bits;
     result.mean_log_alpha = static_cast<float>(mean_log);
-    result.by_log_alpha = static_cast<float>(-per_bit / total);
-    result.by_empty_alpha = static_cast<float>(per_bit * (log2_e - bits) / total);  // p log p has no slope at 0
+    result.d_log_alpha = static_cast<float>(-per_bit / total);
+    result.d_empty_alpha = static_cast<float>(per_bit * (log2_e - bits) / total);  // p log p has no slope at 0
   }
 };
-
-/// Raises `largest` to `magnitude`.
-DVR_INLINE void raise_to(float* largest, float magnitude) {
-#ifdef __CUDA_ARCH__
-  if (magnitude > *largest) atomicMax(reinterpret_cast<int*>(largest), __float_as_int(magnitude));
-#else
-  const std::atomic_ref shared(*largest);
-  for (float seen = shared.load(std::memory_order_relaxed); magnitude > seen;) {
-    if (shared.compare_exchange_weak(seen, magnitude, std::memory_order_relaxed)) return;
-  }
-#endif
-}
 
 /// The derivative of each view's loss by its bare pixels.
 struct PixelGradients {
   ImagePairs<float> images;
   const ViewLoss* losses;
-  const Rgba<ByMoments>* ssim_by_rows;
+  const Rgba<MomentGradient>* d_ssim_rows;
   Palette palette;
   const float* palette_totals;
   const double* palette_shares;
-  Rgba<float>* by_pixels;
-  float* largest;  ///< zero at first
+  PixelGradient result;
 
   DVR_INLINE std::int64_t count() const { return images.view_count * images.area(); }
 
@@ -146,36 +133,35 @@ struct PixelGradients {
     const std::int64_t view = index / images.area(), pixel = index - view * images.area();
     const ViewLoss& loss = losses[view];
     const Rgba<float> bare = images.pixels[index];
-    Rgba<float> by = images.references == nullptr ? Rgba<float>{} : by_shown(loss, view, pixel);
-    by.a -= dot(by, images.background);
-    if (loss.by_log_alpha != 0) {
-      by.a += bare.a > 0 ? loss.by_log_alpha * (std::log2(bare.a) - loss.mean_log_alpha) : loss.by_empty_alpha;
+    Rgba<float> d_pixel =
+        images.references == nullptr ? Rgba<float>{} : over_backward(d_shown(loss, view, pixel), images.background);
+    if (loss.d_log_alpha != 0) {
+      d_pixel.a += bare.a > 0 ? loss.d_log_alpha * (std::log2(bare.a) - loss.mean_log_alpha) : loss.d_empty_alpha;
     }
-    if (loss.by_palette_entropy != 0) {
-      const Rgba<float> by_color =
-          palette_entropy_by_pixel(palette, palette_shares + view * palette.size, static_cast<double>(images.area()),
+    if (loss.d_palette_entropy != 0) {
+      const Rgba<float> d_color =
+          palette_entropy_backward(palette, palette_shares + view * palette.size, static_cast<double>(images.area()),
                                    bare, palette_totals[index]);
-      by = mul_add(loss.by_palette_entropy, by_color, by);
+      d_pixel = mul_add(loss.d_palette_entropy, d_color, d_pixel);
     }
-    by_pixels[index] = by;
-    raise_to(largest, max(max(abs(by.r), abs(by.g)), max(abs(by.b), abs(by.a))));
+    result.store(index, d_pixel);
   }
 
-  DVR_INLINE Rgba<float> by_shown(const ViewLoss& loss, std::int64_t view, std::int64_t pixel) const {
+  DVR_INLINE Rgba<float> d_shown(const ViewLoss& loss, std::int64_t view, std::int64_t pixel) const {
     const Rgba<float> shown = images.shown(view, pixel), wanted = images.wanted(view, pixel);
     if (!is_kept(wanted)) return {};
-    const auto by_difference = [&](float x, float y) {
-      return (x > y ? loss.by_absolute : x < y ? -loss.by_absolute : 0) + 2 * loss.by_squared * (x - y);
+    const auto d_difference = [&](float x, float y) {
+      return (x > y ? loss.d_absolute : x < y ? -loss.d_absolute : 0) + 2 * loss.d_squared * (x - y);
     };
-    const auto by_correlation = [&](float x, float y) {
-      return loss.by_x * (x - loss.mean_x) + loss.by_y * (y - loss.mean_y);
+    const auto d_correlation = [&](float x, float y) {
+      return loss.d_x * (x - loss.mean_x) + loss.d_y * (y - loss.mean_y);
     };
-    Rgba<float> correlation = each_channel(by_correlation, shown, wanted);
+    Rgba<float> correlation = each_channel(d_correlation, shown, wanted);
     correlation.a = 0;
-    const Rgba<float> by = each_channel(by_difference, shown, wanted) + correlation;
-    if (loss.by_similarity == 0) return by;
-    const Rgba<ByMoments>* by_rows = ssim_by_rows + view * images.area() + pixel;
-    return mul_add(loss.by_similarity, ssim_by_pixel(by_rows, pixel % images.width, shown, wanted), by);
+    const Rgba<float> sum = each_channel(d_difference, shown, wanted) + correlation;
+    if (loss.d_similarity == 0) return sum;
+    const Rgba<MomentGradient>* d_rows = d_ssim_rows + view * images.area() + pixel;
+    return mul_add(loss.d_similarity, ssim_backward(d_rows, pixel % images.width, shown, wanted), sum);
   }
 };
 

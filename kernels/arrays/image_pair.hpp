@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/rgba.hpp"
+#include "kernels/math/rgba.hpp"
 
 namespace diffdvr {
 

@@ -62,18 +62,18 @@ DVR_INLINE double palette_entropy(const double* shares, int size, double area) {
 }
 
 /// The derivative of that entropy by one pixel, times the area.
-DVR_INLINE Rgba<float> palette_entropy_by_pixel(const Palette& palette, const double* shares, double area,
+DVR_INLINE Rgba<float> palette_entropy_backward(const Palette& palette, const double* shares, double area,
                                                 const Rgba<float>& pixel, float total) {
-  // The shares sum to a constant, so only the differences among their worths matter.
-  const auto worth = [&](int entry) { return -std::log2(max(static_cast<float>(shares[entry] / area), 1e-30F)); };
+  // The shares sum to a constant, so only the differences among their derivatives matter.
+  const auto d_share = [&](int entry) { return -std::log2(max(static_cast<float>(shares[entry] / area), 1e-30F)); };
   const auto share = [&](int entry) { return std::exp(-palette.distance(pixel, entry)) / total; };
-  float mean_worth = 0;
-  for (int entry = 0; entry < palette.size; ++entry) mean_worth += share(entry) * worth(entry);
+  float mean = 0;
+  for (int entry = 0; entry < palette.size; ++entry) mean += share(entry) * d_share(entry);
   Rgba<float> sum{};
   for (int entry = 0; entry < palette.size; ++entry) {
     const float distance = palette.distance(pixel, entry);
     if (distance > 0)
-      sum = mul_add(share(entry) * (worth(entry) - mean_worth) / distance, palette.colors[entry] - pixel, sum);
+      sum = mul_add(share(entry) * (d_share(entry) - mean) / distance, palette.colors[entry] - pixel, sum);
   }
   return {sum.r, sum.g, sum.b, 0};
 }

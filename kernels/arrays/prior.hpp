@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/lanes.hpp"
+#include "kernels/math/lanes.hpp"
 
 namespace diffdvr {
 

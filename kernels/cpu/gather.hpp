@@ -13,7 +13,7 @@
 #include <cstring>
 
 #include "kernels/cpu/packet.hpp"
-#include "kernels/grid.hpp"
+#include "kernels/fields/cell.hpp"
 
 DVR_KERNELS_BEGIN
 

@@ -1,4 +1,5 @@
-// The medium that a job names, on the CPU.
+// The medium that a job makes of a field, on the CPU. A choice made once for a packet's sample costs a CPU next to
+// nothing, so one general path serves all jobs that are not shaded, and one the rest.
 #if defined(DIFFDVR_KERNELS_CPU_MEDIUM_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef DIFFDVR_KERNELS_CPU_MEDIUM_HPP
 #undef DIFFDVR_KERNELS_CPU_MEDIUM_HPP
@@ -6,29 +7,24 @@
 #define DIFFDVR_KERNELS_CPU_MEDIUM_HPP
 #endif
 
-#include "kernels/march.hpp"
+#include "kernels/march/march.hpp"
+#include "kernels/march/tile.hpp"
 
 DVR_KERNELS_BEGIN
 
-template <bool Shaded, class Number>
-DVR_INLINE Medium<AnyPlainGrid, AnyTransfer<Number>, Shaded> density_medium(const RenderJob<Number>& job) {
-  return {{job.grid}, {job.transfer}, job.grid.filter, job.march.optics};
+template <bool Shaded, class Number, class AnyField>
+DVR_INLINE auto medium_of(const RenderJob<Number>& job, const AnyField& field) {
+  using Transfer = std::conditional_t<ColorField<AnyField, float>, Preshaded<Number>, AnyTransfer<Number>>;
+  return Medium<AnyField, Transfer, Shaded>{field, {job.transfer}, job.march.optics};
 }
 
-/// Calls `action` with the medium of a job on densities. A choice made once a packet's sample costs a CPU next to
-/// nothing, so one general path serves all that are not shaded, and one the rest.
-template <class Number, class Action>
-DVR_INLINE void with_density_medium(const RenderJob<Number>& job, Action action) {
-  if (job.is_shaded()) return action(density_medium<true>(job));
-  action(density_medium<false>(job));
-}
-
-/// The same for any job.
-template <class Number, class Action>
-DVR_INLINE void with_medium(const RenderJob<Number>& job, Action action) {
-  if (job.grid.layout != GridLayout::rgba) return with_density_medium(job, action);
-  action(
-      Medium<PlainGrid<Rgba<float>>, Preshaded<Number>>{{job.grid}, {job.transfer}, job.grid.filter, job.march.optics});
+/// Calls `Kernel::run(job, medium, tile)`.
+template <class Kernel, class Job, Field<float> AnyField>
+void run_on_medium(const Job& job, const AnyField& field, const Tile& tile) {
+  if constexpr (ShadableField<AnyField, float>) {
+    if (job.is_shaded()) return Kernel::run(job, medium_of<true>(job, field), tile);
+  }
+  Kernel::run(job, medium_of<false>(job, field), tile);
 }
 
 DVR_KERNELS_END

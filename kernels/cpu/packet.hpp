@@ -1,4 +1,4 @@
-// The CPU's lane type: a Highway vector of rays, with the operations of kernels/lanes.hpp.
+// The CPU's lane type: a Highway vector of rays, with the operations of kernels/math/lanes.hpp.
 #if defined(DIFFDVR_KERNELS_CPU_PACKET_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef DIFFDVR_KERNELS_CPU_PACKET_HPP
 #undef DIFFDVR_KERNELS_CPU_PACKET_HPP
@@ -12,7 +12,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kernels/lanes.hpp"
+#include "kernels/math/lanes.hpp"
 
 DVR_KERNELS_BEGIN
 

@@ -9,8 +9,7 @@
 #include <cstdint>
 
 #include "kernels/cpu/gather.hpp"
-#include "kernels/cpu/medium.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/march/tile.hpp"
 
 DVR_KERNELS_BEGIN
 

@@ -1,3 +1,4 @@
+// Launching the tasks that work through an array, on the GPU.
 #pragma once
 
 #include <cstddef>

@@ -29,11 +29,11 @@ void pack_faces(const GridView& voxels, std::uint64_t surface) {
   }
 }
 
-bool has_kernels() {
+cudaError_t load_kernels() {
   cudaFuncAttributes attributes{};
-  const bool found = cudaFuncGetAttributes(&attributes, pack_kernel<std::uint8_t, uchar4>) == cudaSuccess;
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, pack_kernel<std::uint8_t, uchar4>);
   cudaGetLastError();
-  return found;
+  return status;
 }
 
 }  // namespace diffdvr::cuda

@@ -5,19 +5,19 @@
 
 #include <cstdint>
 
-#include "kernels/job.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/march/job.hpp"
+#include "kernels/march/tile.hpp"
 
 namespace diffdvr::cuda {
 
 inline constexpr int tile_threads = Tile::side * Tile::side;
 
 /// Queues a block for each tile of the job.
-template <class Job>
-void launch_tiles(void (*kernel)(Job), int shared_bytes, const Job& job) {
+template <class Job, class View>
+void launch_tiles(void (*kernel)(Job, View), int shared_bytes, const Job& job, const View& view) {
   if (shared_bytes > 32 << 10) cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   const dim3 blocks(tiles_along(job.width), tiles_along(job.height), job.view_count);
-  kernel<<<blocks, tile_threads, shared_bytes>>>(job);
+  kernel<<<blocks, tile_threads, shared_bytes>>>(job, view);
 }
 
 /// A place in the memory that `launch_tiles` set aside.

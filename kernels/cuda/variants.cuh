@@ -1,15 +1,25 @@
-// Which kernel serves a job: one of its own for each hot combination, and a general one for the rest.
+// Which compiled kernel serves a job: one of its own for a hot combination, and a general one for the rest.
+//
+// A variant tells whether it `serves` a job, and makes the job's medium on the GPU.
 #pragma once
 
-#include "kernels/cuda/texture_grid.cuh"
 #include "kernels/cuda/tile_threads.cuh"
-#include "kernels/march.hpp"
+#include "kernels/march/march.hpp"
 
 namespace diffdvr::cuda {
 
-/// Trilinear, with the transfer function at the start of the block's shared memory.
-template <class Grid, class Transfer, Optics Kept, bool Shaded = false>
+/// With the transfer function at the start of the block's shared memory.
+template <class FieldType, template <class> class Transfer, Optics Kept = Optics::beer_lambert, bool Shaded = false>
 struct Hot {
+  using AnyField = FieldType;
+  using View = typename AnyField::View;
+  static constexpr int max_rows = 1500;  ///< 23 KiB: more would crowd out other blocks, and the texture cache
+
+  static bool serves(const RenderJob<float>& job, const View& view) {
+    return AnyField::serves(view) && Transfer<float>::serves(job.transfer.kind) && job.march.optics == Kept &&
+           job.is_shaded() == Shaded && job.transfer.row_count() <= max_rows;
+  }
+
   DVR_INLINE static int bin_count(const TransferView<float>& transfer) {
     return transfer.kind == TransferKind::uneven_table ? static_cast<int>(transfer.last_bin) + 1 : 0;
   }
@@ -19,7 +29,8 @@ struct Hot {
   }
 
   /// The whole block calls this.
-  __device__ __forceinline__ static Medium<Grid, Transfer, Shaded> medium(const RenderJob<float>& job) {
+  __device__ __forceinline__ static Medium<AnyField, Transfer<float>, Shaded> medium(const RenderJob<float>& job,
+                                                                                     const View& view) {
     TransferView<float> transfer = job.transfer;
     Rgba<float>* rows = shared_memory<Rgba<float>>(0);
     int* bins = reinterpret_cast<int*>(rows + transfer.row_count());
@@ -28,73 +39,47 @@ struct Hot {
     __syncthreads();
     transfer.rows = rows;
     transfer.bins = bins;
-    return {{job.grid}, {transfer}, Filter::trilinear, Kept};
+    return {{view}, {transfer}, Kept};
   }
 };
 
-template <class Grid, template <class> class Transfer, bool Shaded = false>
+template <class FieldType, template <class> class Transfer, bool Shaded = false>
 struct General {
+  using AnyField = FieldType;
+  using View = typename AnyField::View;
+
+  template <class Number>
+  static bool serves(const RenderJob<Number>& job, const View& view) {
+    return AnyField::serves(view) && job.is_shaded() == Shaded;
+  }
+
   template <class Number>
   DVR_INLINE static int shared_bytes(const TransferView<Number>& /*transfer*/) {
     return 0;
   }
 
   template <class Number>
-  __device__ __forceinline__ static Medium<Grid, Transfer<Number>, Shaded> medium(const RenderJob<Number>& job) {
-    return {{job.grid}, {job.transfer}, job.grid.filter, job.march.optics};
+  __device__ __forceinline__ static Medium<AnyField, Transfer<Number>, Shaded> medium(const RenderJob<Number>& job,
+                                                                                      const View& view) {
+    return {{view}, {job.transfer}, job.march.optics};
   }
 };
 
-/// Calls `launch` with a value of the variant's type, for a job on densities.
-template <class Number, class Launch>
-void with_general_densities(const RenderJob<Number>& job, Launch launch) {
-  if (job.is_shaded()) return launch(General<AnyGrid, AnyTransfer, true>());
-  launch(General<AnyGrid, AnyTransfer>());
+/// A list of variants, and of further lists.
+template <class... Each>
+struct Variants {};
+
+/// Launches the kernel in the first variant that serves the job. Returns false if none does.
+template <class Kernel, class Variant, class Job, class View>
+bool launch_first(Variant /*variant*/, const Job& job, const View& view) {
+  if (!Variant::serves(job, view)) return false;
+  Kernel::template launch<Variant>(job, view);
+  return true;
 }
 
-/// The same for any job.
-template <class Number, class Launch>
-void with_general_variant(const RenderJob<Number>& job, Launch launch) {
-  if (job.transfer.kind == TransferKind::preshaded) return launch(General<AnyColorGrid, Preshaded>());
-  with_general_densities(job, launch);
-}
-
-template <class Grid, Optics Kept, class Launch>
-void with_transfer_kind(TransferKind kind, Launch launch) {
-  if constexpr (std::is_same_v<Grid, ColorGrid>) {
-    launch(Hot<Grid, Preshaded<float>, Kept>());
-  } else {
-    if (kind == TransferKind::even_table) return launch(Hot<Grid, EvenTable<float>, Kept>());
-    if (kind == TransferKind::uneven_table) return launch(Hot<Grid, UnevenTable<float>, Kept>());
-    if (kind == TransferKind::ramp) return launch(Hot<Grid, Ramp<float>, Kept>());
-    launch(Hot<Grid, Gaussians<float>, Kept>());
-  }
-}
-
-/// The same for a job on one of `Grids`. Returns false if no hot variant serves it.
-template <class... Grids, class Launch>
-bool with_hot_variant(const RenderJob<float>& job, Launch launch) {
-  constexpr int most_shared_rows = 1500;  // 23 KiB: more would crowd out other blocks, and the texture cache
-  if (job.grid.filter != Filter::trilinear || job.march.optics == Optics::alpha) return false;
-  if (job.transfer.row_count() > most_shared_rows) return false;
-  const auto launch_on = [&]<class Grid>(Grid*) {
-    if (job.grid.layout != Grid::layout) return false;
-    if (job.is_shaded()) {  // next to the gradient's fetches, a choice of transfer function costs little
-      if constexpr (!std::is_same_v<Grid, ColorGrid>)
-        launch(Hot<Grid, AnyTransfer<float>, Optics::beer_lambert, true>());
-    } else if (job.march.optics == Optics::depth_only) {
-      with_transfer_kind<Grid, Optics::depth_only>(job.transfer.kind, launch);
-    } else {
-      with_transfer_kind<Grid, Optics::beer_lambert>(job.transfer.kind, launch);
-    }
-    return true;
-  };
-  return (launch_on(static_cast<Grids*>(nullptr)) || ...);
-}
-
-template <class Launch>
-void with_variant(const RenderJob<float>& job, Launch launch) {
-  if (!with_hot_variant<FaceGrid, LayeredGrid, ColorGrid>(job, launch)) with_general_variant(job, launch);
+template <class Kernel, class... Each, class Job, class View>
+bool launch_first(Variants<Each...> /*list*/, const Job& job, const View& view) {
+  return (launch_first<Kernel>(Each(), job, view) || ...);
 }
 
 }  // namespace diffdvr::cuda

@@ -6,11 +6,13 @@
 #include <map>
 #include <set>
 
-#include "cli/build_info.hpp"
-#include "cli/commands.hpp"
+#include "cli/printing.hpp"
+#include "config/scene_json.hpp"
 #include "core/error.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "render/parameters.hpp"
+#include "workflows/build_info.hpp"
 
 namespace diffdvr {
 namespace {
@@ -28,6 +30,14 @@ CLI::Validator number_in(double least, double most) {
     return fmt::format(R"(found "{}"; expected a finite number{}{})", text, range.empty() ? "" : ", ", range);
   };
   return {complaint, range};
+}
+
+Result give_schema(const Options& /*options*/, const Context& /*context*/) { return {scene_schema()}; }
+
+std::string parameter_names() {
+  std::string names;
+  for (const Parameter& parameter : all_parameters()) names += (names.empty() ? "" : ", ") + parameter.name;
+  return names;
 }
 
 class Parser {
@@ -53,13 +63,12 @@ class Parser {
                   "optimize-camera configs/viewpoint.json");
     scene_command("optimize-tf", run_optimize_tf, "Find the transfer function that matches a reference",
                   "optimize-tf configs/transfer_function.json");
-    scene_command("optimize-volume", run_optimize_volume, "Reconstruct a volume from images",
-                  "optimize-volume configs/tomography.json")
-        ->add_option("--volume-format", options().volume_formats,
-                     "Also write the result, in physical values and in place, as: nrrd, nii, nii.gz, vti, tif, cvol")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("LIST");
+    add_volume_format_flag(scene_command("optimize-volume", run_optimize_volume, "Reconstruct a volume from images",
+                                         "optimize-volume configs/tomography.json"));
+    CLI::App* optimize = scene_command("optimize", run_optimize, "Refine any of a scene's parameters together",
+                                       "optimize configs/refine.json --wrt camera,tf");
+    add_wrt_flag(optimize, "What to refine")->required();
+    add_volume_format_flag(optimize);
 
     CLI::App* gradient = scene_command("gradient", run_gradient, "Compute a scene's loss and its derivatives",
                                        "gradient configs/gradient.json --wrt camera,tf --check");
@@ -89,7 +98,7 @@ class Parser {
         ->capture_default_str();
 
     add_common_flags(command("doctor", run_doctor, "Show versions and devices, and test each device", "doctor"));
-    command("schema", run_schema, "Print the JSON Schema of scene files", "schema > scene.schema.json");
+    command("schema", give_schema, "Print the JSON Schema of scene files", "schema > scene.schema.json");
   }
 
   std::optional<Invocation> parse(int argc, const char* const* argv) {
@@ -112,17 +121,16 @@ class Parser {
     if (!array_.empty()) options().overrides.push_back(fmt::format("volume.array={:?}", array_));
     if (!frame_.empty()) options().overrides.push_back("volume.frame=" + frame_);
     invocation_.takes_mpi = app_.get_subcommand(options().command)->get_option_no_throw("--mpi") != nullptr;
+    choose_printer();
     parse_formats();
     parse_derivatives();
     return invocation_;
   }
 
  private:
-  using Run = decltype(Invocation::run);
-
   Options& options() { return invocation_.options; }
 
-  CLI::App* command(const std::string& name, Run run, const std::string& summary, const std::string& example) {
+  CLI::App* command(const std::string& name, Workflow run, const std::string& summary, const std::string& example) {
     examples_[name] = example;
     return app_.add_subcommand(name, summary)->preparse_callback([this, name, run](std::size_t /*arguments*/) {
       invocation_.run = run;
@@ -130,7 +138,8 @@ class Parser {
     });
   }
 
-  CLI::App* scene_command(const std::string& name, Run run, const std::string& summary, const std::string& example) {
+  CLI::App* scene_command(const std::string& name, Workflow run, const std::string& summary,
+                          const std::string& example) {
     CLI::App* added = command(name, run, summary, example);
     add_input(added, "scene", "A scene file");
     add_scene_flags(added, "Folder for the results; default out/<scene>/" + name);
@@ -143,13 +152,13 @@ class Parser {
   }
 
   void add_common_flags(CLI::App* to) {
-    to->add_option("--threads", options().threads, "Default: the CPUs that this process may use")
+    to->add_option("--threads", invocation_.threads, "Default: the CPUs that this process may use")
         ->check(number_in(1, 4096))
         ->take_last();
-    to->add_flag("--json", options().json, "Print the metrics as JSON on standard output");
+    to->add_flag("--json", json_, "Print the metrics as JSON on standard output");
     // Not bound to counters, which newer CLI11 would reset for each of the other commands.
     const auto louder = [this](int by) {
-      return [this, by](std::int64_t count) { options().verbosity += by * static_cast<int>(count); };
+      return [this, by](std::int64_t count) { invocation_.verbosity += by * static_cast<int>(count); };
     };
     to->add_flag_function("-q,--quiet", louder(-1), "Log only warnings and errors");
     to->add_flag_function("-v,--verbose", louder(1), "Log more");
@@ -185,7 +194,7 @@ class Parser {
     if (to->get_name() != "info") {
       to->add_flag("--resume", options().resume,
                    "Go on from what the output folder holds, or start if it holds nothing");
-      to->add_flag("--mpi", options().mpi, "Share the work among the ranks of mpirun or srun");
+      to->add_flag("--mpi", invocation_.mpi, "Share the work among the ranks of mpirun or srun");
     }
     add_common_flags(to);
   }
@@ -233,26 +242,42 @@ class Parser {
   CLI::Option* add_derivative_flags(CLI::App* to) {
     to->add_option("--mode", mode_, "adjoint (default), or forward, which takes a pass for each number")
         ->type_name("NAME");
-    return to->add_option("--wrt", unknowns_, "Take derivatives by: camera, step, tf, volume")
+    return add_wrt_flag(to, "Take derivatives by");
+  }
+
+  CLI::Option* add_wrt_flag(CLI::App* to, const std::string& help) {
+    return to->add_option("--wrt", unknowns_, help + ": " + parameter_names())
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LIST");
+  }
+
+  void add_volume_format_flag(CLI::App* to) {
+    to->add_option("--volume-format", options().volume_formats,
+                   "Also write the volume, in physical values and in place, as: nrrd, nii, nii.gz, vti, tif, cvol")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("LIST");
   }
 
   void parse_derivatives() {
-    Wrt& wrt = options().wrt;
-    const std::map<std::string, bool*> flags{
-        {"camera", &wrt.camera}, {"step", &wrt.step}, {"tf", &wrt.transfer}, {"volume", &wrt.volume}};
-    for (const std::string& name : unknowns_) {
-      if (!flags.contains(lower(name)))
-        throw InputError(R"(--wrt: found "{}"; expected camera, step, tf or volume)", name);
-      *flags.at(lower(name)) = true;
-    }
+    for (const std::string& name : unknowns_)
+      options().wrt.insert(within("--wrt", [&] { return parameter_named(lower(name)).name; }));
     if (lower(mode_) == "adjoint") return;
     if (lower(mode_) != "forward") throw InputError(R"(--mode: found "{}"; expected adjoint or forward)", mode_);
-    if (wrt.volume)
-      throw InputError("--mode forward would take a pass for each voxel; use --mode adjoint with --wrt volume");
+    for (const std::string& name : options().wrt) {
+      if (!parameter_named(name).has_forward_mode())
+        throw InputError(
+            "--mode forward would take a pass for each number of the {0}; use --mode adjoint with --wrt {0}", name);
+    }
     options().mode = Differentiation::forward;
+  }
+
+  void choose_printer() {
+    const std::map<std::string, decltype(Invocation::print)> printers{
+        {"info", print_info}, {"bench", print_bench}, {"doctor", print_doctor}, {"schema", print_json}};
+    if (printers.contains(options().command)) invocation_.print = printers.at(options().command);
+    if (json_) invocation_.print = print_json;
   }
 
   void parse_formats() {
@@ -293,6 +318,7 @@ class Parser {
 
   CLI::App app_{"Differentiable direct volume rendering.", "diffdvr"};
   Invocation invocation_;
+  bool json_ = false;
   std::string device_ = "auto", mode_ = "adjoint", array_, frame_;
   std::vector<std::string> formats_, unknowns_;
   std::map<std::string, std::string> examples_;  ///< by command

@@ -1,15 +1,18 @@
+// From arguments to a workflow and its options.
 #pragma once
 
 #include <optional>
 
-#include "cli/options.hpp"
+#include "workflows/workflows.hpp"
 
 namespace diffdvr {
 
 struct Invocation {
-  ExitStatus (*run)(const Options&) = nullptr;
+  Workflow run = nullptr;
   Options options;
-  bool takes_mpi = false;
+  void (*print)(const Json& metrics) = nullptr;  ///< to standard output; null if it has nothing for there
+  int threads = 0, verbosity = 0;
+  bool mpi = false, takes_mpi = false;
 };
 
 /// Returns nothing after printing the help or the version. Throws an InputError on bad usage.

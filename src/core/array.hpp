@@ -1,3 +1,4 @@
+// Storage for voxels and pixels.
 #pragma once
 
 #include <memory>

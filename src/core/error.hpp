@@ -1,3 +1,4 @@
+// The two kinds of error that the library throws.
 #pragma once
 
 #include <fmt/format.h>

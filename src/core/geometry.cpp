@@ -18,4 +18,11 @@ Affine Affine::inverse() const {
 
 double Affine::shortest_axis() const { return std::min({norm(axes[0]), norm(axes[1]), norm(axes[2])}); }
 
+double Affine::longest_diagonal(const Vec3d& edges) const {
+  double longest = 0;
+  for (const Vec3d& signs : {Vec3d{1, 1, 1}, Vec3d{-1, 1, 1}, Vec3d{1, -1, 1}, Vec3d{1, 1, -1}})
+    longest = std::max(longest, norm(vector(edges * signs)));
+  return longest;
+}
+
 }  // namespace diffdvr

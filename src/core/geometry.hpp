@@ -1,10 +1,11 @@
+// Vectors, sizes, ranges and affine maps on the host, in double precision.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <numbers>
 
-#include "kernels/vec.hpp"
+#include "kernels/math/vec.hpp"
 
 namespace diffdvr {
 
@@ -41,6 +42,8 @@ struct Affine {
   Affine inverse() const;
   /// The length of the shortest axis: the smallest node spacing, for a map from node indices to the world.
   double shortest_axis() const;
+  /// Of the image of a box with these edges.
+  double longest_diagonal(const Vec3d& edges) const;
 };
 
 }  // namespace diffdvr

@@ -1,3 +1,4 @@
+// Images on the host.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// How much memory there is, and refusing a job that needs more.
 #pragma once
 
 #include <string>

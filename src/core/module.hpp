@@ -1,10 +1,11 @@
+// Loading MPI and the heavy readers when they are first needed.
 #pragma once
 
 #include <string_view>
 
 namespace diffdvr {
 
-/// A shared library of src/io/modules/. It stays loaded until the process ends.
+/// An optional part, built as a shared library. It stays loaded until the process ends.
 class Module {
  public:
   /// Loads libdiffdvr_`name`.so from beside the executable, or from ../lib/diffdvr. Throws a MachineError that names

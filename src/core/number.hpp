@@ -1,3 +1,4 @@
+// Reading a number from text.
 #pragma once
 
 #include <charconv>

@@ -1,3 +1,4 @@
+// The place for a number in a file's name.
 #pragma once
 
 #include <optional>

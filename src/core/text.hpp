@@ -1,3 +1,4 @@
+// Small functions on names and words.
 #pragma once
 
 #include <cstdint>

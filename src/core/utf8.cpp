@@ -25,11 +25,11 @@ std::size_t count_characters(std::string_view text) {
   return count;
 }
 
-std::string_view whole_characters(std::string_view text, std::size_t most_bytes) {
+std::string_view whole_characters(std::string_view text, std::size_t max_bytes) {
   std::size_t size = 0;
   for (std::string_view rest = text; !rest.empty();) {
     const std::size_t next = size + take_character(rest).bytes.size();
-    if (next > most_bytes) break;
+    if (next > max_bytes) break;
     size = next;
   }
   return text.substr(0, size);

@@ -18,7 +18,7 @@ Character take_character(std::string_view& text);
 
 std::size_t count_characters(std::string_view text);
 
-/// The longest start of `text` that has at most `most_bytes` and ends between two characters.
-std::string_view whole_characters(std::string_view text, std::size_t most_bytes);
+/// The longest start of `text` that has at most `max_bytes` and ends between two characters.
+std::string_view whole_characters(std::string_view text, std::size_t max_bytes);
 
 }  // namespace diffdvr

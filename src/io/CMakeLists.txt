@@ -2,6 +2,7 @@ add_library(diffdvr_io STATIC modules/records.cpp)
 add_subdirectory(stream)
 add_subdirectory(image)
 add_subdirectory(volume)
+add_subdirectory(json)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core
   PRIVATE BZip2::BZip2 OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::lz4 PkgConfig::lzma PkgConfig::nettle

@@ -1,14 +1,17 @@
 add_library(diffdvr_optimize STATIC
   checkpoint.cpp
-  densities.cpp
+  fit.cpp
   loop.cpp
-  pose.cpp
+  recipes/densities.cpp
+  recipes/joint.cpp
+  recipes/pose.cpp
+  recipes/transfer.cpp
+  recipes/viewpoint.cpp
+  recipes/volume.cpp
   resample.cpp
-  rigid_motion.cpp
-  sweep.cpp
-  transfer.cpp
-  view_batches.cpp
-  viewpoint.cpp
-  volume.cpp
-  volume_level.cpp)
-target_link_libraries(diffdvr_optimize PUBLIC diffdvr_render PRIVATE TBB::tbb)
+  unknowns/cameras.cpp
+  unknowns/refined.cpp
+  unknowns/rigid_motion.cpp
+  unknowns/transfer.cpp
+  unknowns/volume.cpp)
+target_link_libraries(diffdvr_optimize PUBLIC diffdvr_loss PRIVATE TBB::tbb)

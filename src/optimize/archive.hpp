@@ -1,3 +1,4 @@
+// An optimizer's state as bytes.
 #pragma once
 
 #include <cstring>
@@ -8,11 +9,11 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "render/device.hpp"
+#include "device/device.hpp"
 
 namespace diffdvr {
 
-/// An optimizer's state as bytes. One list of `exchange` calls both saves and restores it.
+/// One list of `exchange` calls both saves and restores it.
 class Archive {
  public:
   /// For saving.
@@ -43,7 +44,7 @@ class Archive {
     for (T& value : values) exchange(value);
   }
 
-  /// Into a vector or a buffer whose size the problem fixes.
+  /// Into a vector or a buffer whose size the recipe fixes.
   template <class T>
   void exchange_fixed(std::vector<T>& values) {
     const std::size_t count = values.size();
@@ -59,7 +60,7 @@ class Archive {
   }
 
   static void require(bool fits) {
-    if (!fits) throw InputError("it is damaged: its contents do not fit the problem; remove it to start again");
+    if (!fits) throw InputError("it is damaged: its contents do not fit the scene; remove it to start again");
   }
 
  private:

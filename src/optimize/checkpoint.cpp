@@ -13,16 +13,21 @@ constexpr std::uint32_t version = 2;  // which differs from 1 only in what its d
 
 struct Header {
   std::uint32_t version, checksum;
-  std::uint64_t problem_bytes, state_bytes;
+  std::uint64_t description_bytes, state_bytes;
 };
+
+void exchange(Recipe& recipe, Archive& archive) {
+  for (Unknown* unknown : recipe.unknowns()) unknown->exchange(archive);
+  recipe.exchange(archive);
+}
 
 }  // namespace
 
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
-  const Header header{version, checksum(checkpoint.state, checksum(checkpoint.problem)), checkpoint.problem.size(),
-                      checkpoint.state.size()};
+  const Header header{version, checksum(checkpoint.state, checksum(checkpoint.description)),
+                      checkpoint.description.size(), checkpoint.state.size()};
   const std::string_view header_bytes(reinterpret_cast<const char*>(&header), sizeof header);
-  write_file(path, std::array<std::string_view, 4>{magic, header_bytes, checkpoint.problem, checkpoint.state},
+  write_file(path, std::array<std::string_view, 4>{magic, header_bytes, checkpoint.description, checkpoint.state},
              Durability::on_disk);
 }
 
@@ -37,23 +42,23 @@ Checkpoint parse_checkpoint(std::string_view bytes) {
     throw InputError("it is damaged, or from a newer diffdvr: its version is {}, and this one reads up to {}",
                      header.version, version);
   }
-  if (header.problem_bytes > bytes.size() || header.state_bytes > bytes.size() - header.problem_bytes) {
+  if (header.description_bytes > bytes.size() || header.state_bytes > bytes.size() - header.description_bytes) {
     throw InputError("it is truncated; {}", cure);
   }
-  if (header.problem_bytes + header.state_bytes != bytes.size() || checksum(bytes) != header.checksum) {
+  if (header.description_bytes + header.state_bytes != bytes.size() || checksum(bytes) != header.checksum) {
     throw InputError("it is damaged: its checksum is wrong; {}", cure);
   }
-  return {std::string(bytes.substr(0, header.problem_bytes)), std::string(bytes.substr(header.problem_bytes))};
+  return {std::string(bytes.substr(0, header.description_bytes)), std::string(bytes.substr(header.description_bytes))};
 }
 
-std::string save_state(Problem& problem, History& history) {
+std::string save_state(Recipe& recipe, History& history) {
   Archive archive;
   archive.exchange(history.rows);
-  problem.exchange(archive);
+  exchange(recipe, archive);
   return std::move(archive).bytes();
 }
 
-void restore_state(Problem& problem, History& history, std::string_view state) {
+void restore_state(Recipe& recipe, History& history, std::string_view state) {
   Archive archive(state);
   archive.exchange(history.rows);
   Archive::require(!history.rows.empty() && std::ssize(history.rows) <= history.planned_updates());
@@ -62,8 +67,8 @@ void restore_state(Problem& problem, History& history, std::string_view state) {
     for (int i = 0; i < history.stages[stage].iterations && row != history.rows.end(); ++i)
       Archive::require(row++->stage == stage);
   }
-  for (; history.begun <= history.rows.back().stage; ++history.begun) problem.begin(history.begun);
-  problem.exchange(archive);
+  for (; history.begun <= history.rows.back().stage; ++history.begun) recipe.begin(history.begun);
+  exchange(recipe, archive);
   Archive::require(archive.is_used_up());
 }
 

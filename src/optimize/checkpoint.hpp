@@ -10,7 +10,7 @@
 namespace diffdvr {
 
 struct Checkpoint {
-  std::string problem;  ///< a description; only the same one may go on from it
+  std::string description;  ///< of the scene and the schedule; only the same may go on from it
   std::string state;
 };
 
@@ -20,9 +20,9 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
 Checkpoint parse_checkpoint(std::string_view bytes);
 
 /// The state after the updates in `history`.
-std::string save_state(Problem& problem, History& history);
+std::string save_state(Recipe& recipe, History& history);
 
-/// Brings a fresh problem, and its planned history, to that state.
-void restore_state(Problem& problem, History& history, std::string_view state);
+/// Brings a fresh recipe, and its planned history, to that state.
+void restore_state(Recipe& recipe, History& history, std::string_view state);
 
 }  // namespace diffdvr

@@ -15,6 +15,33 @@ double rate_at(const Stage& stage, int index) {
   return stage.rate * (stage.last_share + (1 - stage.last_share) * left);
 }
 
+double finite_loss(double loss, const Tick& tick) {
+  if (std::isfinite(loss)) return loss;
+  throw InputError(
+      "the loss is {} at update {}; lower optimize.learning_rate, or look for absurd values in the scene and its "
+      "reference",
+      loss, tick.update);
+}
+
+/// Returns the loss from before the update. If marching throws, nothing has changed.
+double make_update(Recipe& recipe, const Tick& tick) {
+  const std::vector<Unknown*> unknowns = recipe.unknowns();
+  Update update = recipe.update_at(tick);
+  Wrt wrt;
+  for (const Unknown* unknown : unknowns) {
+    unknown->apply(update);
+    wrt.insert(unknown->name());
+  }
+  auto [losses, gradients] = recipe.loss().evaluate(update.views, update.parameters, wrt);
+  finite_loss(losses.mean(), tick);
+  double loss = recipe.observe(update, losses);
+  for (Unknown* unknown : unknowns) loss += unknown->add_prior(gradients.blocks.at(unknown->name()));
+  finite_loss(loss, tick);
+  for (Unknown* unknown : unknowns)
+    unknown->descend(update, gradients, loss, {tick.update, tick.in_stage, tick.rate * unknown->rate_share});
+  return loss;
+}
+
 }  // namespace
 
 int History::planned_updates() const {
@@ -37,8 +64,8 @@ std::string History::csv() const {
   return text;
 }
 
-History plan(const Problem& problem, const OptimizeSettings& settings) {
-  History history{problem.stages()};
+History plan(const Recipe& recipe, const OptimizeSettings& settings) {
+  History history{recipe.stages()};
   const std::int64_t usual = history.planned_updates(), wanted = settings.iterations.value_or(usual);
   const double first_rate = history.stages.front().rate;
   std::int64_t before = 0;
@@ -51,21 +78,14 @@ History plan(const Problem& problem, const OptimizeSettings& settings) {
   return history;
 }
 
-void optimize(Problem& problem, History& history, const std::function<void()>& after_update) {
+void optimize(Recipe& recipe, History& history, const std::function<void()>& after_update) {
   int first = 0;
   for (std::size_t number = 0; number < history.stages.size(); ++number) {
     const Stage& stage = history.stages[number];
-    if (number == history.begun) problem.begin(history.begun++);
+    if (number == history.begun) recipe.begin(history.begun++);
     for (int index = static_cast<int>(history.rows.size()) - first; index < stage.iterations; ++index) {
       const Tick tick{static_cast<int>(history.rows.size()), index, rate_at(stage, index)};
-      const double loss = problem.update(tick);
-      if (!std::isfinite(loss)) {
-        throw InputError(
-            "the loss is {} at update {}; lower optimize.learning_rate, or look for absurd values in the "
-            "scene and its reference",
-            loss, tick.update);
-      }
-      history.rows.push_back({number, loss, tick.rate});
+      history.rows.push_back({number, make_update(recipe, tick), tick.rate});
       after_update();
     }
     first += stage.iterations;

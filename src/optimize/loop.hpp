@@ -4,7 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "optimize/problem.hpp"
+#include "config/optimize_settings.hpp"
+#include "optimize/recipe.hpp"
 
 namespace diffdvr {
 
@@ -21,17 +22,17 @@ struct History {
   int planned_updates() const;
   /// Whether the last update was the last of its stage.
   bool ends_stage() const;
-  /// Whether the problem is as the last update left it, with no stage begun since. Only then can it be saved.
+  /// Whether the recipe is as the last update left it, with no stage begun since. Only then can it be saved.
   bool is_between_updates() const { return !rows.empty() && begun == rows.back().stage + 1; }
   std::string csv() const;
 };
 
-/// The problem's stages, stretched to the settings' iterations and scaled to their learning rate.
-History plan(const Problem& problem, const OptimizeSettings& settings);
+/// The recipe's stages, stretched to the settings' iterations and scaled to their learning rate.
+History plan(const Recipe& recipe, const OptimizeSettings& settings);
 
 /// Makes the planned updates that are left, and calls `after_update` after each. Throws if the loss is no longer
 /// finite.
-void optimize(Problem& problem, History& history, const std::function<void()>& after_update);
+void optimize(Recipe& recipe, History& history, const std::function<void()>& after_update);
 
 /// What a run's losses say against it, if anything: `start` and `result` are of the same views.
 std::optional<std::string> divergence(double start, double result);

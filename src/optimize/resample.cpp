@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/grid.hpp"
+#include "kernels/fields/grid.hpp"
 
 namespace diffdvr {
 namespace {
@@ -61,8 +61,8 @@ PlacedVolume uniform_volume(const PlacedVolume& like, const Size3& size, std::sp
 
 PlacedVolume resampled(const PlacedVolume& volume, const Size3& size) {
   PlacedVolume result = in_box_of(volume, size, volume.channels);
-  if (volume.channels == 1) interpolate_nodes<float>(volume, result);
-  if (volume.channels == 4) interpolate_nodes<Rgba<float>>(volume, result);
+  if (!volume.has_colors()) interpolate_nodes<float>(volume, result);
+  if (volume.has_colors()) interpolate_nodes<Rgba<float>>(volume, result);
   return result;
 }
 

@@ -33,6 +33,8 @@ CameraParameters<double> camera_parameters(const Camera& camera) {
   return {eye.x, eye.y, eye.z, target.x, target.y, target.z, camera.roll};
 }
 
+int camera_columns(ViewSpan views) { return std::ranges::all_of(views, has_rigid_parameters, &View::camera) ? 6 : 7; }
+
 bool is_angle(const Camera& camera, std::size_t parameter) {
   if (has_rigid_parameters(camera)) return parameter < 3;
   return parameter == 6 || (camera.type == Camera::Type::orbit && parameter < 2);
@@ -57,13 +59,11 @@ Lens lens_of(const View& view) {
 }
 
 GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
-    : size(nodes), world_to_index(index_to_world.inverse()), spacing(index_to_world.shortest_axis()) {
-  const Vec3d last = last_node(nodes);
-  center = index_to_world.point(last / 2);
-  for (const Vec3d& signs : {Vec3d{1, 1, 1}, Vec3d{-1, 1, 1}, Vec3d{1, -1, 1}, Vec3d{1, 1, -1}}) {
-    diameter = std::max(diameter, norm(index_to_world.vector(last * signs)));
-  }
-}
+    : size(nodes),
+      world_to_index(index_to_world.inverse()),
+      center(index_to_world.point(last_node(nodes) / 2)),
+      spacing(index_to_world.shortest_axis()),
+      diameter(index_to_world.longest_diagonal(last_node(nodes))) {}
 
 HalfSpace kept_by(const ClipPlane& plane, const GridFrame& grid) {
   const auto [x, y, z] = grid.world_to_index.inverse().axes;

@@ -1,16 +1,19 @@
 // From a camera to the rays of its pixels, in any number type, so that derivatives can be chained through.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "kernels/march/job.hpp"
 #include "render/numbers.hpp"
 #include "render/view.hpp"
 
 namespace diffdvr {
 
 /// Of an orbit: yaw, pitch, distance, center, roll. Of a look-at camera: position, target, roll. Of the
-/// others: right-handed turns about the eye, then shifts, each by right, top and front; they are all zero.
+/// others: a motion from the camera's own pose, which is a rotation vector about the eye and then a shift, each along
+/// right, top and front.
 template <class Real>
 using CameraParameters = std::array<Real, 7>;
 
@@ -18,6 +21,17 @@ bool has_rigid_parameters(const Camera& camera);
 
 /// The camera must be resolved.
 CameraParameters<double> camera_parameters(const Camera& camera);
+
+/// Of the block `camera`: 6 if all are rigid, and otherwise 7.
+int camera_columns(ViewSpan views);
+
+template <class Real>
+CameraParameters<Real> camera_row(const std::vector<Real>& block, int columns, std::size_t view) {
+  CameraParameters<Real> row;
+  row.fill(Real(0));
+  std::copy_n(&block[view * columns], columns, row.begin());
+  return row;
+}
 
 /// Whether a parameter is in degrees; the others are lengths.
 bool is_angle(const Camera& camera, std::size_t parameter);
@@ -33,6 +47,17 @@ Vec3<Real> turned(const Vec3<Real>& v, const Vec3d& about, const Real& radians) 
   using std::cos, std::sin;
   const Vec3<Real> axis = vec3<Real>(about), along = axis * dot(axis, v);
   return along + (v - along) * cos(radians) + cross(axis, v) * sin(radians);
+}
+
+/// By a rotation vector w in radians. Rodrigues: v + sin(t) / t (w x v) + (1 - cos t) / t^2 (w x (w x v)), with t =
+/// |w|.
+template <class Real>
+Vec3<Real> rotated(const Vec3<Real>& v, const Vec3<Real>& w) {
+  using std::sin;
+  const Vec3<Real> once = cross(w, v), twice = cross(w, once);
+  if (plain(dot(w, w)) < 1e-16) return v + once + twice * Real(0.5);
+  const Real angle = norm(w), half_sine = sin(angle * Real(0.5)) / angle;
+  return v + once * (sin(angle) / angle) + twice * (Real(2) * half_sine * half_sine);
 }
 
 /// Of an orbit or a look-at camera.
@@ -64,11 +89,9 @@ CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real
   if (!has_rigid_parameters(camera)) return aimed_frame(camera, parameters);
   const CameraFrame<double> frame = camera_frame(camera);
   const Affine local{{frame.right, frame.top, frame.front}, frame.eye};
-  const auto turn = [&](const Vec3d& direction) {
-    Vec3<Real> v = vec3<Real>(direction);
-    for (int i = 0; i < 3; ++i) v = turned(v, local.axes[i], parameters[i] * Real(radians_per_degree));
-    return v;
-  };
+  const Vec3<Real> rotation =
+      local.vector(Vec3<Real>{parameters[0], parameters[1], parameters[2]}) * Real(radians_per_degree);
+  const auto turn = [&](const Vec3d& direction) { return rotated(vec3<Real>(direction), rotation); };
   return {local.point(Vec3<Real>{parameters[3], parameters[4], parameters[5]}), turn(frame.right), turn(frame.top),
           turn(frame.front)};
 }
@@ -88,8 +111,8 @@ struct GridFrame {
   Size3 size;
   Affine world_to_index;
   Vec3d center;
-  double spacing;       ///< the smallest
-  double diameter = 0;  ///< no line inside the box is longer
+  double spacing;   ///< the smallest
+  double diameter;  ///< no line inside the box is longer
 };
 
 /// `view` gives the lens and the pixels, and `frame` the pose.
@@ -111,11 +134,6 @@ ViewRays<Number> view_rays(const View& view, const CameraFrame<Real>& frame, con
           .lead = narrow<Number>(lead)};
 }
 
-template <class Number>
-ViewRays<Number> view_rays(const View& view, const GridFrame& grid) {
-  return view_rays<Number>(view, camera_frame(view.camera), grid);
-}
-
 /// What a plane in the world leaves of the grid.
 HalfSpace kept_by(const ClipPlane& plane, const GridFrame& grid);
 
@@ -129,13 +147,13 @@ MarchSettings<Number> march_settings(const Scene& scene, const Real& step, const
       .step = narrow<Number>(step * Real(grid.spacing)),
       .world_to_index = {narrow<Number>(axes[0]), narrow<Number>(axes[1]), narrow<Number>(axes[2])},
       .size = {size.x, size.y, size.z},
-      .most_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
+      .max_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),
       .last_step = settings.last_step,
       .optics = is_xray(settings.mode)                 ? Optics::depth_only
                 : settings.blending == Blending::alpha ? Optics::alpha
                                                        : Optics::beer_lambert,
       .mode = settings.mode};
-  for (const ClipPlane& plane : scene.volume.clip) march.kept[march.clip_count++] = kept_by(plane, grid);
+  for (const ClipPlane& plane : scene.clip) march.kept[march.clip_count++] = kept_by(plane, grid);
   return march;
 }
 

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "kernels/dual.hpp"
-#include "kernels/vec.hpp"
+#include "kernels/math/dual.hpp"
+#include "kernels/math/vec.hpp"
 
 namespace diffdvr {
 

@@ -1,114 +1,154 @@
 #include "render/renderer.hpp"
 
-#include <tbb/parallel_for.h>
+#include <optional>
 
-#include <algorithm>
-#include <atomic>
-
-#include "kernels/ray.hpp"
-#include "render/shading.hpp"
-#include "render/skip_map.hpp"
+#include "core/error.hpp"
+#include "render/adjoint/forward_mode.hpp"
+#include "render/fields/grid.hpp"
+#include "render/fields/preshade.hpp"
+#include "render/image_stream.hpp"
 
 namespace diffdvr {
+namespace {
 
-Renderer::Renderer(Device& device, const LoadedScene& loaded, Skipping skipping)
-    : device_(device),
-      loaded_(as_marched(loaded)),
-      frame_(loaded_.volume->index_to_world, loaded_.volume->size),
-      grid_(device.store(loaded_.volume)) {
-  job_.grid = grid_.view;
-  job_.grid.filter = loaded_.scene.volume.filter;
-  job_.march = march_settings<float>(loaded_.scene, settings().step, frame_);
-  job_.background = background();
-  const double value_per_density = grid_.fetched_per_stored / loaded_.volume->scale;
-  job_.shading = shading_view(settings().shading, frame_, value_per_density);
-  job_.density_sign = value_per_density < 0 ? -1 : 1;
-  if (settings().projection_alpha.value_or(false))
-    job_.projection_distance = static_cast<float>(settings().projection_distance.value());
-  set_transfer_function(loaded_.transfer_function());
-  if (skipping == Skipping::on && settings().mode != Mode::mip) store_skip_map();
+/// A change to the function or the field would outdate the skip map.
+Skipping skipping_for(const Wrt& unknowns) {
+  const bool outdates = needs_pass(unknowns, AdjointPass::transfer) || needs_pass(unknowns, AdjointPass::field);
+  return outdates ? Skipping::off : Skipping::on;
 }
 
-Rgba<float> Renderer::background() const {
-  const auto& color = settings().background;
-  return color ? narrow<float>(Rgba<double>{color->x, color->y, color->z, 1}) : Rgba<float>{};
+void require_transfer_function(const Scene& scene, const Wrt& wrt) {
+  if (!needs_pass(wrt, AdjointPass::transfer) || (!scene.volume->has_colors() && !scene.preshade)) return;
+  throw InputError("a pre-shaded volume has no derivative by the transfer function{}",
+                   scene.preshade ? "; turn volume.preshade off" : "");
 }
 
-void Renderer::set_transfer_function(const TransferFunction& function) {
-  loaded_.scene.transfer_function = function;
-  values_ = value_map(function, *loaded_.volume, grid_.fetched_per_stored);
-  table_ = transfer_table(function, values_);
-  bounds_ = transfer_bounds(
-      table_, settings().mode == Mode::composite ? 1 / job_.march.step : std::numeric_limits<float>::max());
-  job_.transfer = table_.view(rows_.assign(table_.rows<float>()), bins_.assign(table_.bins()));
-  job_.skip_map = {};
-}
-
-void Renderer::set_voxels(const float* values) {
-  device_.refill(grid_, values);
-  job_.grid.voxels = grid_.view.voxels;
-  job_.skip_map = {};
-}
-
-void Renderer::store_skip_map() {
-  const TransferFunction& function = loaded_.transfer_function();
-  const auto visible = visible_values(transfer_table(function, value_map(function, *loaded_.volume, 1)));
-  const SkipMap map = make_skip_map(*loaded_.volume, visible, device_.traits().skip_block);
-  if (map.cubes.empty()) return;
-  job_.skip_map = {cubes_.assign(map.cubes), map.size, 1.0F / static_cast<float>(map.block),
-                   static_cast<float>(device_.traits().skip_burst)};
-}
-
-RenderJob<float> Renderer::prepare(std::span<const View> batch) {
-  std::vector<ViewRays<float>> rays(batch.size());
-  std::ranges::transform(batch, rays.begin(), [&](const View& view) { return view_rays<float>(view, frame_); });
-  RenderJob<float> job = job_;
-  job.views = rays_.assign(rays);
-  job.view_count = static_cast<int>(batch.size());
-  job.width = batch.front().columns();
-  job.height = batch.front().rows();
-  job.pixels = pixels_.resize(batch.size() * batch.front().area());
-  return job;
-}
-
-Image Renderer::image(const RenderJob<float>& job, std::size_t view) const {
-  Image image(job.width, job.height);
-  const std::size_t count = image.pixel_count();
-  device_.download(image.pixels.data(), job.pixels + view * count, count * sizeof(Rgba<float>));
-  return image;
-}
-
-Image Renderer::image(const View& view) { return ImageStream(*this, {&view, 1}).next(); }
-
-Image ImageStream::next() {
-  if (next_view_ == job_.view_count) {
-    job_ = renderer_.prepare(batches_.at(next_batch_++));
-    renderer_.device().run(job_);
-    next_view_ = 0;
+/// A caller's own derivative by the finished images.
+class GivenGradient final : public ImageGradient {
+ public:
+  GivenGradient(const DeviceScene& scene, ViewSpan views, std::span<const Image> d_images)
+      : scene_(scene), d_images_(d_images) {
+    const auto fits = [](const View& view, const Image& image) {
+      return image.width == view.columns() && image.height == view.rows();
+    };
+    if (views.empty() || !std::ranges::equal(views, d_images, fits))
+      throw InputError("d_images: expected an image for each of the {} views, of that view's size", views.size());
   }
-  return renderer_.image(job_, next_view_++);
-}
 
-Image render_image(Device& device, const LoadedScene& loaded, Skipping skipping) {
-  return Renderer(device, loaded, skipping).image(camera_view(loaded.scene));
-}
-
-double count_samples(const Renderer& renderer, std::span<const View> views) {
-  const auto march = march_settings<float>(renderer.loaded().scene, renderer.settings().step, renderer.grid_frame());
-  std::atomic<std::int64_t> total = 0;
-  for (const View& view : views) {
-    const auto rays = view_rays<float>(view, renderer.grid_frame());
-    const RenderJob<float> job{.march = march, .views = &rays, .width = view.columns(), .height = view.rows()};
-    tbb::parallel_for(0, job.height, [&](int row) {
-      std::int64_t samples = 0;
-      for (int column = 0; column < job.width; ++column) {
-        const Ray<float> ray = pixel_ray<float>(job, 0, static_cast<float>(column), static_cast<float>(row));
-        samples += static_cast<std::int64_t>(ray.sample_count());
-      }
-      total += samples;
-    });
+  void take(const ViewBatch& batch, const Rgba<float>* /*pixels*/) override {
+    Rgba<float>* next = uploaded_.resize(batch.pixel_count());
+    for (const Image& image : d_images_.subspan(batch.first, batch.views.size())) {
+      scene_.device().upload(next, image.pixels.data(), image.pixel_count() * sizeof(Rgba<float>));
+      next += image.pixel_count();
+    }
   }
-  return static_cast<double>(total);
+
+  void differentiate(const PixelGradient& result) override {
+    scene_.device().run(
+        BackgroundBackward{uploaded_.data(), static_cast<std::int64_t>(uploaded_.size()), scene_.background(), result});
+  }
+
+ private:
+  const DeviceScene& scene_;
+  std::span<const Image> d_images_;
+  Buffer<Rgba<float>> uploaded_{scene_.device()};
+};
+
+}  // namespace
+
+void require_derivatives(const RenderSettings& render) {
+  if (render.mode != Mode::mip) return;
+  throw InputError(
+      R"(render.mode: "mip" has no derivatives and no entropy; use "composite", "xray" or "transmission")");
+}
+
+Scene differentiable_scene(const Scene& scene, const Wrt& unknowns) {
+  require_transfer_function(scene, unknowns);
+  return needs_pass(unknowns, AdjointPass::field) ? with_float_voxels(as_marched(scene)) : as_marched(scene);
+}
+
+Renderer::Renderer(Device& device, const Scene& scene, const Wrt& unknowns)
+    : Renderer(device, {differentiable_scene(scene, unknowns), skipping_for(unknowns)}) {}
+
+Renderer::Renderer(Device& device, const Scene& scene, Skipping skipping)
+    : Renderer(device, {as_marched(scene), skipping}) {}
+
+Renderer::Renderer(Device& device, const std::pair<Scene, Skipping>& marched)
+    : Renderer(device, marched.first, store_grid(device, marched.first), marched.second) {}
+
+Renderer::Renderer(Device& device, const Scene& scene, std::unique_ptr<StoredField> field, Skipping skipping)
+    : scene_(device, scene, std::move(field), skipping) {}
+
+DeviceScene& Renderer::with(ViewSpan views, const Blocks& parameters) {
+  for (const auto& entry : parameters) {
+    const Parameter& parameter = parameter_named(entry.first);
+    within(parameter.name, [&] { parameter.check(scene_, views, entry.second); });
+  }
+  scene_.use(parameters);
+  return scene_;
+}
+
+Block Renderer::parameter(const std::string& name, ViewSpan views) {
+  return parameter_named(name).values(with(views), views);
+}
+
+std::vector<Image> Renderer::render(ViewSpan views, const Blocks& parameters) {
+  std::vector<Image> images;
+  for (ImageStream stream(*this, views, parameters); !stream.done();) images.push_back(stream.next());
+  return images;
+}
+
+AdjointJob Renderer::render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt) {
+  RenderJob<float> job = scene_.prepare(batch);
+  job.background = {};
+  const float max_color = scene_.max_color();
+  const bool needs_color = sink.sees_color() && (max_color > 0 || needs_pass(wrt, AdjointPass::transfer));
+  if (job.march.optics == Optics::beer_lambert && !needs_color) job.march.optics = Optics::depth_only;
+  scene_.march(job);
+  sink.take(batch, job.pixels);
+  return {job, nullptr, nullptr, max_color};
+}
+
+void Renderer::render(ViewSpan views, const Blocks& parameters, ImageSink& sink) {
+  with(views, parameters);
+  for (const ViewBatch& batch : batches(views, sink.batch_pixels(device().traits().batch_pixels)))
+    render_batch(batch, sink, {});
+}
+
+Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, std::span<const Image> d_images, const Wrt& wrt,
+                             Differentiation mode) {
+  GivenGradient given(scene_, views, d_images);
+  return backward(views, parameters, given, wrt, mode);
+}
+
+Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, ImageGradient& d_images, const Wrt& wrt,
+                             Differentiation mode) {
+  require_derivatives(scene().render);
+  require_transfer_function(scene(), wrt);
+  with(views, parameters);
+  std::optional<ForwardMode> forward;
+  if (mode == Differentiation::forward) forward.emplace(scene_, views, wrt, d_images.factor());
+  AdjointSums sums;
+  constexpr int memory_per_pixel = 4;  // times that of a render
+  for (const ViewBatch& batch :
+       batches(views, d_images.batch_pixels(device().traits().batch_pixels) / memory_per_pixel)) {
+    AdjointJob job = render_batch(batch, d_images, wrt);
+    d_images.differentiate({d_pixels_.resize(batch.pixel_count()), max_d_pixel_.zeros(1)});
+    job.d_pixels = d_pixels_.data();
+    job.max_d_pixel = max_d_pixel_.data();
+    if (forward) {
+      forward->add(job, batch);
+      continue;
+    }
+    if (needs_pass(wrt, AdjointPass::transfer)) adjoint_.add_transfer(job, d_images.factor(), sums);
+    if (needs_pass(wrt, AdjointPass::field)) adjoint_.add_field(job, d_images.factor(), sums);
+    if (needs_pass(wrt, AdjointPass::rays)) adjoint_.add_rays(job, d_images.factor(), sums);
+  }
+  if (forward) return {forward->gradients()};
+  Gradients gradients;
+  for (const std::string& name : wrt) gradients.blocks[name] = parameter_named(name).gradient(scene_, views, sums);
+  gradients.view_rays = std::move(sums.view_rays);
+  return gradients;
 }
 
 }  // namespace diffdvr

@@ -1,84 +1,72 @@
+// Rendering is a function of named parameters, and it has an adjoint.
+//
+//   images = renderer.render(views, {{"tf", table}});
+//   gradients = renderer.backward(views, {{"tf", table}}, d_images, {"tf", "camera"});
+//
+// A block that is given takes the place of the scene's own values, for that call. render/parameters.hpp lists them.
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "core/image.hpp"
-#include "render/camera_rays.hpp"
-#include "render/device.hpp"
-#include "render/loaded_scene.hpp"
-#include "render/transfer_gradient.hpp"
-#include "render/wrt.hpp"
+#include "render/adjoint/adjoint.hpp"
+#include "render/image_sink.hpp"
 
 namespace diffdvr {
 
-/// One scene on one device.
+struct Gradients {
+  Blocks blocks;
+  /// For a caller that has its own way of moving cameras. Adjoint mode gives it with the derivative by the camera.
+  std::vector<ViewRaysGradient> view_rays;
+};
+
 class Renderer {
  public:
-  Renderer(Device& device, const LoadedScene& loaded, Skipping skipping = Skipping::on);
+  /// Keeps the scene in the form that suits these unknowns. Throws if it has no derivative by one of them.
+  Renderer(Device& device, const Scene& scene, const Wrt& unknowns = {});
+  Renderer(Device& device, const Scene& scene, Skipping skipping);
+  /// With `field` in the box of the scene's volume.
+  Renderer(Device& device, const Scene& scene, std::unique_ptr<StoredField> field, Skipping skipping = Skipping::on);
 
-  Device& device() const { return device_; }
-  /// As marched, and with the transfer function last set.
-  const LoadedScene& loaded() const { return loaded_; }
-  const RenderSettings& settings() const { return loaded_.scene.render; }
-  const GridFrame& grid_frame() const { return frame_; }
-  const ValueMap& values() const { return values_; }
-  const TransferTable<double>& table() const { return table_; }
-  const TransferBounds& bounds() const { return bounds_; }
+  /// The scene's own values.
+  Block parameter(const std::string& name, ViewSpan views);
 
-  /// Ends skipping, as the map would be out of date.
-  void set_transfer_function(const TransferFunction& function);
+  /// Over the scene's background.
+  std::vector<Image> render(ViewSpan views, const Blocks& parameters = {});
+  Image render(const View& view) { return std::move(render({&view, 1}).front()); }
 
-  /// The same for voxels of floats, which lie on the device. `loaded()` does not show them.
-  void set_voxels(const float* values);
+  /// The derivatives of the sum of `d_images` times the images.
+  Gradients backward(ViewSpan views, const Blocks& parameters, std::span<const Image> d_images, const Wrt& wrt,
+                     Differentiation mode = Differentiation::adjoint);
 
-  /// A job for one of `batches`. Its rays and pixels stay on the device until the next call.
-  RenderJob<float> prepare(std::span<const View> batch);
+  /// The same two, batch by batch, with images that never leave the device. A loss is fused with the render so.
+  void render(ViewSpan views, const Blocks& parameters, ImageSink& sink);
+  Gradients backward(ViewSpan views, const Blocks& parameters, ImageGradient& d_images, const Wrt& wrt,
+                     Differentiation mode = Differentiation::adjoint);
 
-  /// Fetches a view that a job has rendered, over the scene's background.
-  Image image(const RenderJob<float>& job, std::size_t view) const;
-  Image image(const View& view);
+  /// For a caller that makes its own jobs, with these parameters.
+  DeviceScene& with(ViewSpan views, const Blocks& parameters = {});
 
-  /// Premultiplied; zero if there is none.
-  Rgba<float> background() const;
-
- private:
-  void store_skip_map();
-
-  Device& device_;
-  LoadedScene loaded_;
-  GridFrame frame_;
-  StoredGrid grid_;
-  ValueMap values_;
-  TransferTable<double> table_;
-  TransferBounds bounds_;
-  Buffer<Rgba<float>> rows_{device_}, pixels_{device_};
-  Buffer<int> bins_{device_};
-  Buffer<std::uint8_t> cubes_{device_};
-  Buffer<ViewRays<float>> rays_{device_};
-  RenderJob<float> job_{};
-};
-
-/// Renders the views of a list in batches, and hands them out one by one.
-class ImageStream {
- public:
-  ImageStream(Renderer& renderer, std::span<const View> views)
-      : renderer_(renderer), batches_(batches(views, renderer.device().traits().batch_pixels)) {}
-
-  bool done() const { return next_view_ == job_.view_count && next_batch_ == batches_.size(); }
-  Image next();
+  Device& device() const { return scene_.device(); }
+  /// As it is marched: under `preshade`, with the colours.
+  const Scene& scene() const { return scene_.scene(); }
+  const GridFrame& box() const { return scene_.box(); }
+  Rgba<float> background() const { return scene_.background(); }
 
  private:
-  Renderer& renderer_;
-  std::vector<std::span<const View>> batches_;
-  std::size_t next_batch_ = 0;
-  int next_view_ = 0;
-  RenderJob<float> job_{};
+  Renderer(Device& device, const std::pair<Scene, Skipping>& marched);
+  AdjointJob render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt);
+
+  DeviceScene scene_;
+  Adjoint adjoint_{scene_};
+  Buffer<Rgba<float>> d_pixels_{device()};
+  Buffer<float> max_d_pixel_{device()};
 };
 
-/// One image of the scene's own camera.
-Image render_image(Device& device, const LoadedScene& loaded, Skipping skipping = Skipping::on);
+/// The scene as a renderer for these unknowns keeps it.
+Scene differentiable_scene(const Scene& scene, const Wrt& unknowns);
 
-/// How many samples the views have, before any is skipped and before any ray stops early.
-double count_samples(const Renderer& renderer, std::span<const View> views);
+/// Throws if the mode has none.
+void require_derivatives(const RenderSettings& render);
 
 }  // namespace diffdvr

@@ -1,3 +1,4 @@
+// A camera with its image, and the batches in which views are rendered.
 #pragma once
 
 #include <memory>
@@ -5,14 +6,12 @@
 #include <vector>
 
 #include "core/image.hpp"
+#include "core/pinned.hpp"
 #include "kernels/arrays/image_pair.hpp"
 #include "scene/scene.hpp"
 
 namespace diffdvr {
 
-class Device;
-
-/// A camera with its image: the size, and what it should look like.
 struct View {
   View() = default;
   View(const Camera& seen_from, int whole_width, int whole_height)
@@ -21,7 +20,7 @@ struct View {
   Camera camera;
   int width = 0, height = 0;  ///< of the whole image
   Crop crop;
-  ReferenceView reference{};  ///< on the device, cropped and binned
+  ReferenceView reference{};  ///< for a loss: what it should look like, on the device, cropped and binned
   std::shared_ptr<const void> reference_owner;
 
   int columns() const { return crop.columns; }
@@ -29,19 +28,21 @@ struct View {
   std::int64_t area() const { return std::int64_t{columns()} * rows(); }
 };
 
-/// The views of a resolved scene, without references.
-std::vector<View> scene_views(const Scene& scene);
-/// Its own camera alone.
+using ViewSpan = std::span<const View>;
+
+/// At the scene's image size, and without references.
+std::vector<View> views_from(const Scene& scene, std::span<const Camera> cameras);
 View camera_view(const Scene& scene);
 
-/// Runs of views of one size, each with at most `pixels` pixels unless it is a single view.
-std::vector<std::span<const View>> batches(std::span<const View> views, std::int64_t pixels);
+/// A run of views of one size.
+struct ViewBatch {
+  ViewSpan views;
+  std::size_t first = 0;  ///< its place among all views
 
-/// Stores `image` as the view's reference. Pixels that hold NaN are left out of the loss.
-void set_reference(Device& device, View& view, const Image& image);
-Image reference_image(Device& device, const View& view);
+  std::size_t pixel_count() const { return views.size() * views.front().area(); }
+};
 
-/// The view with `factor` times fewer pixels a side, and their mean as its reference. Pixels left over drop out.
-View binned(Device& device, const View& view, int factor);
+/// Each has at most `pixels` pixels, unless it is a single view.
+std::vector<ViewBatch> batches(ViewSpan views, std::int64_t pixels);
 
 }  // namespace diffdvr

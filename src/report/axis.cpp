@@ -24,8 +24,8 @@ Range with_extent(Range range) {
 }
 
 /// 1, 2 or 5 times a power of ten.
-double round_step(const Range& range, int most_ticks) {
-  const double least = std::abs(range.high - range.low) / most_ticks;
+double round_step(const Range& range, int max_ticks) {
+  const double least = std::abs(range.high - range.low) / max_ticks;
   const double power = std::pow(10.0, exponent_of(least));
   for (const double digit : {1, 2, 5}) {
     if (digit * power >= least * (1 - slack)) return digit * power;
@@ -78,26 +78,26 @@ void include(std::optional<Range>& range, double value) {
   range = range ? Range{std::min(range->low, value), std::max(range->high, value)} : Range{value, value};
 }
 
-Axis linear_axis(Range range, int most_ticks, bool whole) {
+Axis linear_axis(Range range, int max_ticks, bool whole) {
   range = with_extent(range);
-  return {range, false, even_ticks(range, std::max(round_step(range, most_ticks), whole ? 1.0 : 0.0))};
+  return {range, false, even_ticks(range, std::max(round_step(range, max_ticks), whole ? 1.0 : 0.0))};
 }
 
-Axis roomy_axis(Range range, int most_ticks) {
+Axis roomy_axis(Range range, int max_ticks) {
   range = with_extent(range);
   const double margin = (range.high - range.low) * 0.04;
   const double low = range.low < 0 ? range.low - margin : std::max(range.low - margin, 0.0);
-  return linear_axis({low, range.high + margin}, most_ticks);
+  return linear_axis({low, range.high + margin}, max_ticks);
 }
 
-Axis log_axis(Range range, int most_ticks) {
+Axis log_axis(Range range, int max_ticks) {
   range = with_extent({std::max(range.low, 1 / largest), std::max(range.high, 1 / largest)});
   const double decades = std::log10(range.high) - std::log10(range.low);
   const double margin = std::pow(10.0, std::min(decades * 0.04, 1.0));
   range = {range.low / margin, range.high * margin};
-  if (decades < 1) return {range, true, even_ticks(range, round_step(range, most_ticks))};
-  if (decades * 3 <= most_ticks + 2) return {range, true, decade_ticks(range, {1, 2, 5}, 1)};
-  return {range, true, decade_ticks(range, {1}, static_cast<int>(std::ceil(decades / most_ticks)))};
+  if (decades < 1) return {range, true, even_ticks(range, round_step(range, max_ticks))};
+  if (decades * 3 <= max_ticks + 2) return {range, true, decade_ticks(range, {1, 2, 5}, 1)};
+  return {range, true, decade_ticks(range, {1}, static_cast<int>(std::ceil(decades / max_ticks)))};
 }
 
 }  // namespace diffdvr

@@ -1,3 +1,4 @@
+// The scale and the ticks of a plot's axis.
 #pragma once
 
 #include <optional>
@@ -25,13 +26,13 @@ struct Axis {
 /// Widens `range` to hold the value.
 void include(std::optional<Range>& range, double value);
 
-/// Over just this range, with up to about `most_ticks` round values; `whole` keeps them to whole numbers.
-Axis linear_axis(Range range, int most_ticks, bool whole = false);
+/// Over just this range, with up to about `max_ticks` round values; `whole` keeps them to whole numbers.
+Axis linear_axis(Range range, int max_ticks, bool whole = false);
 
 /// With a margin at each end, which takes no positive range below 0.
-Axis roomy_axis(Range range, int most_ticks);
+Axis roomy_axis(Range range, int max_ticks);
 
 /// For a positive range.
-Axis log_axis(Range range, int most_ticks);
+Axis log_axis(Range range, int max_ticks);
 
 }  // namespace diffdvr

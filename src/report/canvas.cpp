@@ -125,10 +125,10 @@ void Canvas::y_axis(const PlotFrame& frame, std::string_view title) {
 }
 
 void Canvas::curve(const PlotFrame& frame, const std::vector<PlotPoint>& points, std::size_t index) {
-  constexpr std::size_t most_dots = 24;
+  constexpr std::size_t max_dots = 24;
   for (const std::vector<PlotPoint>& places : stretches(frame, points)) {
     if (places.size() > 1) add(R"(<path d="{}" {}/>)", thinned_path(places), stroke(index));
-    if (places.size() > 1 && points.size() > most_dots) continue;
+    if (places.size() > 1 && points.size() > max_dots) continue;
     for (const PlotPoint& place : places) {
       add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3" fill="{}"/>)", place.x, place.y, series_color(index));
     }

@@ -1,3 +1,4 @@
+// Making the small images that plots embed.
 #pragma once
 
 #include "core/color_maps.hpp"

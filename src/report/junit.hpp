@@ -1,3 +1,4 @@
+// Test results for CI.
 #pragma once
 
 #include <string>

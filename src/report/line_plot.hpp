@@ -1,3 +1,4 @@
+// A plot of curves, as SVG.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Putting text and images into HTML, SVG and XML.
 #pragma once
 
 #include <string>

@@ -54,8 +54,8 @@ bool needs_light_backdrop(const std::vector<Image>& images) {
     double image_light = 0, image_cover = 0;
     for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
       const float* pixel = &image.pixels[i];
-      const float brightest = std::max({pixel[0], pixel[1], pixel[2]});
-      image_light += brightest > 0 ? std::min(brightest, 1.0F) : 0;
+      const float max_color = std::max({pixel[0], pixel[1], pixel[2]});
+      image_light += max_color > 0 ? std::min(max_color, 1.0F) : 0;
       image_cover += pixel[3] > 0 ? std::min(pixel[3], 1.0F) : 0;
     }
     if (image_cover > 0.999 * image.pixel_count()) continue;
@@ -116,9 +116,9 @@ void Page::figures(const std::vector<Figure>& row) {
 }
 
 void Page::pictures(const std::vector<Picture>& row) {
-  constexpr std::size_t most_columns = 4, pixels_across = 2048;
+  constexpr std::size_t max_columns = 4, pixels_across = 2048;
   if (row.empty()) return;
-  const std::size_t lines = (row.size() + most_columns - 1) / most_columns, columns = (row.size() + lines - 1) / lines;
+  const std::size_t lines = (row.size() + max_columns - 1) / max_columns, columns = (row.size() + lines - 1) / lines;
   const auto longest_side = static_cast<int>(pixels_across / std::max<std::size_t>(columns, 2));
   std::vector<Image> images(row.size());
   for (std::size_t i = 0; i < row.size(); ++i) images[i] = reduced(row[i].image, longest_side);

@@ -1,3 +1,4 @@
+// The page that a command reports its results on.
 #pragma once
 
 #include <string>

@@ -99,18 +99,18 @@ Image slice_picture(const PlacedVolume& volume, int axis, Range densities) {
   const Slice slice(volume, axis);
   const int width = side(slice.columns() * slice.column_spacing() * resolution(slice));
   const int height = side(slice.rows() * slice.row_spacing() * resolution(slice));
-  const double most_absorption = volume.channels == 1 ? 0 : slice.greatest(3);
+  const double max_absorption = volume.has_colors() ? slice.greatest(3) : 0;
   return painted(width, height, [&](int x, int y) {
     const auto column = static_cast<std::int64_t>((x + 0.5) * slice.columns() / width);
     const auto row = static_cast<std::int64_t>((height - y - 0.5) * slice.rows() / height);
     const auto value = [&](int channel) { return slice.value(column, row, channel); };
-    if (volume.channels == 1) {
+    if (!volume.has_colors()) {
       const double above = value(0) - densities.low;
       const double grey = above == 0 ? 0 : std::clamp(above / (densities.high - densities.low), 0.0, 1.0);
       return Vec3d{grey, grey, grey};
     }
     // Where nothing absorbs, the colour never shows in an image, and may be anything.
-    return Vec3d{value(0), value(1), value(2)} * (value(3) > 0 ? std::sqrt(value(3) / most_absorption) : 0);
+    return Vec3d{value(0), value(1), value(2)} * (value(3) > 0 ? std::sqrt(value(3) / max_absorption) : 0);
   });
 }
 

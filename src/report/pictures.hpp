@@ -1,3 +1,4 @@
+// Pictures of differences and of slices.
 #pragma once
 
 #include <limits>

@@ -54,10 +54,11 @@ class Correction {
     const double across = std::hypot(center.x, center.y);
     const double middle_row = 90 - std::atan2(center.z, across) / radians_per_degree;
     const double middle_column = 360 + std::atan2(center.y, center.x) / radians_per_degree;
-    const double reach = 2 * std::asin(std::min(radius_ / 2, 1.0)) / radians_per_degree;
+    const double max_offset = 2 * std::asin(std::min(radius_ / 2, 1.0)) / radians_per_degree;
     const double slope = 2 / (radius_ * radius_);
     const auto residual = static_cast<float>(cluster.residual / cluster.count);
-    for (int row = std::max(0, static_cast<int>(middle_row - reach)); row < rows && row < middle_row + reach; ++row) {
+    for (int row = std::max(0, static_cast<int>(middle_row - max_offset)); row < rows && row < middle_row + max_offset;
+         ++row) {
       // Along a row, 1 - chord² / radius² = base + swing * cos(difference in yaw).
       const double base = 1 + slope * (center.z * meridian_[row].z - 1), swing = slope * meridian_[row].x;
       if (base + swing * across <= 0) continue;
@@ -76,7 +77,7 @@ class Correction {
   }
 
   void apply(SphereField& field) const {
-    // Lets the correction fade out toward the rim of a lone sample's reach.
+    // Lets the correction fade out toward the rim of a lone sample's radius.
     constexpr float doubt = 0.25F;
     for (std::size_t i = 0; i < field.values.size(); ++i)
       field.values[i] += sums_.values[i] / (weights_.values[i] + doubt);
@@ -101,7 +102,7 @@ double SphereField::at(const SpherePoint& point) const {
 }
 
 SphereField fit_field(std::span<const SphereSample> samples) {
-  constexpr double least_radius = 2 * radians_per_degree;
+  constexpr double min_radius = 2 * radians_per_degree;
   std::vector<Vec3d> directions(samples.size());
   double mean = 0;
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -118,10 +119,10 @@ SphereField fit_field(std::span<const SphereSample> samples) {
     for (const Cluster& cluster : found) correction.add(cluster);
     correction.apply(field);
     const bool mostly_apart = found.size() >= 0.7 * samples.size();
-    if (mostly_apart || radius <= least_radius) {
+    if (mostly_apart || radius <= min_radius) {
       ++finest_passes;
     } else {
-      radius = std::max(radius * 0.6, least_radius);
+      radius = std::max(radius * 0.6, min_radius);
     }
   }
   return field;

@@ -1,3 +1,4 @@
+// A smooth map of values that were sampled over the sphere.
 #pragma once
 
 #include <span>

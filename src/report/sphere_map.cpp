@@ -60,8 +60,8 @@ void draw_values(Canvas& canvas, const PlotFrame& frame, const SphereMap& map) {
                frame.height);
   draw_color_bar(canvas, frame, values, map.value_title);
   // With few samples, much of the map is a guess: show where it is not.
-  constexpr std::size_t most_dots = 128;
-  if (samples.size() > most_dots) return;
+  constexpr std::size_t max_dots = 128;
+  if (samples.size() > max_dots) return;
   for (const SphereSample& sample : samples) {
     const PlotPoint at = place_of(frame, {sample.yaw, sample.pitch});
     canvas.add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="1.5" fill="{}" opacity="0.55"/>)", at.x, at.y,

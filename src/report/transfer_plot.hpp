@@ -1,3 +1,4 @@
+// A plot of transfer functions over a histogram, as SVG.
 #pragma once
 
 #include <array>
@@ -16,7 +17,7 @@ struct TransferCurve {
 
 struct TransferPlot {
   std::vector<TransferCurve> curves;
-  std::vector<double> histogram;  ///< from `histogram` of scene/histogram.hpp, or empty
+  std::vector<double> histogram;  ///< from `histogram`, or empty
   Range range;                    ///< the physical values of densities 0 and 1: `PlacedVolume::range`
 };
 

@@ -1,127 +1,33 @@
 #include "scene/placed_volume.hpp"
 
-#include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <limits>
-#include <span>
-#include <utility>
 
-#include "core/error.hpp"
-#include "core/memory.hpp"
-#include "io/stream/chunks.hpp"
-#include "scene/downsample.hpp"
-#include "scene/hounsfield.hpp"
-#include "scene/missing_values.hpp"
+#include "io/stream/checksum.hpp"
 
 namespace diffdvr {
-namespace {
 
-Range default_range(const Volume& volume) {
-  if (volume.nominal_range) return *volume.nominal_range;
-  const Range values = measured_range(volume);
-  if (values.low < values.high) return values;
-  return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
+std::vector<std::int64_t> PlacedVolume::shape() const {
+  std::vector lengths{size.z, size.y, size.x};
+  if (has_colors()) lengths.push_back(channels);
+  return lengths;
 }
 
-/// Each value becomes offset + scale * value, or NaN if it is not finite. Returns how many were not.
-std::int64_t to_densities(Array<float>& values, double scale, double offset) {
-  std::atomic<std::int64_t> not_finite = 0;
-  for_each_chunk(values.size(), 1, [&](std::size_t begin, std::size_t end) {
-    // Half the greatest float, so that the difference of two neighbours is finite too.
-    constexpr double greatest = std::numeric_limits<float>::max() / 2;
-    std::int64_t count = 0;
-    for (float& value : std::span(values).subspan(begin, end - begin)) {
-      const bool finite = std::isfinite(value);
-      const auto density = static_cast<float>(std::min(std::max(offset + scale * value, -greatest), greatest));
-      value = finite ? density : std::numeric_limits<float>::quiet_NaN();
-      count += finite ? 0 : 1;
-    }
-    not_finite += count;
-  });
-  return not_finite;
+std::span<const std::byte> PlacedVolume::bytes() const {
+  return std::visit([](const auto& all) { return std::as_bytes(std::span(all)); }, voxels);
 }
 
-/// Makes 0 of each NaN, and returns where they were.
-std::vector<bool> clear_missing(Array<float>& values) {
-  std::vector<bool> is_missing(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!std::isnan(values[i])) continue;
-    is_missing[i] = true;
-    values[i] = 0;
-  }
-  return is_missing;
+std::uint32_t PlacedVolume::voxel_checksum() const {
+  return checksum({reinterpret_cast<const char*>(bytes().data()), bytes().size()});
 }
 
-/// `had_padding` says that some NaN may stand for the file's own value for missing data.
-void make_finite_densities(PlacedVolume& volume, Array<float>& values, bool had_padding) {
-  const std::int64_t count = to_densities(values, std::exchange(volume.scale, 1), std::exchange(volume.offset, 0));
-  if (count == 0) return;
-  const bool colors = volume.channels != 1;
-  std::vector<bool> is_missing = clear_missing(values);
-  if (!colors) volume.is_missing = std::move(is_missing);
-  volume.warnings.push_back(
-      fmt::format("{} of {} {} are {}, and count as {}0", count, values.size(), colors ? "values" : "voxels",
-                  had_padding ? "missing (the file's fill or padding value)" : "not finite (NaN or infinite)",
-                  colors ? "" : "density "));
+PlacedVolume PlacedVolume::with_voxels(Array<float> floats) const {
+  return {.size = size,
+          .channels = static_cast<int>(std::ssize(floats) / product(size)),
+          .voxels = std::move(floats),
+          .range = range,
+          .index_to_world = index_to_world,
+          .index_to_file = index_to_file};
 }
-
-Affine box_map(const Box& box, const Size3& size) {
-  Affine map{.origin = box.min};
-  for (int axis = 0; axis < 3; ++axis) map.axes[axis][axis] = box.size[axis] / last_node(size)[axis];
-  return map;
-}
-
-/// The original DiffDVR spreads the nodes over n voxel sizes, and shifts them down by half a spacing.
-Box original_box(const Volume& volume, bool synthetic) {
-  Box box{.size = synthetic ? Vec3d{1, 1, 1} : vec3<double>(volume.size) * volume.spacing};
-  for (int axis = 0; axis < 3; ++axis) {
-    box.min[axis] = -box.size[axis] / 2 - box.size[axis] / (2 * last_node(volume.size)[axis]);
-  }
-  return box;
-}
-
-Affine index_to_file(const Volume& volume) {
-  Affine map{.origin = volume.origin};
-  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * volume.spacing[axis];
-  return map;
-}
-
-Affine index_to_world(const Volume& volume, const VolumeSettings& settings) {
-  if (settings.box) return box_map(*settings.box, volume.size);
-  if (settings.placement == Placement::original) {
-    return box_map(original_box(volume, settings.synthetic.has_value()), volume.size);
-  }
-  const Vec3d edges = volume.spacing * last_node(volume.size);
-  const double unit_length = settings.placement == Placement::unit ? std::max({edges.x, edges.y, edges.z}) : 1;
-  Affine map;
-  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * (volume.spacing[axis] / unit_length);
-  map.origin = settings.placement == Placement::world ? volume.origin : -map.vector(last_node(volume.size) / 2);
-  return map;
-}
-
-Volume empty_volume(const Size3& size, int channels) {
-  const Vec3d sides = vec3<double>(size);
-  require_memory(sides.x * sides.y * sides.z * channels * sizeof(float), "the volume", "lower its size");
-  Array<float> zeros(product(size) * channels);
-  std::ranges::fill(zeros, 0.0F);
-  return {.size = size, .channels = channels, .voxels = std::move(zeros), .nominal_range = Range{0, 1}};
-}
-
-Volume source_volume(const Scene& scene) {
-  const VolumeSettings& settings = scene.volume;
-  if (settings.file) return within("volume.file", [&] { return read_volume(*settings.file); });
-  return within("volume.size", [&] {
-    if (!settings.size) throw InputError("missing; only a command that reads the projections can do without it");
-    if (settings.synthetic) return make_synthetic(*settings.synthetic, settings.size.value());
-    const bool colors = scene.transfer_function && scene.transfer_function->type == TransferFunction::Type::preshaded;
-    Volume volume = empty_volume(settings.size.value(), colors ? 4 : 1);
-    if (settings.range && !colors) volume.intercept = settings.range->low;
-    return volume;
-  });
-}
-
-}  // namespace
 
 Vec3d PlacedVolume::edges() const {
   const auto& axes = index_to_world.axes;
@@ -140,47 +46,6 @@ double PlacedVolume::file_unit() const {
   for (int axis = 0; axis < 3; ++axis)
     scale_in_volume *= norm(index_to_world.axes[axis]) / norm(index_to_file.axes[axis]);
   return std::cbrt(scale_in_volume);
-}
-
-PlacedVolume load_volume(const Scene& scene) {
-  return within(scene.path.string(), [&] { return place_volume(source_volume(scene), scene.volume); });
-}
-
-PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
-  const bool colors = volume.channels != 1;
-  const bool is_ct = is_hounsfield(volume), is_anatomical = volume.is_anatomical;
-  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume);
-  if (settings.spacing) volume.spacing = *settings.spacing;
-  if (settings.origin) volume.origin = *settings.origin;
-  if (settings.directions) volume.directions = *settings.directions;
-  if (volume.is_labels && settings.filter != Filter::nearest) {
-    volume.warnings.emplace_back(
-        R"(it holds labels, and interpolation makes other labels where two meet; set volume.filter to "nearest")");
-  }
-  volume = downsample(std::move(volume), settings);
-  // A CT scan's padding is air or less, and stays in its 16 bits.
-  const bool has_padding = volume.padding && !is_ct;
-  if (is_ct) clear_dense_padding(volume);
-  if (has_padding) replace_padding_with_nan(volume);
-  const double width = range.high - range.low;
-  const double scale = volume.slope / width, offset = (volume.intercept - range.low) / width;
-  if (!std::isfinite(scale) || !std::isfinite(offset))
-    throw InputError("volume.range: [{:g}, {:g}] is too narrow for this volume's values", range.low, range.high);
-  const Affine map = index_to_world(volume, settings);
-  PlacedVolume placed{.size = volume.size,
-                      .channels = volume.channels,
-                      .voxels = std::move(volume.voxels),
-                      .scale = scale,
-                      .offset = offset,
-                      .range = range,
-                      .index_to_world = map,
-                      .index_to_file = index_to_file(volume),
-                      .warnings = std::move(volume.warnings),
-                      .length_unit = volume.length_unit,
-                      .is_anatomical = is_anatomical,
-                      .is_hounsfield = is_ct};
-  if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) make_finite_densities(placed, *floats, has_padding);
-  return placed;
 }
 
 }  // namespace diffdvr

@@ -1,78 +1,45 @@
 #include "scene/scene.hpp"
 
-#include <cmath>
+#include <algorithm>
+#include <limits>
 
-#include "io/volume/volume_sources.hpp"
-#include "scene/scanner.hpp"
+#include "core/error.hpp"
 
 namespace diffdvr {
+namespace {
 
-std::array<Vec3d, 3> orbit_axes(UpAxis up) {
-  const Vec3d x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
-  const std::array<std::array<Vec3d, 3>, 6> by_up{
-      {{y, z, x}, {z, y, -x}, {z, x, y}, {x, z, -y}, {x, y, z}, {y, x, -z}}};
-  return by_up[static_cast<int>(up)];
+/// Colours have no density to take the greatest or the gradient of.
+void require_densities_where_needed(const Scene& scene) {
+  if (!scene.volume->has_colors() && !scene.preshade) return;
+  const char* cause =
+      scene.volume->has_colors() ? "this volume holds colours" : "volume.preshade turns them into colours";
+  if (scene.render.mode == Mode::mip) throw InputError(R"(render.mode: "mip" needs densities, but {})", cause);
+  if (scene.render.mode == Mode::composite && scene.render.shading.is_on)
+    throw InputError("render.shading: it needs densities, but {}; set it to false", cause);
 }
 
-std::array<double, 2> orbit_angles(UpAxis up, const Vec3d& front) {
-  const auto [a, b, u] = orbit_axes(up);
-  return {std::atan2(-dot(front, b), -dot(front, a)) / radians_per_degree,
-          std::atan2(-dot(front, u), std::hypot(dot(front, a), dot(front, b))) / radians_per_degree};
+}  // namespace
+
+// The kernels count samples and nodes in floats, and rows of nodes in 32 bits.
+void require_marchable(const Scene& scene) {
+  constexpr std::int64_t max_side = 1 << 20;
+  const Size3& size = scene.volume->size;
+  if (std::max({size.x, size.y, size.z}) > max_side || size.y * size.z > std::numeric_limits<int>::max()) {
+    throw InputError("volume: found {} x {} x {} nodes; the limit is {} a side, and 2^31 rows", size.x, size.y, size.z,
+                     max_side);
+  }
+  within("render.step", [&] { require_marchable_step(*scene.volume, scene.render.step); });
+  require_densities_where_needed(scene);
 }
 
-Vec3d pinhole_eye(const Camera& camera) { return -Affine{camera.rotation}.vector(camera.translation); }
-
-Camera as_orbit(Camera camera) {
-  if (camera.type == Camera::Type::orbit) return camera;
-  if (camera.type == Camera::Type::pinhole) {
-    camera.position = pinhole_eye(camera);
-    camera.up = -camera.rotation[1];
+void require_marchable_step(const PlacedVolume& volume, double step) {
+  constexpr std::int64_t max_samples = 1 << 23;
+  if (!(step > 0)) throw InputError("found {}; expected a number above 0", step);
+  const double samples = volume.diameter() / (step * volume.index_to_world.shortest_axis());
+  if (!(samples <= max_samples)) {
+    throw InputError("a ray would take {:.3g} samples, and the limit is {}; use a step of {:.2g} or more", samples,
+                     max_samples, 1.1 * step * samples / max_samples);
   }
-  camera.is_scanner = false;
-  int axis = 2;
-  for (const int other : {1, 0}) {
-    if (std::abs(camera.up[other]) > std::abs(camera.up[axis])) axis = other;
-  }
-  const Vec3d front = camera.target.value_or(Vec3d{}) - camera.position;
-  camera.type = Camera::Type::orbit;
-  camera.up_axis = static_cast<UpAxis>(2 * axis + (camera.up[axis] < 0 ? 1 : 0));
-  camera.center = camera.target;
-  camera.distance = norm(front);
-  const auto [yaw, pitch] = orbit_angles(camera.up_axis, front);
-  camera.yaw = yaw;
-  camera.pitch = pitch;
-  return camera;
-}
-
-std::vector<Camera> view_cameras(const Scene& scene) {
-  if (!scene.views) return {scene.camera};
-  if (scene.views->type == Views::Type::list) return scene.views->cameras;
-  if (scene.views->is_scanner()) return scanner_cameras(scene);
-  const int count = scene.views->count;
-  const double golden_angle = 180 * (3 - std::sqrt(5.0));
-  std::vector<Camera> cameras(count, as_orbit(scene.camera));
-  for (int i = 0; i < count; ++i) {
-    if (scene.views->type == Views::Type::orbit) {
-      cameras[i].yaw += 360.0 * i / count;
-    } else {
-      cameras[i].yaw = std::fmod((i + 1) * golden_angle, 360);
-      cameras[i].pitch = std::asin(2.0 * (i + 1) / (count + 1) - 1) / radians_per_degree;
-    }
-  }
-  return cameras;
-}
-
-std::vector<std::filesystem::path> input_files(const Scene& scene) {
-  std::vector<std::filesystem::path> files = scene.preset_files;
-  if (!scene.path.empty()) files.push_back(scene.path);
-  if (scene.volume.file) std::ranges::move(volume_sources(scene.volume.file->path), std::back_inserter(files));
-  if (const auto& reference = scene.reference) {
-    for (const auto& file :
-         {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {
-      if (file) files.push_back(*file);
-    }
-  }
-  return files;
 }
 
 }  // namespace diffdvr

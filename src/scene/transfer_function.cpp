@@ -1,7 +1,8 @@
-#include <algorithm>
-#include <cmath>
+#include "scene/transfer_function.hpp"
 
-#include "scene/placed_volume.hpp"
+#include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace diffdvr {
 namespace {
@@ -36,6 +37,18 @@ TransferEntry peaks_at(const Entries& peaks, double position) {
   return sum;
 }
 
+std::vector<double*> numbers_of(TransferFunction& function) {
+  if (function.type == TransferFunction::Type::identity) return {&function.color, &function.absorption};
+  if (function.type == TransferFunction::Type::attenuation) return {&function.scale, &function.zero};
+  std::vector<double*> numbers;
+  for (TransferEntry& entry : function.entries) {
+    const std::array row{&entry.color.x,    &entry.color.y, &entry.color.z,
+                         &entry.absorption, &entry.density, &entry.width};
+    numbers.insert(numbers.end(), row.begin(), row.begin() + parameters_per_entry(function.type));
+  }
+  return numbers;
+}
+
 }  // namespace
 
 TransferEntry transfer_at(const TransferFunction& function, const Range& range, double value) {
@@ -57,6 +70,24 @@ TransferFunction in_density_units(TransferFunction function, const Range& range)
     entry.density = (entry.density - range.low) / (range.high - range.low);
     entry.width /= range.high - range.low;
   }
+  return function;
+}
+
+int parameters_per_entry(TransferFunction::Type type) {
+  constexpr std::array counts{2, 4, 5, 6, 0, 2};
+  return counts[static_cast<int>(type)];
+}
+
+std::vector<double> transfer_parameters(TransferFunction function) {
+  std::vector<double> parameters;
+  for (const double* number : numbers_of(function)) parameters.push_back(*number);
+  return parameters;
+}
+
+TransferFunction with_parameters(TransferFunction function, std::span<const double> parameters) {
+  if (!function.entries.empty()) function.entries.resize(parameters.size() / parameters_per_entry(function.type));
+  const double* next = parameters.data();
+  for (double* number : numbers_of(function)) *number = *next++;
   return function;
 }
 

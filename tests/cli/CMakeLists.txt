@@ -1,5 +1,5 @@
 add_library(diffdvr_test_program STATIC program.cpp)
-target_link_libraries(diffdvr_test_program PUBLIC diffdvr_render diffdvr_test_support)
+target_link_libraries(diffdvr_test_program PUBLIC diffdvr_loss diffdvr_test_support)
 target_compile_options(diffdvr_test_program PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>")
 add_dependencies(diffdvr_test_program diffdvr)
 

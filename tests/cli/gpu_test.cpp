@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/program.hpp"
-#include "render/devices.hpp"
+#include "device/devices.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -30,7 +30,7 @@ TEST_F(UnusableGpu, HiddenOneIsNamed) { expect_said("see CUDA_VISIBLE_DEVICES", 
 
 TEST_F(UnusableGpu, OneWithoutCodeNamesItsArchitecture) {
   // The driver may use neither the machine code nor the PTX.
-  expect_said("build again with CUDAARCHS=", "CUDA_FORCE_PTX_JIT=1 CUDA_DISABLE_PTX_JIT=1");
+  expect_said("set CUDAARCHS=", "CUDA_FORCE_PTX_JIT=1 CUDA_DISABLE_PTX_JIT=1");
 }
 
 TEST_F(UnusableGpu, FullOneSaysSo) {

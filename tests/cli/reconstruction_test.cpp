@@ -2,9 +2,10 @@
 #include <gmock/gmock.h>
 
 #include "cli/program.hpp"
+#include "config/placement.hpp"
+#include "config/scene_json.hpp"
 #include "io/volume/volume_file.hpp"
 #include "scene/placed_volume.hpp"
-#include "scene/scene_file.hpp"
 #include "support/phantom.hpp"
 
 namespace diffdvr::test {

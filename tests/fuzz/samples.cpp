@@ -5,7 +5,7 @@
 #include "io/files.hpp"
 #include "io/image/tiff_bytes.hpp"
 #include "io/stream/file.hpp"
-#include "io/volume/volume_writer.hpp"
+#include "io/volume/writing/volume_writer.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -4,18 +4,22 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "config/loaded_scene.hpp"
+#include "config/placement.hpp"
+#include "config/scene_json.hpp"
 #include "core/error.hpp"
+#include "device/devices.hpp"
 #include "fuzz/dicom_targets.hpp"
 #include "fuzz/samples.hpp"
 #include "io/stream/file.hpp"
+#include "loss/references.hpp"
 #include "optimize/checkpoint.hpp"
-#include "optimize/pose.hpp"
-#include "optimize/transfer.hpp"
-#include "optimize/viewpoint.hpp"
-#include "optimize/volume.hpp"
-#include "render/devices.hpp"
-#include "render/references.hpp"
-#include "scene/scene_file.hpp"
+#include "optimize/recipes/joint.hpp"
+#include "optimize/recipes/pose.hpp"
+#include "optimize/recipes/transfer.hpp"
+#include "optimize/recipes/viewpoint.hpp"
+#include "optimize/recipes/volume.hpp"
+#include "render/image_stream.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -29,24 +33,24 @@ Device& cpu() {
 
 void put(const fs::path& file, std::string_view bytes) { std::ofstream(file, std::ios::binary) << bytes; }
 
-LoadedScene with_volume(Scene scene, Volume volume) {
+Scene with_voxels(SceneFile scene, Volume volume) {
   scene.render.width = scene.render.height = 4;
-  return load_scene(scene, place_volume(std::move(volume), scene.volume));
+  return load_scene(scene, place_volume(std::move(volume), scene.volume)).scene;
 }
 
 /// Numbers that a parser lets through must not send a ray outside the volume.
-void render_briefly(const LoadedScene& loaded) {
-  Renderer renderer(cpu(), loaded);
-  const View view = camera_view(loaded.scene);
-  if (count_samples(renderer, {&view, 1}) < 1e4) renderer.image(view);
+void render_briefly(const Scene& scene) {
+  Renderer renderer(cpu(), scene);
+  const View view = camera_view(scene);
+  if (count_samples(scene, {&view, 1}) < 1e4) renderer.render(view);
 }
 
-void use_volume(const fs::path& file) { render_briefly(with_volume({}, read_volume({file}))); }
+void use_volume(const fs::path& file) { render_briefly(with_voxels({}, read_volume({file}))); }
 
 /// It opens no file that the scene names.
 void use_scene(const fs::path& file) {
-  const Scene scene = read_scene(file);
-  if (scene.transfer_function && scene.transfer_function->preset && scene.transfer_function->preset->file) return;
+  const SceneFile scene = read_scene(file);
+  if (scene.preset && scene.preset->file) return;
   const std::string saved = scene_to_json(scene, file.parent_path()).dump();
   put(file, saved);
   try {
@@ -54,34 +58,34 @@ void use_scene(const fs::path& file) {
   } catch (const InputError& error) {
     throw std::logic_error(fmt::format("a saved scene does not open: {}\n{}", error.what(), saved));
   }
-  render_briefly(with_volume(scene, make_synthetic(Synthetic::sphere, {7, 6, 6})));
+  render_briefly(with_voxels(scene, make_synthetic(Synthetic::sphere, {7, 6, 6})));
 }
 
 void use_preset(const fs::path& file) {
-  render_briefly(
-      with_volume({.transfer_function = TransferFunction{.preset = PresetChoice{.file = file}}}, small_volume()));
+  render_briefly(with_voxels({.preset = PresetChoice{.file = file}}, small_volume()));
 }
 
-constexpr std::string_view problem_letters = "bptlv";
+constexpr std::string_view recipe_letters = "bptlvj";
 
-/// A small problem of each kind, with its plan.
+/// A small recipe of each kind, with its plan.
 class SmallRun {
  public:
   explicit SmallRun(char letter) {
-    Scene scene{.optimize = settings_};  // whose default function has points
-    if (letter != 'l') scene.transfer_function = TransferFunction{.color = 0};
-    const LoadedScene loaded = with_volume(scene, small_volume());
-    const std::vector<View> views = photograph(cpu(), loaded, {camera_view(loaded.scene)});
-    const CheckedObjective l2{{.l2 = 1}};
-    if (letter == 'b') problem = std::make_unique<ViewpointProblem>(cpu(), loaded);
-    if (letter == 'p') problem = std::make_unique<PoseProblem>(cpu(), loaded, views, l2);
-    if (letter == 't' || letter == 'l') problem = std::make_unique<TransferProblem>(cpu(), loaded, views, l2);
-    if (letter == 'v') problem = std::make_unique<VolumeProblem>(cpu(), loaded, views, l2);
-    if (!problem) throw InputError("it is of another problem");
-    history = plan(*problem, settings_);
+    SceneFile file;  // whose default function has points
+    if (letter != 'l') file.transfer_function = TransferFunction{.color = 0};
+    const Scene scene = with_voxels(file, small_volume());
+    const CheckedObjective objective{letter == 'b' ? Objective{.opacity_entropy = 1} : Objective{.l2 = 1}};
+    const Fit fit{cpu(), scene, with_reference_images(cpu(), scene, {camera_view(scene)}), objective, settings_};
+    if (letter == 'b') recipe = std::make_unique<ViewpointRecipe>(fit);
+    if (letter == 'p') recipe = std::make_unique<PoseRecipe>(fit);
+    if (letter == 't' || letter == 'l') recipe = std::make_unique<TransferRecipe>(fit);
+    if (letter == 'v') recipe = std::make_unique<VolumeRecipe>(fit);
+    if (letter == 'j') recipe = std::make_unique<JointRecipe>(fit, Wrt{"camera", "step", "tf", "volume"});
+    if (!recipe) throw InputError("it belongs to a different scene");
+    history = plan(*recipe, settings_);
   }
 
-  std::unique_ptr<Problem> problem;
+  std::unique_ptr<Recipe> recipe;
   History history;
 
  private:
@@ -90,10 +94,10 @@ class SmallRun {
 
 Samples checkpoint_samples(const fs::path& file) {
   Samples samples;
-  for (const char letter : problem_letters) {
+  for (const char letter : recipe_letters) {
     SmallRun run(letter);
-    optimize(*run.problem, run.history, [&] {
-      write_checkpoint(file, {{letter}, save_state(*run.problem, run.history)});
+    optimize(*run.recipe, run.history, [&] {
+      write_checkpoint(file, {{letter}, save_state(*run.recipe, run.history)});
       samples.push_back(read_file(file));
     });
   }
@@ -110,9 +114,9 @@ void use_checkpoint(const fs::path& file) {
     if (std::string_view(error.what()).find("checksum") == std::string_view::npos) throw;
   }
   SmallRun run(bytes[header_bytes]);
-  restore_state(*run.problem, run.history, std::string_view(bytes).substr(header_bytes + 1));
-  optimize(*run.problem, run.history, [] {});
-  run.problem->result();
+  restore_state(*run.recipe, run.history, std::string_view(bytes).substr(header_bytes + 1));
+  optimize(*run.recipe, run.history, [] {});
+  run.recipe->result();
 }
 
 constexpr std::array targets{

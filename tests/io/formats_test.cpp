@@ -4,8 +4,8 @@
 #include <lzma.h>
 #include <zlib.h>
 
-#include "io/reading.hpp"
 #include "io/stream/base64.hpp"
+#include "io/volume_fixture.hpp"
 
 namespace diffdvr::test {
 namespace {

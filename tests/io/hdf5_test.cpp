@@ -1,6 +1,6 @@
 // HDF5, and netCDF in both its forms.
-#include "io/reading.hpp"
 #include "io/stream/file.hpp"
+#include "io/volume_fixture.hpp"
 
 #ifdef DIFFDVR_HAS_HDF5
 #include <hdf5.h>
@@ -16,7 +16,7 @@ using Hdf5 = ReadingTest;
 
 #ifdef DIFFDVR_HAS_HDF5
 /// Big-endian, compressed, and counting up from -5.
-void add_set(const std::filesystem::path& path, const char* name, const std::vector<hsize_t>& shape) {
+void add_set(const std::filesystem::path& path, const char* name, const std::vector<hsize_t>& shape, double fill = 0) {
   const hid_t file = exists(path) ? H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)
                                   : H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
   const int rank = static_cast<int>(shape.size());
@@ -26,6 +26,7 @@ void add_set(const std::filesystem::path& path, const char* name, const std::vec
   H5Pset_create_intermediate_group(links, 1);
   H5Pset_chunk(chunks, rank, shape.data());
   H5Pset_deflate(chunks, 1);
+  H5Pset_fill_value(chunks, H5T_NATIVE_DOUBLE, &fill);
   const hid_t set = H5Dcreate2(file, name, H5T_STD_I16BE, space, links, chunks, H5P_DEFAULT);
   H5Dwrite(set, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, ramp(H5Sget_simple_extent_npoints(space), -5).data());
   const hid_t attribute = H5Acreate2(set, "element_size_um", H5T_IEEE_F32LE, triple, H5P_DEFAULT, H5P_DEFAULT);
@@ -46,6 +47,14 @@ TEST_F(Hdf5, ReadsItsOnlyVolume) {
   EXPECT_EQ(volume.length_unit, "um");
   std::filesystem::resize_file(path, file_size(path) - 1);
   EXPECT_THAT(refusal([&] { read_volume({path}); }), HasSubstr("truncated"));
+}
+
+TEST_F(Hdf5, ItsOwnFillValueIsMissingData) {
+  add_set(scratch / "a.h5", "data", {4, 3, 2}, -4);
+  const Volume volume = read_volume({scratch / "a.h5"});
+  EXPECT_THAT(physical_values(volume)[1], testing::IsNan());
+  EXPECT_EQ(statistics(volume).not_finite, 1);
+  EXPECT_THAT(volume.warnings, ElementsAre(HasSubstr("fill values")));
 }
 
 TEST_F(Hdf5, ListsDataSetsAndTimeSteps) {

@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 #include <zlib.h>
 
-#include "io/reading.hpp"
 #include "io/volume/volume_sources.hpp"
-#include "io/volume/volume_writer.hpp"
+#include "io/volume/writing/volume_writer.hpp"
+#include "io/volume_fixture.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <array>
 #include <cmath>
 
-#include "io/reading.hpp"
+#include "io/volume_fixture.hpp"
 
 namespace diffdvr::test {
 namespace {

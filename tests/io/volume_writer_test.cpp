@@ -1,4 +1,4 @@
-#include "io/volume/volume_writer.hpp"
+#include "io/volume/writing/volume_writer.hpp"
 
 #include "io/files.hpp"
 #include "io/stream/file.hpp"

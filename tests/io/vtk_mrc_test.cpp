@@ -1,5 +1,5 @@
 // Legacy VTK and MRC.
-#include "io/reading.hpp"
+#include "io/volume_fixture.hpp"
 
 namespace diffdvr::test {
 namespace {

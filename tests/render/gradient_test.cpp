@@ -1,6 +1,7 @@
 // Derivatives against the twin's finite differences, and against known answers.
 #include <fmt/format.h>
 
+#include "render/image_stream.hpp"
 #include "render/twin.hpp"
 #include "render/with_gradients.hpp"
 
@@ -68,57 +69,56 @@ void move_camera(Twin& twin, std::size_t parameter, double h) {
   for (Vec3d& axis : map.axes) axis = parameter < 3 ? axis + turn(axis) : axis;
 }
 
-void move(Twin& twin, Unknown unknown, std::size_t parameter, double h) {
-  if (unknown == Unknown::camera) move_camera(twin, parameter, h);
-  if (unknown == Unknown::step) twin.scene.render.step += h;
-  if (unknown != Unknown::transfer) return;
-  std::vector<double> numbers = transfer_parameters(*twin.scene.transfer_function);
+void move(Twin& twin, const std::string& unknown, std::size_t parameter, double h) {
+  if (unknown == "camera") move_camera(twin, parameter, h);
+  if (unknown == "step") twin.scene.render.step += h;
+  if (unknown != "tf") return;
+  std::vector<double> numbers = transfer_parameters(twin.scene.transfer_function);
   numbers[parameter] += h;
-  twin.scene.transfer_function = with_parameters(*twin.scene.transfer_function, numbers);
+  twin.scene.transfer_function = with_parameters(twin.scene.transfer_function, numbers);
 }
 
 class Derivatives : public WithGradients {
  protected:
-  std::vector<View> views_without_kinks(const LoadedScene& loaded) {
+  std::vector<View> views_without_kinks(const Scene& loaded) {
     std::vector<View> views = views_of(loaded);
     set_reference(device(), views[0], without_kinks(reference_image(device(), views[0]), Twin(loaded)));
     return views;
   }
 
-  void expect_both_modes_to_match_the_twin(LoadedScene loaded) {
-    loaded.scene.render.background.reset();
+  void expect_both_modes_to_match_the_twin(Scene loaded) {
+    loaded.render.background.reset();
     const Twin twin(loaded);
     const std::vector<View> views = views_without_kinks(loaded);
     const Image reference = reference_image(device(), views[0]);
-    const SceneGradient adjoint = gradient_of(device(), loaded, views, all_but_volume);
-    const SceneGradient forward = gradient_of(device(), loaded, views, all_but_volume, Differentiation::forward);
-    for (const auto& [unknown, derivative] : adjoint.by) {
-      std::vector<float> differences(derivative.values.size());
+    const TotalGradient adjoint = gradient_of(device(), loaded, views, all_but_volume);
+    const TotalGradient forward = gradient_of(device(), loaded, views, all_but_volume, Differentiation::forward);
+    for (const auto& [unknown, derivative] : adjoint.blocks) {
+      std::vector<float> differences(derivative.floats().size());
       for (std::size_t i = 0; i < differences.size(); ++i) {
         differences[i] =
             twin_difference(twin, reference, [&, which = unknown](Twin& moved, double h) { move(moved, which, i, h); });
       }
-      const double tolerance = 1e-3 * length(differences) + (unknown == Unknown::step ? 1e-6 : 0);
-      SCOPED_TRACE(fmt::format("unknown {}", static_cast<int>(unknown)));
-      EXPECT_LE(distance(derivative.values, differences), tolerance);
-      EXPECT_LE(distance(forward.by.at(unknown).values, differences), tolerance);
-      EXPECT_LE(distance(forward.by.at(unknown).values, derivative.values), tolerance / 4);
+      const double tolerance = 1e-3 * length(differences) + (unknown == "step" ? 1e-6 : 0);
+      SCOPED_TRACE(fmt::format("unknown {}", unknown));
+      EXPECT_LE(distance(derivative.floats(), differences), tolerance);
+      EXPECT_LE(distance(forward.blocks.at(unknown).floats(), differences), tolerance);
+      EXPECT_LE(distance(forward.blocks.at(unknown).floats(), derivative.floats()), tolerance / 4);
     }
   }
 
-  void expect_voxels_to_match_the_twin(const LoadedScene& any) {
-    LoadedScene loaded = differentiable_scene(any, {.volume = true});
-    loaded.scene.render.background.reset();
+  void expect_voxels_to_match_the_twin(const Scene& any) {
+    Scene loaded = differentiable_scene(any, {"volume"});
+    loaded.render.background.reset();
     const Twin twin(loaded);
     const std::vector<View> views = views_without_kinks(loaded);
     const Image reference = reference_image(device(), views[0]);
-    const std::vector<float> found =
-        gradient_of(device(), loaded, views, {.volume = true}).by.at(Unknown::volume).values;
+    const std::vector<float> found = gradient_of(device(), loaded, views, {"volume"}).blocks.at("volume").floats();
     for (const double wave : {1.0, 2.3}) {
       // Densities of 0 and 1 stay where they are: the identity function has its kinks there.
       const auto direction = [&](std::size_t i) {
         return std::sin(wave * static_cast<double>(i)) *
-               (loaded.volume->channels == 4 ? 1 : twin.values[i] * (1 - twin.values[i]));
+               (loaded.volume->has_colors() ? 1 : twin.values[i] * (1 - twin.values[i]));
       };
       std::vector<float> terms(found.size());
       for (std::size_t i = 0; i < terms.size(); ++i) terms[i] = static_cast<float>(found[i] * direction(i));
@@ -148,8 +148,8 @@ TEST_P(Derivatives, VoxelsMatchTheTwinsFiniteDifferences) {
 TEST_P(Derivatives, XraysAndTransmissionMatchTheTwin) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
-    LoadedScene loaded = random_scene(seed);
-    loaded.scene.render.mode = seed % 8 < 4 ? Mode::xray : Mode::transmission;
+    Scene loaded = random_scene(seed);
+    loaded.render.mode = seed % 8 < 4 ? Mode::xray : Mode::transmission;
     expect_both_modes_to_match_the_twin(loaded);
     expect_voxels_to_match_the_twin(loaded);
   }
@@ -158,22 +158,23 @@ TEST_P(Derivatives, XraysAndTransmissionMatchTheTwin) {
 TEST_P(Derivatives, PinholeAndScannerCamerasMatchTheTwin) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
-    LoadedScene loaded = random_scene(seed);
-    loaded.scene.views = Views{.type = seed % 3 == 0 ? Views::Type::parallel_beam : Views::Type::cone_beam,
-                               .scanner = {.angles = {17.0 + 31 * seed},
-                                           .pixel_size = 0.06,
-                                           .source_distance = 2,
-                                           .detector_distance = 0.7,
-                                           .detector_offset = {0.05, -0.03},
-                                           .detector_tilt = 4,
-                                           .axis_offset = 0.02,
-                                           .clearance = 2}};
-    Camera& camera = loaded.scene.camera = view_cameras(loaded.scene).front();
+    Scene loaded = random_scene(seed);
+    SceneFile file{.render = loaded.render};
+    file.views = Views{.type = seed % 3 == 0 ? Views::Type::parallel_beam : Views::Type::cone_beam,
+                       .scanner = {.angles = {17.0 + 31 * seed},
+                                   .pixel_size = 0.06,
+                                   .source_distance = 2,
+                                   .detector_distance = 0.7,
+                                   .detector_offset = {0.05, -0.03},
+                                   .detector_tilt = 4,
+                                   .axis_offset = 0.02,
+                                   .clearance = 2}};
+    Camera& camera = loaded.camera = view_cameras(file).front();
     if (seed % 3 == 1) {  // a plain pinhole, with skew and oblong pixels
       camera.is_scanner = false;
       camera.intrinsics[0] = camera.intrinsics[0] + Vec3d{5, 2, 0};
     }
-    if (seed >= 6) loaded.scene.render.mode = Mode::xray;
+    if (seed >= 6) loaded.render.mode = Mode::xray;
     expect_both_modes_to_match_the_twin(loaded);
     expect_voxels_to_match_the_twin(loaded);
   }
@@ -181,14 +182,14 @@ TEST_P(Derivatives, PinholeAndScannerCamerasMatchTheTwin) {
 
 TEST_P(Derivatives, BakedGaussiansHaveTheDerivativesOfTheirSum) {
   // Peaks of no height change nothing, but that the function is baked.
-  LoadedScene summed = random_scene(3);
-  summed.scene.volume.preshade = false;
-  summed.scene.transfer_function = many_peaks(30);
-  LoadedScene baked = summed;
-  baked.scene.transfer_function->entries.resize(40, {.density = 0.5, .width = 1e-4});
-  const std::vector<float> expected = gradient_of(summed, {.transfer = true}).by.at(Unknown::transfer).values;
+  Scene summed = random_scene(3);
+  summed.preshade = false;
+  summed.transfer_function = many_peaks(30);
+  Scene baked = summed;
+  baked.transfer_function.entries.resize(40, {.density = 0.5, .width = 1e-4});
+  const std::vector<float> expected = gradient_of(summed, {"tf"}).blocks.at("tf").floats();
   for (const Differentiation mode : {Differentiation::adjoint, Differentiation::forward}) {
-    std::vector<float> found = gradient_of(baked, {.transfer = true}, mode).by.at(Unknown::transfer).values;
+    std::vector<float> found = gradient_of(baked, {"tf"}, mode).blocks.at("tf").floats();
     found.resize(expected.size());
     EXPECT_LE(distance(found, expected), 1e-3 * length(expected));
   }
@@ -196,18 +197,17 @@ TEST_P(Derivatives, BakedGaussiansHaveTheDerivativesOfTheirSum) {
 
 TEST_P(Derivatives, AirCanFill) {
   // With s = absorption * density, alpha = 1 - exp(-s) over a unit length, and the loss is (alpha - 1)^2 / 4.
-  Scene scene{.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
-              .transfer_function = TransferFunction{.color = 0, .absorption = 3},
-              .camera = {.orthographic_height = 1},
-              .render = {.width = 40, .height = 40}};
+  SceneFile scene{.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
+                  .transfer_function = TransferFunction{.color = 0, .absorption = 3},
+                  .camera = {.orthographic_height = 1},
+                  .render = {.width = 40, .height = 40}};
   Image black(40, 40);
   for (std::size_t i = 0; i < black.pixels.size(); ++i) black.pixels[i] = i % 4 == 3 ? 1 : 0;
   for (const double density : {0.0, 1.0}) {
-    const LoadedScene loaded =
-        load(scene, make_volume({30, 9, 9}, VoxelType::u8, [&](const Vec3d&) { return density; }));
-    std::vector<View> views{camera_view(loaded.scene)};
+    const Scene loaded = load(scene, make_volume({30, 9, 9}, VoxelType::u8, [&](const Vec3d&) { return density; }));
+    std::vector<View> views{camera_view(loaded)};
     set_reference(device(), views[0], black);
-    const auto found = gradient_of(device(), loaded, views, {.volume = true}).by.at(Unknown::volume).values;
+    const auto found = gradient_of(device(), loaded, views, {"volume"}).blocks.at("volume").floats();
     EXPECT_NEAR(std::accumulate(found.begin(), found.end(), 0.0) / std::exp(-6 * density), -1.5, 1e-4);
   }
 }
@@ -222,16 +222,17 @@ TEST_P(Derivatives, StayFiniteForAwkwardRays) {
   for (const Camera& camera : cameras) {
     for (const Blending blending : {Blending::beer_lambert, Blending::alpha}) {
       for (const double absorption : {8.0, 200.0}) {  // alpha is exactly 1, or the optical depth is 200
-        const Scene scene{.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
-                          .transfer_function = TransferFunction{.absorption = absorption},
-                          .camera = camera,
-                          .render = {.width = 15, .height = 15, .blending = blending},
-                          .objective = Objective{.l1 = 1, .dssim = 1, .ncc = 1, .opacity_entropy = 1}};
-        const LoadedScene loaded = load(scene, make_volume({5, 5, 5}, VoxelType::f32, [](const Vec3d&) { return 1; }));
+        const SceneFile scene{.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
+                              .transfer_function = TransferFunction{.absorption = absorption},
+                              .camera = camera,
+                              .render = {.width = 15, .height = 15, .blending = blending}};
+        objective = {.l1 = 1, .dssim = 1, .ncc = 1, .opacity_entropy = 1};
+        const Scene loaded = load(scene, make_volume({5, 5, 5}, VoxelType::f32, [](const Vec3d&) { return 1; }));
         for (const auto& gradient :
              {gradient_of(loaded, everything), gradient_of(loaded, all_but_volume, Differentiation::forward)}) {
           EXPECT_TRUE(std::isfinite(gradient.loss));
-          for (const auto& [unknown, derivative] : gradient.by) EXPECT_TRUE(std::isfinite(length(derivative.values)));
+          for (const auto& [unknown, derivative] : gradient.blocks)
+            EXPECT_TRUE(std::isfinite(length(derivative.floats())));
         }
       }
     }
@@ -239,18 +240,18 @@ TEST_P(Derivatives, StayFiniteForAwkwardRays) {
 }
 
 TEST_P(Derivatives, PixelsThatAreLeftOutCountForNothing) {
-  LoadedScene loaded = random_scene(5);
-  loaded.scene.objective = {.l1 = 1, .l2 = 1, .dssim = 1, .ncc = 1};
+  Scene loaded = random_scene(5);
+  objective = {.l1 = 1, .l2 = 1, .dssim = 1, .ncc = 1};
   Image image = render_image(device(), loaded);
   std::ranges::fill(std::span(image.at(1, 1), 8), 7.0F);
-  std::vector<View> views{camera_view(loaded.scene)};
+  std::vector<View> views{camera_view(loaded)};
   set_reference(device(), views[0], image);
   EXPECT_GT(gradient_of(device(), loaded, views, everything).loss, 0.1);
   image.at(1, 1)[0] = image.at(2, 1)[2] = std::numeric_limits<float>::quiet_NaN();
   set_reference(device(), views[0], image);
-  const SceneGradient gradient = gradient_of(device(), loaded, views, everything);
+  const TotalGradient gradient = gradient_of(device(), loaded, views, everything);
   EXPECT_LT(gradient.loss, 1e-5);
-  EXPECT_TRUE(std::isfinite(length(gradient.by.at(Unknown::volume).values)));
+  EXPECT_TRUE(std::isfinite(length(gradient.blocks.at("volume").floats())));
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "render/objective.hpp"
+#include "loss/objective.hpp"
+#include "render/image_stream.hpp"
 #include "render/on_device.hpp"
-#include "render/renderer.hpp"
 #include "render/scenes.hpp"
 #include "render/twin.hpp"
 
@@ -21,7 +21,7 @@ class Looks : public OnDevice {};
 DIFFDVR_ON_EACH_INSTRUCTION_SET(Looks);
 
 /// An opaque grey ball of radius 0.3 about the origin, seen along -x with pixels of 0.02.
-Scene ball_scene() {
+SceneFile ball_scene() {
   const Vec3d grey{0.5, 0.5, 0.5};
   return {.volume = {.placement = Placement::centered},
           .transfer_function = TransferFunction{.type = TransferFunction::Type::linear,
@@ -45,12 +45,12 @@ Volume ball(const Vec3d& spacing, const std::array<Vec3d, 3>& directions = Affin
 TEST_P(Looks, BallIsLitByItsNormalsOnAnyGrid) {
   const Vec3d x = unit(Vec3d{1, 2, -1}), y = unit(cross(x, Vec3d{0, 1, 3}));
   for (const std::optional<Vec3d>& light : {std::optional<Vec3d>(), std::optional(Vec3d{2, 1, 2})}) {
-    Scene scene = ball_scene();
+    SceneFile scene = ball_scene();
     scene.render.shading.light = light;
     const Vec3d toward = unit(light.value_or(Vec3d{1, 0, 0})), half_way = unit(toward + Vec3d{1, 0, 0});
     for (const Volume& volume : {ball({0.02, 0.02, 0.02}), ball({0.01, 0.04, 0.02}),
                                  ball({0.03, 0.01, 0.02}, {x, y, unit(cross(y, x) + x * 0.3)})}) {
-      const LoadedScene loaded = load(scene, volume);
+      const Scene loaded = load(scene, volume);
       const Image image = render_image(device(), loaded);
       const double slope = GridFrame(loaded.volume->index_to_world, volume.size).diameter / 0.5;
       const double relief = slope * slope / (1 + slope * slope);
@@ -66,7 +66,7 @@ TEST_P(Looks, BallIsLitByItsNormalsOnAnyGrid) {
 }
 
 TEST_P(Looks, EvenDensityAndXraysAreNotShaded) {
-  Scene scene = ball_scene();
+  SceneFile scene = ball_scene();
   const Volume even = make_volume({4, 2, 3}, VoxelType::u8, [](const Vec3d&) { return 1; });
   EXPECT_NEAR(render_image(device(), load(scene, even)).at(20, 20)[0], 0.5, 1e-5);
   scene.render.mode = Mode::xray;
@@ -82,10 +82,10 @@ TEST_P(Looks, FillValuesLeaveAShadedImageFinite) {
 }
 
 TEST_P(Looks, PlanesCutTheSideThatTheirNormalsPointTo) {
-  Scene scene{.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
-              .transfer_function = TransferFunction{},
-              .camera = {.orthographic_height = 1},
-              .render = {.width = 10, .height = 10, .mode = Mode::xray}};
+  SceneFile scene{.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
+                  .transfer_function = TransferFunction{},
+                  .camera = {.orthographic_height = 1},
+                  .render = {.width = 10, .height = 10, .mode = Mode::xray}};
   const auto depths = [&](std::vector<ClipPlane> planes) {
     scene.volume.clip = std::move(planes);
     const Image image =
@@ -104,11 +104,11 @@ TEST_P(Looks, PlanesCutTheSideThatTheirNormalsPointTo) {
 
 TEST_P(Looks, ShadedClippedAndMipImagesMatchTheTwin) {
   for (unsigned seed = 0; seed < 36; ++seed) {
-    LoadedScene loaded = random_lit_scene(seed);
-    if (seed >= 24) loaded.scene.render.mode = Mode::mip;
+    Scene loaded = random_lit_scene(seed);
+    if (seed >= 24) loaded.render.mode = Mode::mip;
     if (seed >= 30) {
-      loaded.scene.render.projection_alpha = true;
-      loaded.scene.render.projection_distance = 0.2;
+      loaded.render.projection_alpha = true;
+      loaded.render.projection_distance = 0.2;
     }
     const Image image = render_image(device(), loaded);
     EXPECT_LE(largest_difference(image, Twin(loaded).image()), 2e-4) << seed;
@@ -118,7 +118,7 @@ TEST_P(Looks, ShadedClippedAndMipImagesMatchTheTwin) {
 
 TEST(LooksRefused, NameTheCause) {
   const auto refused = [](const char* words) { return ThrowsMessage<InputError>(HasSubstr(words)); };
-  Scene scene = ball_scene();
+  SceneFile scene = ball_scene();
   scene.volume.preshade = true;
   EXPECT_THAT([&] { load(scene, ball({0.5, 0.5, 0.5})); }, refused("render.shading: it needs densities"));
   scene.render.mode = Mode::mip;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "render/devices.hpp"
+#include "device/devices.hpp"
 
 namespace diffdvr::test {
 

@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "render/image_stream.hpp"
 #include "render/on_device.hpp"
-#include "render/renderer.hpp"
 #include "render/scenes.hpp"
-#include "render/skip_map.hpp"
-#include "render/transfer_table.hpp"
+#include "render/transfer/table.hpp"
 #include "render/twin.hpp"
 #include "support/scratch.hpp"
 
@@ -16,12 +15,14 @@ using Type = TransferFunction::Type;
 
 class Render : public OnDevice {
  protected:
-  Image image_of(const Scene& scene, Volume volume) { return render_image(device(), load(scene, std::move(volume))); }
+  Image image_of(const SceneFile& scene, Volume volume) {
+    return render_image(device(), load(scene, std::move(volume)));
+  }
 };
 DIFFDVR_ON_EACH_INSTRUCTION_SET(Render);
 
 /// The unit cube, filling an orthographic image.
-Scene cube_scene(double yaw = 0, double pitch = 0) {
+SceneFile cube_scene(double yaw = 0, double pitch = 0) {
   return {.volume = {.box = Box{{-0.5, -0.5, -0.5}, {1, 1, 1}}},
           .transfer_function = TransferFunction{.color = 0.5, .absorption = 3},
           .camera = {.yaw = yaw, .pitch = pitch, .distance = 2, .center = Vec3d{}, .orthographic_height = 1},
@@ -37,7 +38,7 @@ float alpha(const Image& image, int column, int row) { return image.at(column, r
 TEST_P(Render, UniformSlabFollowsBeerLambertAtAnyStep) {
   for (const VoxelType type : {VoxelType::u8, VoxelType::u16, VoxelType::f32}) {
     for (const double step : {0.003, 0.1, 0.37, 1.0, 2.9, 50.0}) {
-      Scene scene = cube_scene();
+      SceneFile scene = cube_scene();
       scene.render.step = step;
       const Image image = image_of(scene, uniform(type));
       EXPECT_NEAR(alpha(image, 3, 11), 1 - std::exp(-3.0), 2e-6) << step;
@@ -47,7 +48,7 @@ TEST_P(Render, UniformSlabFollowsBeerLambertAtAnyStep) {
 }
 
 TEST_P(Render, FullLastStepAndAlphaBlendingCountWholeSamples) {
-  Scene scene = cube_scene();
+  SceneFile scene = cube_scene();
   scene.render.step = 2.4;  // 0.3 in the world: samples at 0, 0.3, 0.6 and 0.9
   scene.render.last_step = LastStep::full;
   EXPECT_NEAR(alpha(image_of(scene, uniform()), 5, 5), 1 - std::exp(-3 * 1.2), 1e-6);
@@ -56,13 +57,13 @@ TEST_P(Render, FullLastStepAndAlphaBlendingCountWholeSamples) {
 }
 
 TEST_P(Render, RayStartsAtAnEyeInsideTheBox) {
-  Scene scene = cube_scene();
+  SceneFile scene = cube_scene();
   scene.camera.distance = 0.25;
   EXPECT_NEAR(alpha(image_of(scene, uniform()), 5, 5), 1 - std::exp(-3 * 0.75), 2e-6);
 }
 
 TEST_P(Render, MissGivesZerosOrTheBackground) {
-  Scene scene = cube_scene();
+  SceneFile scene = cube_scene();
   scene.camera = {.type = Camera::Type::look_at, .position = {2, 0, 0}, .target = Vec3d{3, 0, 0}};
   EXPECT_EQ(std::ranges::count(image_of(scene, uniform()).pixels, 0.0F), 20 * 20 * 4);
   scene.render.background = Vec3d{0.25, 0.5, 0.75};
@@ -71,7 +72,7 @@ TEST_P(Render, MissGivesZerosOrTheBackground) {
 }
 
 TEST_P(Render, SymmetricVolumeGivesASymmetricImage) {
-  Scene scene = cube_scene();
+  SceneFile scene = cube_scene();
   scene.camera.orthographic_height.reset();
   scene.render = {.width = 33, .height = 33};
   const Image image = image_of(scene, make_volume({21, 21, 21}, VoxelType::u16, [](const Vec3d& node) {
@@ -95,7 +96,7 @@ TEST_P(Render, HandedVolumeIsNotMirrored) {
       return (node.y - 4) * y_direction > 0 && node.z > 4 ? 1 : 0;
     });
     volume.directions[1].y = y_direction;
-    Scene scene = cube_scene();
+    SceneFile scene = cube_scene();
     scene.volume.box.reset();
     const Image image = image_of(scene, std::move(volume));
     EXPECT_GT(alpha(image, 15, 4), 0.9);
@@ -110,7 +111,7 @@ TEST_P(Render, SlabTwoVoxelsThickShowsFromEverySide) {
     const std::array<std::array<double, 3>, 6> sides{
         {{0, 0, 0}, {180, 0, 0}, {90, 0, 1}, {270, 0, 1}, {0, 90, 2}, {0, -90, 2}}};
     for (const auto& [yaw, pitch, along] : sides) {
-      Scene scene = cube_scene(yaw, pitch);
+      SceneFile scene = cube_scene(yaw, pitch);
       scene.volume.box.reset();
       scene.render = {.width = 21, .height = 21};
       const Image image = image_of(scene, make_volume(size, VoxelType::u8, [](const Vec3d&) { return 1; }));
@@ -121,16 +122,16 @@ TEST_P(Render, SlabTwoVoxelsThickShowsFromEverySide) {
 
 TEST_P(Render, MatchesThePlainTwin) {
   for (unsigned seed = 0; seed < 48; ++seed) {
-    const LoadedScene loaded = random_scene(seed);
+    const Scene loaded = random_scene(seed);
     EXPECT_LT(largest_difference(render_image(device(), loaded), Twin(loaded).image()), 3e-5) << "seed " << seed;
   }
 }
 
 TEST_P(Render, NearestFilterAndFullLastStepMatchTheTwinButForRounding) {
   for (unsigned seed = 0; seed < 12; ++seed) {
-    LoadedScene loaded = random_scene(seed);
-    loaded.scene.volume.filter = Filter::nearest;
-    loaded.scene.render.last_step = LastStep::full;
+    Scene loaded = random_scene(seed);
+    loaded.filter = Filter::nearest;
+    loaded.render.last_step = LastStep::full;
     const Image image = render_image(device(), loaded), expected = Twin(loaded).image();
     int off = 0;
     for (std::size_t i = 0; i < image.pixels.size(); ++i)
@@ -142,13 +143,12 @@ TEST_P(Render, NearestFilterAndFullLastStepMatchTheTwinButForRounding) {
 TEST_P(Render, SkippingChangesNoPixel) {
   int with_a_map = 0;
   for (unsigned seed = 100; seed < 196; ++seed) {
-    LoadedScene loaded = random_scene(seed);
-    if (seed % 5 == 0) loaded.scene.volume.filter = Filter::nearest;
-    if (seed % 7 == 0) loaded.scene.camera = cube_scene(90.0 * seed).camera;
-    loaded = as_marched(loaded);
-    const TransferFunction& function = loaded.transfer_function();
-    const auto visible = visible_values(transfer_table(function, value_map(function, *loaded.volume, 1)));
-    with_a_map += make_skip_map(*loaded.volume, visible, device().traits().skip_block).cubes.empty() ? 0 : 1;
+    Scene loaded = random_scene(seed);
+    if (seed % 5 == 0) loaded.filter = Filter::nearest;
+    if (seed % 7 == 0) loaded.camera = cube_scene(90.0 * seed).camera;
+    const View view = camera_view(loaded);
+    Renderer renderer(device(), loaded);
+    with_a_map += renderer.with({&view, 1}).prepare({{&view, 1}}).skip_map.cubes == nullptr ? 0 : 1;
     EXPECT_EQ(largest_difference(render_image(device(), loaded), render_image(device(), loaded, Skipping::off)), 0)
         << "seed " << seed;
   }
@@ -156,7 +156,7 @@ TEST_P(Render, SkippingChangesNoPixel) {
 }
 
 TEST_P(Render, SkippingKeepsANarrowPeakBetweenTwoVoxelValues) {
-  Scene scene = cube_scene();
+  SceneFile scene = cube_scene();
   scene.render.step = 0.01;
   scene.transfer_function = {.type = Type::linear, .entries = {{{}, 0, 0.45}, {{}, 100, 0.5}, {{}, 0, 0.55}}};
   const Image image =
@@ -165,7 +165,7 @@ TEST_P(Render, SkippingKeepsANarrowPeakBetweenTwoVoxelValues) {
 }
 
 TEST_P(Render, PointsAtOneDensityMakeAJump) {
-  Scene scene = cube_scene(90);
+  SceneFile scene = cube_scene(90);
   scene.transfer_function = {.type = Type::linear, .entries = {{{}, 1, 0.5}, {{}, 2, 0.5}}};
   const Image image = image_of(scene, make_volume({2, 2, 2}, VoxelType::f32, [](const Vec3d& node) { return node.x; }));
   EXPECT_NEAR(alpha(image, 9, 9), 1 - std::exp(-2.0), 1e-6);
@@ -173,10 +173,10 @@ TEST_P(Render, PointsAtOneDensityMakeAJump) {
 }
 
 TEST_P(Render, DataUnitsAndLongTablesGiveTheSamePicture) {
-  const LoadedScene plain = random_scene(6);
-  ASSERT_EQ(plain.transfer_function().type, Type::linear);
-  LoadedScene changed = plain;
-  TransferFunction& function = *changed.scene.transfer_function;
+  const Scene plain = random_scene(6);
+  ASSERT_EQ(plain.transfer_function.type, Type::linear);
+  Scene changed = plain;
+  TransferFunction& function = changed.transfer_function;
   function.entries.insert(function.entries.end(), 5000, function.entries.back());
   function.units = TransferFunction::Units::data;
   double last = -1;
@@ -185,11 +185,11 @@ TEST_P(Render, DataUnitsAndLongTablesGiveTheSamePicture) {
 }
 
 TEST_P(Render, ThousandsOfGaussiansAreBakedAndLookTheSame) {
-  LoadedScene loaded = random_scene(3);
-  loaded.scene.volume.preshade = false;
-  loaded.scene.render.width = loaded.scene.render.height = 9;
-  loaded.scene.transfer_function = many_peaks(2000);
-  EXPECT_EQ(Renderer(device(), loaded).table().kind(), TransferKind::uneven_table);
+  Scene loaded = random_scene(3);
+  loaded.preshade = false;
+  loaded.render.width = loaded.render.height = 9;
+  loaded.transfer_function = many_peaks(2000);
+  EXPECT_EQ(transfer_table(loaded.transfer_function, {}).kind(), TransferKind::uneven_table);
   const Image image = render_image(device(), loaded);
   EXPECT_GT(std::ranges::max(image.pixels), 0.3);
   EXPECT_LT(largest_difference(image, Twin(loaded).image()), 1.3e-4);
@@ -203,26 +203,25 @@ TEST(Baking, LeavesPeaksAloneThatWouldTakeTooManyKnots) {
 }
 
 TEST_P(Render, ViewsOfOneLaunchEqualSingleOnes) {
-  LoadedScene loaded = random_scene(1);
-  loaded.scene.views = Views{.count = 7};
-  const std::vector<View> views = scene_views(loaded.scene);
+  Scene loaded = random_scene(1);
+  const std::vector<View> views = views_from(loaded, fibonacci_cameras(loaded.camera, 7));
   Renderer renderer(device(), loaded);
   ImageStream stream(renderer, views);
   for (const View& view : views) {
-    loaded.scene.camera = view.camera;
+    loaded.camera = view.camera;
     EXPECT_EQ(largest_difference(stream.next(), render_image(device(), loaded)), 0);
   }
   EXPECT_TRUE(stream.done());
 }
 
 TEST_P(Render, FarCameraLosesNoPrecision) {
-  LoadedScene loaded = random_scene(5);
-  loaded.scene.camera = {.yaw = 20, .pitch = 30, .distance = 1e5, .center = Vec3d{}, .fov = 7e-4};
+  Scene loaded = random_scene(5);
+  loaded.camera = {.yaw = 20, .pitch = 30, .distance = 1e5, .center = Vec3d{}, .fov = 7e-4};
   EXPECT_LT(largest_difference(render_image(device(), loaded), Twin(loaded).image()), 3e-5);
 }
 
 TEST(Limits, RayWithTooManySamplesIsRefused) {
-  Scene scene = cube_scene();
+  SceneFile scene = cube_scene();
   scene.volume.box->size.z = 1e-8;
   EXPECT_NE(refusal([&] { load(scene, uniform()); }).find("render.step"), std::string::npos);
 }

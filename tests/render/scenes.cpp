@@ -1,4 +1,6 @@
 #include "render/scenes.hpp"
+#include "config/loaded_scene.hpp"
+#include "config/placement.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -88,17 +90,18 @@ Volume make_volume(const Size3& size, VoxelType type, const std::function<double
   return volume;
 }
 
-LoadedScene load(const Scene& scene, Volume volume) {
-  return load_scene(scene, place_volume(std::move(volume), scene.volume));
+Scene load(const SceneFile& scene, Volume volume) {
+  return load_scene(scene, place_volume(std::move(volume), scene.volume)).scene;
 }
 
-LoadedScene random_scene(unsigned seed) {
+Scene random_scene(unsigned seed) {
   Dice dice(seed);
   // Any twelve seeds in a row take each voxel type with each kind of transfer function.
   Volume volume = random_volume(dice, static_cast<VoxelType>(seed % 3));
-  Scene scene{.transfer_function = random_transfer_function(dice, static_cast<TransferFunction::Type>(seed % 4)),
-              .camera = random_camera(dice),
-              .render = {.width = 17 + dice.below(12), .height = 17 + dice.below(12), .step = dice.between(0.3, 0.9)}};
+  SceneFile scene{
+      .transfer_function = random_transfer_function(dice, static_cast<TransferFunction::Type>(seed % 4)),
+      .camera = random_camera(dice),
+      .render = {.width = 17 + dice.below(12), .height = 17 + dice.below(12), .step = dice.between(0.3, 0.9)}};
   if (dice.below(4) == 0) {  // a file whose values fall as the stored ones rise
     const double top = volume.nominal_range->high;
     std::visit(
@@ -115,18 +118,17 @@ LoadedScene random_scene(unsigned seed) {
   return load(scene, std::move(volume));
 }
 
-LoadedScene random_lit_scene(unsigned seed) {
-  LoadedScene loaded = random_scene(seed);
+Scene random_lit_scene(unsigned seed) {
+  Scene scene = random_scene(seed);
   Dice dice(~seed);
-  Scene& scene = loaded.scene;
-  scene.volume.preshade = false;
+  scene.preshade = false;
   scene.render.shading = {true, dice.between(0, 0.6), dice.between(0.4, 1.2), dice.between(0, 0.8), 1 + dice.below(40)};
   if (dice.below(2) == 0) scene.render.shading.light = dice.vector(-1, 1);
   for (int planes = dice.below(3); planes > 0; --planes) {
     const Vec3d normal = unit(dice.vector(-1, 1));
-    scene.volume.clip.push_back({normal * dice.between(0.03, 0.15), normal * 3});
+    scene.clip.push_back({normal * dice.between(0.03, 0.15), normal * 3});
   }
-  return loaded;
+  return scene;
 }
 
 TransferFunction many_peaks(int count) {

@@ -2,7 +2,7 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
-#include "render/short_launches.hpp"
+#include "device/short_launches.hpp"
 #include "render/with_gradients.hpp"
 
 namespace diffdvr::test {
@@ -12,14 +12,15 @@ class Sums : public WithGradients {};
 DIFFDVR_ON_EACH_INSTRUCTION_SET(Sums);
 
 TEST_P(Sums, SumsHaveTheSameBitsInEveryRun) {
-  LoadedScene loaded = random_scene(7);
-  loaded.scene.render.width = loaded.scene.render.height = 150;
-  const SceneGradient first = gradient_of(loaded, everything);
+  Scene loaded = random_scene(7);
+  loaded.render.width = loaded.render.height = 150;
+  const TotalGradient first = gradient_of(loaded, everything);
   for (const int threads : {1, 3, 7}) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-    const SceneGradient again = tbb::task_arena(threads).execute([&] { return gradient_of(loaded, everything); });
+    const TotalGradient again = tbb::task_arena(threads).execute([&] { return gradient_of(loaded, everything); });
     EXPECT_EQ(again.loss, first.loss);
-    for (const auto& [unknown, derivative] : first.by) EXPECT_EQ(again.by.at(unknown).values, derivative.values);
+    for (const auto& [unknown, derivative] : first.blocks)
+      EXPECT_EQ(again.blocks.at(unknown).floats(), derivative.floats());
   }
 }
 
@@ -33,10 +34,9 @@ class Watched final : public ForwardingDevice {
     allocated += bytes;
     return ForwardingDevice::allocate(bytes);
   }
-  using ForwardingDevice::run;
-  void run(const RayTask& task) override {
+  void march(const FieldKernels& field, const RayTask& task) override {
     ++launches;
-    ForwardingDevice::run(task);
+    ForwardingDevice::march(field, task);
   }
 
   std::size_t allocated = 0, launches = 0;
@@ -47,8 +47,8 @@ class Watched final : public ForwardingDevice {
 
 TEST_P(Sums, MemoryGrowsNeitherWithSamplesNorWithViews) {
   const auto allocated = [&](double step, std::size_t view_count) {
-    LoadedScene loaded = random_scene(2);
-    loaded.scene.render.step = step;
+    Scene loaded = random_scene(2);
+    loaded.render.step = step;
     Watched watched(device());
     gradient_of(watched, loaded, std::vector(view_count, views_of(loaded)[0]), everything);
     return watched.allocated;
@@ -58,29 +58,30 @@ TEST_P(Sums, MemoryGrowsNeitherWithSamplesNorWithViews) {
 }
 
 TEST_P(Sums, BatchesAddUpToTheWhole) {
-  LoadedScene loaded = random_scene(10);
-  loaded.scene.views = Views{.count = 5};
-  const std::vector<View> views = photograph(device(), random_scene(1001), scene_views(loaded.scene));
+  Scene loaded = random_scene(10);
+  const std::vector<View> views =
+      with_reference_images(device(), random_scene(1001), views_from(loaded, fibonacci_cameras(loaded.camera, 5)));
   Watched one_by_one(device());
-  const SceneGradient whole = gradient_of(device(), loaded, views, everything),
+  const TotalGradient whole = gradient_of(device(), loaded, views, everything),
                       parts = gradient_of(one_by_one, loaded, views, everything);
-  for (const auto& [unknown, derivative] : whole.by) {
-    EXPECT_LE(distance(parts.by.at(unknown).values, derivative.values), 1e-5 * length(derivative.values));
+  for (const auto& [unknown, derivative] : whole.blocks) {
+    EXPECT_LE(distance(parts.blocks.at(unknown).floats(), derivative.floats()), 1e-5 * length(derivative.floats()));
   }
 }
 
 TEST_P(Sums, ShortLaunchesChangeNoBit) {
-  LoadedScene loaded = random_scene(7);
-  loaded.scene.render.width = loaded.scene.render.height = 100;
+  Scene loaded = random_scene(7);
+  loaded.render.width = loaded.render.height = 100;
   const std::vector<View> views = views_of(loaded);
   auto counter = std::make_unique<Watched>(device());
   const Watched& counted = *counter;
   ShortLaunches in_parts(std::move(counter), 1e5);
-  const SceneGradient whole = gradient_of(device(), loaded, views, everything),
+  const TotalGradient whole = gradient_of(device(), loaded, views, everything),
                       parts = gradient_of(in_parts, loaded, views, everything);
   EXPECT_GT(counted.launches, 40);
   EXPECT_EQ(parts.loss, whole.loss);
-  for (const auto& [unknown, derivative] : whole.by) EXPECT_EQ(parts.by.at(unknown).values, derivative.values);
+  for (const auto& [unknown, derivative] : whole.blocks)
+    EXPECT_EQ(parts.blocks.at(unknown).floats(), derivative.floats());
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ void each_corner(const Twin& twin, const Vec3d& position, Add add) {
     for (int axis = 0; axis < 3; ++axis) {
       const auto last = static_cast<double>(twin.size[axis] - 1);
       double at = std::clamp(position[axis], 0.0, last);
-      if (twin.scene.volume.filter == Filter::nearest) at = std::round(at);
+      if (twin.scene.filter == Filter::nearest) at = std::round(at);
       node[axis] = static_cast<std::int64_t>(std::min(std::floor(at), last - 1)) + (corner >> axis & 1);
       weight *= 1 - std::abs(at - static_cast<double>(node[axis]));
     }
@@ -69,9 +69,9 @@ double density_at(const Twin& twin, const Vec3d& position) {
 }
 
 Color sample(const Twin& twin, const Vec3d& position) {
-  const TransferFunction& function = *twin.scene.transfer_function;
+  const TransferFunction& function = twin.scene.transfer_function;
   const bool has_colors = function.type == TransferFunction::Type::preshaded;
-  if (!has_colors && !twin.scene.volume.preshade) return shade(function, density_at(twin, position));
+  if (!has_colors && !twin.scene.preshade) return shade(function, density_at(twin, position));
   Color color{};
   each_corner(twin, position, [&](const Size3& node, double weight) {
     const double* value = &twin.values[(has_colors ? 4 : 1) * index_of(twin, node)];
@@ -156,7 +156,7 @@ Color trace(const Twin& twin, const WorldRay& ray) {
     enter = std::max(enter, std::min(a, b));
     leave = std::min(leave, std::max(a, b));
   }
-  for (const auto& [point, normal] : twin.scene.volume.clip) {
+  for (const auto& [point, normal] : twin.scene.clip) {
     const double crossing = dot(point - ray.origin, normal) / dot(ray.direction, normal);
     if (dot(ray.direction, normal) < 0) enter = std::max(enter, crossing);
     if (dot(ray.direction, normal) > 0) leave = std::min(leave, crossing);
@@ -168,7 +168,7 @@ Color trace(const Twin& twin, const WorldRay& ray) {
     double greatest = -1e300;
     for (int i = 0; enter + i * step <= leave; ++i)
       greatest = std::max(greatest, density_at(twin, origin + direction * (enter + i * step)));
-    const Color color = shade(*twin.scene.transfer_function, greatest);
+    const Color color = shade(twin.scene.transfer_function, greatest);
     const double alpha = settings.projection_distance ? -std::expm1(-color[3] * *settings.projection_distance) : 1;
     add(pixel, {color[0], color[1], color[2], 1}, alpha);
     transmittance = 1 - alpha;
@@ -198,8 +198,8 @@ Color trace(const Twin& twin, const WorldRay& ray) {
 
 }  // namespace
 
-Twin::Twin(const LoadedScene& loaded)
-    : scene(loaded.scene), size(loaded.volume->size), index_to_world(loaded.volume->index_to_world) {
+Twin::Twin(const Scene& loaded)
+    : scene(loaded), size(loaded.volume->size), index_to_world(loaded.volume->index_to_world) {
   const auto widen = [&](const auto& voxels) {
     for (const auto voxel : voxels) values.push_back(loaded.volume->offset + loaded.volume->scale * voxel);
   };

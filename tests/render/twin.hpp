@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "core/image.hpp"
-#include "render/loaded_scene.hpp"
+#include "scene/scene.hpp"
 
 namespace diffdvr::test {
 
 struct Twin {
   using Color = std::array<double, 4>;
 
-  explicit Twin(const LoadedScene& loaded);
+  explicit Twin(const Scene& loaded);
 
   /// [row, column], of the scene's own camera.
   std::vector<Color> pixels() const;

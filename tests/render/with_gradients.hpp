@@ -5,34 +5,41 @@
 #include <cmath>
 #include <numeric>
 
+#include "loss/priors.hpp"
+#include "loss/references.hpp"
 #include "render/on_device.hpp"
-#include "render/references.hpp"
-#include "render/scene_gradient.hpp"
 #include "render/scenes.hpp"
 
 namespace diffdvr::test {
 
-inline constexpr Wrt all_but_volume{.camera = true, .step = true, .transfer = true};
-inline constexpr Wrt everything{.camera = true, .step = true, .transfer = true, .volume = true};
+inline const Wrt all_but_volume{"camera", "step", "tf"}, everything{"camera", "step", "tf", "volume"};
 
 class WithGradients : public OnDevice {
  protected:
   /// The scene's camera, with a picture of another scene as its reference.
-  std::vector<View> views_of(const LoadedScene& loaded) {
-    return photograph(device(), random_scene(1001), {camera_view(loaded.scene)});
+  std::vector<View> views_of(const Scene& loaded) {
+    return with_reference_images(device(), random_scene(1001), {camera_view(loaded)});
   }
 
-  SceneGradient gradient_of(const LoadedScene& loaded, Wrt wrt, Differentiation mode = Differentiation::adjoint) {
-    return gradient_of(device(), loaded, views_of(loaded), wrt, mode);
+  TotalGradient gradient_of(const Scene& scene, const Wrt& wrt, Differentiation mode = Differentiation::adjoint) {
+    return gradient_of(device(), scene, views_of(scene), wrt, mode);
   }
 
-  static SceneGradient gradient_of(Device& on, const LoadedScene& loaded, const std::vector<View>& views, Wrt wrt,
-                                   Differentiation mode = Differentiation::adjoint) {
-    wrt.transfer = wrt.transfer && as_marched(loaded).volume->channels == 1;
-    Renderer renderer(on, differentiable_scene(loaded, wrt), wrt.skipping());
-    return scene_gradient(renderer, check_objective(objective_or_default(loaded.scene, views), loaded.scene, views),
-                          views, wrt, mode);
+  TotalGradient gradient_of(Device& on, const Scene& scene, const std::vector<View>& views, Wrt wrt,
+                            Differentiation mode = Differentiation::adjoint) const {
+    if (scene.preshade) wrt.erase("tf");
+    Renderer renderer(on, scene, wrt);
+    Loss loss(renderer, checked_objective(scene, views));
+    TotalGradient total = total_gradient(loss, views, wrt, mode);
+    for (auto& [name, block] : total.blocks) block = {block.shape, block.doubles()};  // which outlive the device
+    return total;
   }
+
+  CheckedObjective checked_objective(const Scene& scene, ViewSpan views) const {
+    return check_objective(objective, {.transfer_function = scene.transfer_function, .render = scene.render}, views);
+  }
+
+  Objective objective{.l2 = 1};
 };
 
 inline double length(const std::vector<float>& values) {

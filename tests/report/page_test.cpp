@@ -11,7 +11,7 @@
 #include "report/markup.hpp"
 #include "report/pictures.hpp"
 #include "report/xml.hpp"
-#include "scene/histogram.hpp"
+#include "scene/values/histogram.hpp"
 
 namespace diffdvr {
 namespace {

@@ -2,7 +2,7 @@
 set(cases old_compiler no_downloads no_source_path installed)
 if(DIFFDVR_HAS_CUDA)
   list(APPEND cases old_nvcc rejected_host_compiler mixed_headers old_driver bad_architecture old_gpu)
-  diffdvr_add_tests(cuda_advice SOURCES cuda_advice_test.cpp LIBRARIES diffdvr_render CUDA::cudart_static)
+  diffdvr_add_tests(cuda_advice SOURCES cuda_advice_test.cpp LIBRARIES diffdvr_device CUDA::cudart_static)
 endif()
 foreach(case IN LISTS cases)
   add_test(NAME Toolchain.${case} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/toolchain_test.sh" ${case} "${PROJECT_BINARY_DIR}")

@@ -1,4 +1,4 @@
-#include "render/cuda_advice.hpp"
+#include "device/cuda/cuda_advice.hpp"
 
 #include <gmock/gmock.h>
 

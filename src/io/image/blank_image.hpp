@@ -1,3 +1,4 @@
+// The checks that every image reader makes before it decodes.
 #pragma once
 
 #include <cstdint>

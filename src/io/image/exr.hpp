@@ -1,3 +1,4 @@
+// Reading and writing OpenEXR.
 #pragma once
 
 #include <filesystem>

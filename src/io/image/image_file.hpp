@@ -1,3 +1,4 @@
+// Reading and writing an image in any known format.
 #pragma once
 
 #include <cstdint>

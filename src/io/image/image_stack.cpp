@@ -11,8 +11,8 @@
 #include "io/volume/dicom/dicom_file.hpp"
 #include "io/volume/dicom/dicom_image.hpp"
 #include "io/volume/npy/npy.hpp"
+#include "io/volume/reading/voxels.hpp"
 #include "io/volume/tiff/tiff.hpp"
-#include "io/volume/voxels.hpp"
 
 namespace diffdvr {
 namespace {

@@ -33,14 +33,14 @@ PixelSize pixel_size(std::string_view bytes) {
 }  // namespace
 
 ImageShape jpeg_shape(std::string_view bytes) {
-  if (static_cast<double>(bytes.size()) > stb::most_bytes)
+  if (static_cast<double>(bytes.size()) > stb::max_bytes)
     throw InputError("a JPEG of more than 2 GB cannot be read; use exr or npy");
   check_markers(bytes);
   const std::optional<stb::Picture> size = stb::jpeg_size(bytes);
-  constexpr double most_pixels = stb::most_bytes / 4;
-  if (!size || static_cast<double>(size->width) * size->height > most_pixels) {
+  constexpr double max_pixels = stb::max_bytes / 4;
+  if (!size || static_cast<double>(size->width) * size->height > max_pixels) {
     throw InputError("its header is damaged, or gives more than {:.0f} million pixels, the most for a JPEG",
-                     most_pixels / 1e6);
+                     max_pixels / 1e6);
   }
   return checked_shape(size->width, size->height, 4, ScalarType::u8);
 }

@@ -138,9 +138,9 @@ class PngReader {
 }  // namespace
 
 std::string encode_png(const Image& image) {
-  if (static_cast<double>(image.pixels.size()) > stb::most_bytes) {
+  if (static_cast<double>(image.pixels.size()) > stb::max_bytes) {
     throw InputError("{} x {} pixels are too many for a PNG, which takes {:.0f} million; use exr or npy", image.width,
-                     image.height, stb::most_bytes / 4e6);
+                     image.height, stb::max_bytes / 4e6);
   }
   Array<std::uint8_t> bytes(image.pixels.size());
   to_straight_bytes(image.pixels.data(), image.pixel_count(), bytes.data());

@@ -1,3 +1,4 @@
+// The stb library, behind plain functions.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@
 namespace diffdvr::stb {
 
 /// stb counts bytes in an int.
-inline constexpr double most_bytes = 2e9;
+inline constexpr double max_bytes = 2e9;
 
 std::string encode_png(const std::uint8_t* rgba, int width, int height);
 

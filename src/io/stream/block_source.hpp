@@ -1,3 +1,4 @@
+// A byte source over a decoder that works in blocks.
 #pragma once
 
 #include <cstring>
@@ -12,9 +13,9 @@ namespace diffdvr {
 /// Bytes that a decoder gives a block at a time.
 class BlockSource final : public ByteSource {
  public:
-  /// `next` throws if there is no further block. All blocks together have at most `most_bytes`.
-  BlockSource(double most_bytes, std::function<Array<std::byte>()> next)
-      : most_left_(static_cast<std::uint64_t>(std::min(most_bytes, 0x1p63))), next_(std::move(next)) {}
+  /// `next` throws if there is no further block. All blocks together have at most `max_bytes`.
+  BlockSource(double max_bytes, std::function<Array<std::byte>()> next)
+      : most_left_(static_cast<std::uint64_t>(std::min(max_bytes, 0x1p63))), next_(std::move(next)) {}
 
   void read(std::span<std::byte> bytes) override {
     most_left_ -= std::min<std::uint64_t>(most_left_, bytes.size());

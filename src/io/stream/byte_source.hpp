@@ -1,3 +1,4 @@
+// What every reader takes its bytes from.
 #pragma once
 
 #include <algorithm>

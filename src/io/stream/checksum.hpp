@@ -1,3 +1,4 @@
+// Checksums, by which a later run knows its inputs and outputs.
 #pragma once
 
 #include <cstdint>

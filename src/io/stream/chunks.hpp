@@ -1,3 +1,4 @@
+// Parallel loops over large arrays.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Compressed and text encodings as byte sources.
 #pragma once
 
 #include <filesystem>

@@ -1,3 +1,4 @@
+// Reading files with clear errors, and writing them whole or not at all.
 #pragma once
 
 #include <cstdint>

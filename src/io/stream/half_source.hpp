@@ -1,3 +1,4 @@
+// Half floats as a byte source of floats.
 #pragma once
 
 #include <Imath/half.h>

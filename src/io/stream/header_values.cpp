@@ -11,9 +11,9 @@ namespace diffdvr {
 namespace {
 
 [[noreturn]] void refuse_numbers(std::string_view key, std::string_view text, std::size_t count, const char* kind) {
-  constexpr std::size_t most_shown = 80;
+  constexpr std::size_t max_shown = 80;
   const bool has_comma = text.find(',') != std::string_view::npos;
-  throw InputError("{}: found {:?}; expected {} {}{}{}", key, trimmed(text).substr(0, most_shown), count, kind,
+  throw InputError("{}: found {:?}; expected {} {}{}{}", key, trimmed(text).substr(0, max_shown), count, kind,
                    count == 1 ? "" : "s", has_comma ? ", with spaces between numbers and a point before decimals" : "");
 }
 

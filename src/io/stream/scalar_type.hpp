@@ -1,3 +1,4 @@
+// The number types of files.
 #pragma once
 
 #include <array>

@@ -1,20 +1,20 @@
 target_sources(diffdvr_io PRIVATE
-  arrays.cpp
-  dat.cpp
-  encoding.cpp
+  reading/arrays.cpp
+  raw/dat.cpp
+  writing/encoding.cpp
   meaning.cpp
-  mitsuba.cpp
-  mrc.cpp
-  raw.cpp
-  reading.cpp
+  raw/mitsuba.cpp
+  raw/mrc.cpp
+  raw/raw.cpp
+  reading/reading.cpp
   synthetic.cpp
-  time_steps.cpp
+  reading/time_steps.cpp
   volume.cpp
   volume_file.cpp
   volume_geometry.cpp
   volume_sources.cpp
-  volume_writer.cpp
-  voxels.cpp)
+  writing/volume_writer.cpp
+  reading/voxels.cpp)
 add_subdirectory(cvol)
 add_subdirectory(dicom)
 add_subdirectory(hdf5)

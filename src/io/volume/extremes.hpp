@@ -1,3 +1,4 @@
+// The range of an array's values.
 #pragma once
 
 #include <algorithm>

@@ -6,7 +6,7 @@
 
 #include "core/memory.hpp"
 #include "io/stream/chunks.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr {
 namespace {

@@ -1,3 +1,4 @@
+// Volumes made from a formula.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// A volume as its file has it.
 #pragma once
 
 #include <array>
@@ -39,6 +40,8 @@ struct Volume {
   std::optional<Range> padding;        ///< physical values that the file says stand for no measurement
   std::optional<Range> nominal_range;  ///< the physical values of densities 0 and 1, where the format fixes them
   std::vector<std::string> warnings;   ///< for the user, about what the reader had to assume or leave out
+
+  bool has_colors() const { return channels != 1; }
 };
 
 struct VolumeStatistics {
@@ -48,7 +51,7 @@ struct VolumeStatistics {
 
 VolumeStatistics statistics(const Volume& volume);
 
-/// Each side averaged down to floor(n / factor). The result holds floats, and has the same size times spacing.
+/// Each side averaged down to floor(n / factor). The result has the same size times spacing.
 Volume downsample(const Volume& volume, int factor);
 
 }  // namespace diffdvr

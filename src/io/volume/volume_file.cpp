@@ -12,16 +12,16 @@
 #include "core/text.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/cvol/cvol.hpp"
-#include "io/volume/dat.hpp"
 #include "io/volume/dicom/dicom.hpp"
 #include "io/volume/dicom/dicom_file.hpp"
 #include "io/volume/hdf5/hdf5.hpp"
-#include "io/volume/mitsuba.hpp"
-#include "io/volume/mrc.hpp"
 #include "io/volume/nifti/nifti.hpp"
 #include "io/volume/npy/npy.hpp"
 #include "io/volume/nrrd/nrrd_metaimage.hpp"
-#include "io/volume/raw.hpp"
+#include "io/volume/raw/dat.hpp"
+#include "io/volume/raw/mitsuba.hpp"
+#include "io/volume/raw/mrc.hpp"
+#include "io/volume/raw/raw.hpp"
 #include "io/volume/slices/slices.hpp"
 #include "io/volume/tiff/tiff_stack.hpp"
 #include "io/volume/vtk/vti.hpp"
@@ -111,8 +111,8 @@ void require_moderate_values(const Volume& volume) {
   constexpr double greatest_value = 1e100;
   if (volume.slope != 0 && std::abs(volume.slope) < 1 / greatest_value)
     throw InputError("its values differ by less than {}; rescale them", 1 / greatest_value);
-  const double reach = std::abs(volume.intercept) + std::abs(volume.slope) * std::numeric_limits<float>::max();
-  if (reach <= greatest_value) return;
+  const double extent = std::abs(volume.intercept) + std::abs(volume.slope) * std::numeric_limits<float>::max();
+  if (extent <= greatest_value) return;
   const Range values = statistics(volume).values;
   if (values.low >= -greatest_value && values.high <= greatest_value) return;
   throw InputError("it has values beyond {} in size; rescale them, or if they are fill values, save them as NaN",

@@ -1,3 +1,4 @@
+// Reading a volume in any known format.
 #pragma once
 
 #include <bit>

@@ -4,9 +4,9 @@
 
 #include "io/image/image_stack.hpp"
 #include "io/stream/file.hpp"
-#include "io/volume/dat.hpp"
 #include "io/volume/dicom/dicom_file.hpp"
 #include "io/volume/nrrd/nrrd_metaimage.hpp"
+#include "io/volume/raw/dat.hpp"
 #include "io/volume/slices/slices.hpp"
 #include "io/volume/tiff/tiff_stack.hpp"
 

@@ -1,3 +1,4 @@
+// Which files a volume is made of, so that no command overwrites them.
 #pragma once
 
 #include <filesystem>

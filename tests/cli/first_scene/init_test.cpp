@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "cli/program.hpp"
-#include "scene/paths.hpp"
+#include "io/json/paths.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/program.hpp"
-#include "cluster/threads.hpp"
+#include "device/threads.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "cli/program.hpp"
-#include "cluster/shard.hpp"
 #include "io/files.hpp"
 #include "io/stream/folder_lock.hpp"
+#include "workflows/run/shard.hpp"
 
 namespace diffdvr::test {
 namespace {

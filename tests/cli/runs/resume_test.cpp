@@ -27,7 +27,7 @@ class Resume : public Program {
 
   void edit_checkpoint(const std::function<void(json&)>& change) const {
     const Checkpoint checkpoint = parse_checkpoint(read("o/checkpoint"));
-    json description = json::parse(checkpoint.problem);
+    json description = json::parse(checkpoint.description);
     change(description);
     write_checkpoint(folder / "o/checkpoint", {description.dump(), checkpoint.state});
   }

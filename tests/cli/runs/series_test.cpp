@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "cli/program.hpp"
+#include "config/frames.hpp"
 #include "io/files.hpp"
-#include "scene/frames.hpp"
 
 namespace diffdvr::test {
 namespace {

@@ -3,13 +3,14 @@
 #include <tbb/parallel_for.h>
 
 #include "cli/program.hpp"
-#include "cluster/interruptible_device.hpp"
+#include "config/loaded_scene.hpp"
+#include "config/scene_json.hpp"
+#include "device/devices.hpp"
+#include "device/interruptible_device.hpp"
 #include "io/files.hpp"
+#include "loss/references.hpp"
 #include "optimize/checkpoint.hpp"
-#include "optimize/volume.hpp"
-#include "render/devices.hpp"
-#include "render/references.hpp"
-#include "scene/scene_file.hpp"
+#include "optimize/recipes/volume.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -73,10 +74,9 @@ class Tripwire final : public ForwardingDevice {
  public:
   Tripwire(Device& own, Cancellation& cancellation) : ForwardingDevice(own), cancellation_(cancellation) {}
 
-  using ForwardingDevice::run;
-  void run(const RayTask& task) override {
+  void march(const FieldKernels& field, const RayTask& task) override {
     if (--launches_left == 0) cancellation_.interrupt();
-    ForwardingDevice::run(task);
+    ForwardingDevice::march(field, task);
   }
 
   int launches_left = -1;
@@ -89,22 +89,23 @@ TEST(Interruption, InTheMiddleOfAnUpdateLeavesTheStateBeforeIt) {
   const LoadedScene loaded = load_scene(read_scene(
       "configs/knot.json", std::array<std::string, 3>{"render.width=16", "render.height=16", "views.count=4"}));
   const auto cpu = open_cpu();
-  const std::vector<View> views = photograph(*cpu, loaded, scene_views(loaded.scene));
+  const std::vector<View> views =
+      with_reference_images(*cpu, loaded.scene, views_from(loaded.scene, view_cameras(loaded.file)));
   for (const int launch : {1, 2}) {  // the render, and its adjoint
     Cancellation cancellation;
     Tripwire tripwire(*cpu, cancellation);
     InterruptibleDevice device(tripwire, cancellation);
-    VolumeProblem problem(device, loaded, views, {{.l2 = 1}});
-    History history = plan(problem, {});
+    VolumeRecipe recipe({device, loaded.scene, views, {{.l2 = 1}}});
+    History history = plan(recipe, {});
     std::string state;
     const auto after_update = [&] {
       if (history.rows.size() != 3) return;
-      state = save_state(problem, history);
+      state = save_state(recipe, history);
       tripwire.launches_left = launch;
     };
-    EXPECT_THROW(optimize(problem, history, after_update), Stopped);
+    EXPECT_THROW(optimize(recipe, history, after_update), Stopped);
     EXPECT_TRUE(history.is_between_updates());
-    EXPECT_TRUE(save_state(problem, history) == state);
+    EXPECT_TRUE(save_state(recipe, history) == state);
   }
 }
 

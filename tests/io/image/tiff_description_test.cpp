@@ -3,7 +3,7 @@
 
 #include "io/image/tiff_bytes.hpp"
 #include "io/stream/file.hpp"
-#include "io/volume/volume_writer.hpp"
+#include "io/volume/writing/volume_writer.hpp"
 
 namespace diffdvr::test {
 namespace {

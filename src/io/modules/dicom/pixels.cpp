@@ -80,9 +80,9 @@ Pixels::Pixels(const gdcm::File& file) : syntax_(file.GetHeader().GetDataSetTran
       gdcm::Tag(!is_float_ ? pixel_data : (has(float_pixel_data) ? float_pixel_data : double_pixel_data)));
   has_swapped_halves_ = syntax_ == Syntax::ExplicitVRBigEndian && bits_allocated_ == 32 && !is_float_;
 
-  constexpr double most_frames = 0x1p31;
+  constexpr double max_frames = 0x1p31;
   const double frames = std::atof(std::string(bytes_of(set, 0x00280008)).c_str());
-  frames_ = frames >= 1 ? static_cast<std::size_t>(std::min(frames, most_frames)) : 1;
+  frames_ = frames >= 1 ? static_cast<std::size_t>(std::min(frames, max_frames)) : 1;
   plain_ = bytes_of(element);
   if (!element.IsEmpty() && element.GetSequenceOfFragments() != nullptr)
     find_streams(*element.GetSequenceOfFragments());

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "io/volume/reading/voxels.hpp"
 #include "io/volume/volume_geometry.hpp"
-#include "io/volume/voxels.hpp"
 
 namespace diffdvr {
 namespace {
@@ -150,7 +150,7 @@ Volume read_second_layout(FileSource& file, const std::string& wanted) {
     names.push_back(fmt::format("{:?}", name));
     if (wanted.empty() ? count == 1 : name == wanted) {
       Volume volume = within("feature " + names.back(), [&] { return features.read(layout); });
-      if (volume.channels == 1) volume.name = name;
+      if (!volume.has_colors()) volume.name = name;
       const Vec3d sides = vec3<double>(volume.size);
       set_spacing(volume, {world.x / sides.x, world.y / sides.y, world.z / sides.z});
       return volume;

@@ -1,3 +1,4 @@
+// The volume format of the original DiffDVR.
 #pragma once
 
 #include "io/volume/volume_file.hpp"

@@ -1,7 +1,7 @@
 #include <lz4.h>
 
 #include "core/error.hpp"
-#include "io/volume/encoding.hpp"
+#include "io/volume/writing/encoding.hpp"
 
 namespace diffdvr {
 namespace {
@@ -31,7 +31,7 @@ std::string second_layout(const Writing& writing) {
 }  // namespace
 
 void write_cvol(const Writing& writing, const ByteSink& sink) {
-  if (writing.volume.channels > 1) {
+  if (writing.volume.has_colors()) {
     writing.warnings.emplace_back("colours need fV-SRN's layout, which the original DiffDVR does not read");
   } else if (writing.encoding.type == ScalarType::f32) {
     if (const auto [low, high] = statistics(writing.volume).values; low < 0 || high > 1) {
@@ -40,7 +40,7 @@ void write_cvol(const Writing& writing, const ByteSink& sink) {
           low, high));
     }
   }
-  sink(writing.volume.channels == 1 ? first_layout(writing) : second_layout(writing));
+  sink(writing.volume.has_colors() ? second_layout(writing) : first_layout(writing));
   if (!writing.compress) return writing.send_values(sink);
 
   static_assert(Writing::piece_bytes == 65536, "the format fixes a block's length");

@@ -1,3 +1,4 @@
+// DICOM as a volume.
 #pragma once
 
 #include "io/volume/volume_file.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/volume/dicom/dicom_attributes.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 struct DiffdvrDicom;
 

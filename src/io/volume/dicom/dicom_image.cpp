@@ -4,7 +4,7 @@
 
 #include "io/image/blank_image.hpp"
 #include "io/volume/dicom/dicom_file.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
 
 namespace diffdvr {
 namespace {

@@ -1,3 +1,4 @@
+// A DICOM file as images, such as radiographs.
 #pragma once
 
 #include <filesystem>

@@ -12,7 +12,7 @@
 namespace diffdvr {
 namespace {
 
-constexpr double most_slices = 0x8000;
+constexpr double max_slices = 0x8000;
 
 double segment_of(const DicomSlice& slice) { return slice.attributes.number("ReferencedSegmentNumber", 1); }
 
@@ -26,7 +26,7 @@ std::vector<std::size_t> places_by(double gap, const DicomStack& stack) {
   for (std::size_t i = 1; i < stack.positions.size(); ++i) {
     const double steps = gap_below(stack, i) / gap;
     const bool fits = steps > 0.5 && std::abs(steps - std::round(steps)) <= 0.1;
-    if (!fits || static_cast<double>(places.back()) + steps > most_slices) return {};
+    if (!fits || static_cast<double>(places.back()) + steps > max_slices) return {};
     places.push_back(places.back() + std::lround(steps));
   }
   return places;
@@ -49,7 +49,7 @@ std::vector<std::size_t> grid_places(const DicomStack& stack, std::vector<std::s
   }
   throw InputError(
       "it is a segmentation whose frames lie on no even grid of up to {} slices; convert it to a label map first",
-      most_slices);
+      max_slices);
 }
 
 /// Fractions cannot share a voxel, so of those one has to be chosen; by `frame` too, as if they were time steps.

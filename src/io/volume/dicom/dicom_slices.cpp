@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "io/stream/chunks.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
 
 namespace diffdvr {
 namespace {

@@ -8,7 +8,7 @@
 namespace diffdvr {
 namespace {
 
-using Piece = ValueMap::Piece;
+using Piece = DicomValueMap::Piece;
 
 constexpr double words = 0x10000;
 
@@ -82,7 +82,7 @@ bool is_rescaled(const DicomAttributes& slice) {
   return slice.has("ModalityLUTSequence") || rescaling(slice) != Piece{};
 }
 
-ValueMap::ValueMap(const DicomAttributes& slice, bool is_series_rescaled) {
+DicomValueMap::DicomValueMap(const DicomAttributes& slice, bool is_series_rescaled) {
   const std::optional<Piece> lut = slice.has("ModalityLUTSequence") ? modality_lut(slice) : std::nullopt;
   pieces_ = {lut ? *lut : rescaling(slice)};
   const std::size_t items = slice.texts("RealWorldValueMap").size();
@@ -102,7 +102,7 @@ ValueMap::ValueMap(const DicomAttributes& slice, bool is_series_rescaled) {
   }
 }
 
-double ValueMap::operator()(double stored) const {
+double DicomValueMap::operator()(double stored) const {
   for (const Piece& piece : pieces_) {
     if (!(stored >= piece.stored.low && stored <= piece.stored.high)) continue;
     if (piece.table.empty()) return piece.intercept + piece.slope * stored;
@@ -112,7 +112,7 @@ double ValueMap::operator()(double stored) const {
   return std::numeric_limits<double>::quiet_NaN();
 }
 
-const Piece* ValueMap::line_over(const Range& stored) const {
+const Piece* DicomValueMap::line_over(const Range& stored) const {
   const auto found = std::ranges::find_if(pieces_, [&](const Piece& piece) {
     return piece.table.empty() && piece.stored.low <= stored.low && stored.high <= piece.stored.high;
   });

@@ -12,7 +12,7 @@ namespace diffdvr {
 /// Whether it has a modality LUT, or a slope or intercept that changes a value.
 bool is_rescaled(const DicomAttributes& slice);
 
-class ValueMap {
+class DicomValueMap {
  public:
   /// A stretch of stored values, with a line or a table for them.
   struct Piece {
@@ -25,7 +25,7 @@ class ValueMap {
   };
 
   /// A real-world value map also starts from the stored values, so it serves only where none is rescaled.
-  ValueMap(const DicomAttributes& slice, bool is_series_rescaled);
+  DicomValueMap(const DicomAttributes& slice, bool is_series_rescaled);
 
   /// NaN for a value that it does not map.
   double operator()(double stored) const;
@@ -34,7 +34,7 @@ class ValueMap {
   /// What the slice says of its values that the map does not follow; empty if nothing.
   const std::string& warning() const { return warning_; }
 
-  bool operator==(const ValueMap&) const = default;
+  bool operator==(const DicomValueMap&) const = default;
 
  private:
   std::vector<Piece> pieces_;

@@ -8,7 +8,7 @@
 #include "core/memory.hpp"
 #include "io/stream/chunks.hpp"
 #include "io/volume/dicom/dicom_value_map.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
 
 namespace diffdvr {
 namespace {
@@ -20,8 +20,8 @@ bool holds(const Range& range, double value) { return value >= range.low && valu
 
 /// What one slice's stored values mean.
 struct SliceValues {
-  std::shared_ptr<const ValueMap> map;  ///< shared with the slice before if equal, since a table may be large
-  std::optional<Range> padding;         ///< stored values
+  std::shared_ptr<const DicomValueMap> map;  ///< shared with the slice before if equal, since a table may be large
+  std::optional<Range> padding;              ///< stored values
 
   bool is_padding(double stored) const { return padding && holds(*padding, stored); }
   Range physical_padding() const { return between((*map)(padding->low), (*map)(padding->high)); }
@@ -37,7 +37,7 @@ std::optional<Range> stored_padding(const DicomAttributes& slice) {
 std::vector<SliceValues> slice_values(const DicomSlices& slices, bool is_series_rescaled, bool is_ct) {
   std::vector<SliceValues> all;
   for (const DicomSlice& slice : slices) {
-    const auto map = std::make_shared<const ValueMap>(slice.attributes, is_series_rescaled);
+    const auto map = std::make_shared<const DicomValueMap>(slice.attributes, is_series_rescaled);
     SliceValues values{!all.empty() && *all.back().map == *map ? all.back().map : map,
                        stored_padding(slice.attributes)};
     // MR and PET often name 0 as their padding, but measure it too, and it is empty as it stands.
@@ -96,7 +96,7 @@ bool resample(Volume& volume, const std::vector<SliceValues>& slices, const std:
 bool rescale_in_place(Volume& volume, const std::vector<SliceValues>& slices) {
   const SliceValues& first = slices[0];
   if (std::ranges::count(slices, first) < std::ssize(slices)) return false;
-  const ValueMap::Piece* line = first.map->line_over(statistics(volume).values);
+  const DicomValueMap::Piece* line = first.map->line_over(statistics(volume).values);
   if (line == nullptr) return false;
   rescale(volume, line->slope, line->intercept);
   if (first.padding && !std::isnan(first.physical_padding().low)) volume.padding = first.physical_padding();

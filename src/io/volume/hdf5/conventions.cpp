@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
 #include "io/volume/volume_geometry.hpp"
 
 namespace diffdvr::cf {
@@ -47,14 +47,15 @@ std::vector<double> as_stored(const Record& set, const std::string& key) {
   return numbers;
 }
 
-/// netCDF leaves this where nothing was written, unless `_FillValue` names another. Bytes have no value to spare.
+/// What stands where nothing was written, unless `_FillValue` names another: the data set's own fill value, or
+/// netCDF's. HDF5's default of 0 is an ordinary value, and bytes have none to spare.
 std::optional<double> default_fill(const Record& set) {
   constexpr double for_floats = 0x1.ep122, none = infinity;
   constexpr ForEachType<double> fills{none,       none,   65535,   -32767,     0x1p32 - 1,
                                       1 - 0x1p31, 0x1p64, -0x1p63, for_floats, for_floats};
-  const double fill = entry_for(set.type(), fills);
-  const bool is_netcdf = set.has("0/name") && set.number("unwritten", fill) == fill;
-  return is_netcdf && fill != none && stored_type(set) == set.type() ? std::optional(fill) : std::nullopt;
+  const double of_netcdf = entry_for(set.type(), fills),
+               fill = set.number("unwritten", set.has("0/name") ? of_netcdf : 0);
+  return fill != 0 && of_netcdf != none && stored_type(set) == set.type() ? std::optional(fill) : std::nullopt;
 }
 
 /// Of stored values.

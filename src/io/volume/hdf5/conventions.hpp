@@ -5,7 +5,7 @@
 #include <array>
 
 #include "io/modules/records.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr::cf {
 

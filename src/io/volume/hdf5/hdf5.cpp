@@ -7,10 +7,10 @@
 #include "core/error.hpp"
 #include "io/modules/hdf5_module.h"
 #include "io/modules/records.hpp"
-#include "io/volume/arrays.hpp"
 #include "io/volume/hdf5/conventions.hpp"
-#include "io/volume/reading.hpp"
-#include "io/volume/time_steps.hpp"
+#include "io/volume/reading/arrays.hpp"
+#include "io/volume/reading/reading.hpp"
+#include "io/volume/reading/time_steps.hpp"
 
 namespace diffdvr {
 namespace {

@@ -1,3 +1,4 @@
+// HDF5 and netCDF as volumes.
 #pragma once
 
 #include "io/volume/volume_file.hpp"

@@ -8,9 +8,9 @@
 #include "io/stream/decoder.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/nifti/nifti_header.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
+#include "io/volume/reading/time_steps.hpp"
 #include "io/volume/slices/pages.hpp"
-#include "io/volume/time_steps.hpp"
 
 namespace diffdvr {
 namespace {
@@ -132,7 +132,7 @@ void apply_intent(Volume& volume, const NiftiHeader& header) {
   const int code = header.intent_code;
   volume.name = header.intent_name;
   volume.is_labels = code == nifti_labels_intent || code == named_labels_intent;
-  if (code == 0 || code == vector_intent || volume.is_labels || volume.channels == 4) return;
+  if (code == 0 || code == vector_intent || volume.is_labels || volume.has_colors()) return;
   volume.warnings.push_back(
       fmt::format("its intent code {} is passed over: the values are taken, and converted, as plain numbers", code));
 }

@@ -1,3 +1,4 @@
+// The volume formats of neuroimaging.
 #pragma once
 
 #include "io/volume/volume_file.hpp"

@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "io/volume/nifti/nifti_header.hpp"
+#include "io/volume/reading/voxels.hpp"
 #include "io/volume/volume_geometry.hpp"
-#include "io/volume/voxels.hpp"
 
 namespace diffdvr {
 namespace {

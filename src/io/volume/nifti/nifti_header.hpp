@@ -1,3 +1,4 @@
+// The fields of a NIfTI header, whichever version it has.
 #pragma once
 
 #include <array>

@@ -3,9 +3,9 @@
 
 #include "core/error.hpp"
 #include "io/stream/scalar_type.hpp"
-#include "io/volume/encoding.hpp"
 #include "io/volume/nifti/nifti_header.hpp"
 #include "io/volume/volume_geometry.hpp"
+#include "io/volume/writing/encoding.hpp"
 
 namespace diffdvr {
 namespace {
@@ -108,10 +108,10 @@ void write_nifti(const Writing& writing, const ByteSink& sink) {
   constexpr ForEachType<int> datatypes{2, 256, 512, 4, 768, 8, 1280, 1024, 16, 64};
   const Volume& volume = writing.volume;
   const Size3& size = volume.size;
-  NiftiHeader header{.dim = {volume.channels == 1 ? 3 : 5, size.x, size.y, size.z, 1, volume.channels, 1, 1},
+  NiftiHeader header{.dim = {volume.has_colors() ? 5 : 3, size.x, size.y, size.z, 1, volume.channels, 1, 1},
                      .datatype = entry_for(writing.encoding.type, datatypes),
                      .bitpix = static_cast<int>(8 * scalar_bytes(writing.encoding.type)),
-                     .intent_code = volume.channels > 1 ? nifti_rgba_intent
+                     .intent_code = volume.has_colors() ? nifti_rgba_intent
                                     : volume.is_labels  ? nifti_labels_intent
                                                         : 0,
                      .scl_slope = writing.encoding.slope,

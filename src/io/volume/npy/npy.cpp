@@ -11,7 +11,7 @@
 #include "io/stream/file.hpp"
 #include "io/stream/half_source.hpp"
 #include "io/volume/npy/npy_header.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr {
 namespace {

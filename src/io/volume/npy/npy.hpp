@@ -1,3 +1,4 @@
+// NumPy's arrays as volumes, images and results.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The header of a .npy file.
 #pragma once
 
 #include <bit>

@@ -12,7 +12,7 @@
 #include "io/stream/file.hpp"
 #include "io/volume/meaning.hpp"
 #include "io/volume/nrrd/stored_voxels.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
 #include "io/volume/volume_geometry.hpp"
 
 namespace diffdvr {

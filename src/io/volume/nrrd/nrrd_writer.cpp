@@ -1,8 +1,8 @@
 #include "core/error.hpp"
 #include "io/stream/scalar_type.hpp"
-#include "io/volume/encoding.hpp"
 #include "io/volume/meaning.hpp"
 #include "io/volume/volume_geometry.hpp"
+#include "io/volume/writing/encoding.hpp"
 
 namespace diffdvr {
 namespace {
@@ -19,7 +19,7 @@ void write_nrrd(const Writing& writing, const ByteSink& sink) {
   constexpr ForEachType<std::string_view> types{"uint8", "int8",   "uint16", "int16", "uint32",
                                                 "int32", "uint64", "int64",  "float", "double"};
   const Volume& volume = writing.volume;
-  const bool colors = volume.channels > 1;
+  const bool colors = volume.has_colors();
   const auto [axes, origin] = index_map(volume);
   const auto vector = [](const Vec3d& v) { return fmt::format("({},{},{})", v.x + 0, v.y + 0, v.z + 0); };
   sink(fmt::format("NRRD0004\ntype: {}\ndimension: {}\n", entry_for(writing.encoding.type, types), colors ? 4 : 3));

@@ -6,8 +6,8 @@
 
 #include "core/error.hpp"
 #include "io/stream/file.hpp"
-#include "io/volume/reading.hpp"
-#include "io/volume/time_steps.hpp"
+#include "io/volume/reading/reading.hpp"
+#include "io/volume/reading/time_steps.hpp"
 
 namespace diffdvr {
 namespace {

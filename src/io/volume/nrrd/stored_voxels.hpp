@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "io/stream/decoder.hpp"
+#include "io/volume/reading/voxels.hpp"
 #include "io/volume/volume_file.hpp"
-#include "io/volume/voxels.hpp"
 
 namespace diffdvr {
 

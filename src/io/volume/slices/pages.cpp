@@ -5,7 +5,7 @@
 #include "core/memory.hpp"
 #include "io/stream/block_source.hpp"
 #include "io/stream/scalar_type.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr {
 

@@ -13,10 +13,10 @@ namespace {
 using pugi::xml_node;
 
 /// So that sums of plane numbers cannot wrap.
-constexpr std::int64_t most_planes = std::int64_t{1} << 40;
+constexpr std::int64_t max_planes = std::int64_t{1} << 40;
 
 std::int64_t integer(xml_node node, const std::string& key, std::int64_t fallback, std::int64_t least = 0,
-                     std::int64_t greatest = most_planes) {
+                     std::int64_t greatest = max_planes) {
   const pugi::xml_attribute attribute = node.attribute(key.c_str());
   if (!attribute) return fallback;
   const std::int64_t value = parse_integers(key, attribute.value(), 1)[0];
@@ -31,7 +31,7 @@ void read_axes(xml_node pixels, StackDescription& stack) {
     throw InputError("DimensionOrder: found {:?}; expected XY, then Z, C and T in any order", order);
   std::int64_t planes = 1;
   for (const char axis : {order[4], order[3], order[2]}) {
-    std::int64_t count = integer(pixels, std::string("Size") + axis, 1, 1, most_planes / planes);
+    std::int64_t count = integer(pixels, std::string("Size") + axis, 1, 1, max_planes / planes);
     // Red, green and blue count as channels, but share a page.
     if (axis == 'C')
       count = std::max<std::int64_t>(1, count / integer(pixels.child("Channel"), "SamplesPerPixel", 1, 1));
@@ -51,7 +51,7 @@ void read_runs(xml_node pixels, const OmeDocument& document, StackDescription& s
       first = first * count + integer(data, std::string("First") + name, 0, 0, count - 1);
     // Without a count it is one directory if it names one, and else all of the file. NumPlanes is the older name.
     const std::int64_t count =
-        integer(data, "PlaneCount", integer(data, "NumPlanes", data.attribute("IFD").empty() ? most_planes : 1));
+        integer(data, "PlaneCount", integer(data, "NumPlanes", data.attribute("IFD").empty() ? max_planes : 1));
     if (count > 0) stack.runs.push_back({first, count, integer(data, "IFD", 0), document.file_of(data)});
   }
   std::ranges::stable_sort(stack.runs, {}, &StackDescription::Run::first_plane);

@@ -6,7 +6,7 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/stream/header_values.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/reading.hpp"
 #include "io/volume/tiff/descriptions.hpp"
 #include "io/volume/tiff/ome_document.hpp"
 #include "io/volume/tiff/tiff_handle.hpp"

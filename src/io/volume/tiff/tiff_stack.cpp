@@ -4,7 +4,7 @@
 #include <set>
 
 #include "io/stream/file.hpp"
-#include "io/volume/arrays.hpp"
+#include "io/volume/reading/arrays.hpp"
 #include "io/volume/tiff/ome_document.hpp"
 #include "io/volume/tiff/tiff_handle.hpp"
 
@@ -94,10 +94,10 @@ void TiffStack::list_arrays() {
   std::ranges::transform(stacks, images.begin(), &StackDescription::name);
   images = distinct_names(images, std::ssize(images));
   for (std::size_t i = 0; i < stacks.size(); ++i) {
-    constexpr std::int64_t most_arrays = 1 << 20;
+    constexpr std::int64_t max_arrays = 1 << 20;
     const std::int64_t count = steps_along(stacks[i], 'C').count;
-    if (std::ssize(names_) + count * values_ > most_arrays)
-      throw InputError("its description has more than {} images and channels", most_arrays);
+    if (std::ssize(names_) + count * values_ > max_arrays)
+      throw InputError("its description has more than {} images and channels", max_arrays);
     const std::vector<std::string> channels = distinct_names(stacks[i].channel_names, count);
     for (std::int64_t at = 0; at < count * values_; ++at) {
       const Choice& choice = choices_.emplace_back(Choice{i, at / values_, static_cast<int>(at % values_)});

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "io/stream/scalar_type.hpp"
-#include "io/volume/encoding.hpp"
 #include "io/volume/tiff/tiff_description.hpp"
+#include "io/volume/writing/encoding.hpp"
 
 namespace diffdvr {
 namespace {
@@ -30,7 +30,7 @@ std::string rational(double value) {
 /// With its closing zero.
 std::string description(const Volume& volume) {
   std::string text = fmt::format("ImageJ=1.54f\nimages={}\n", volume.size.z * volume.channels);
-  if (volume.channels > 1) text += fmt::format("channels=4\nhyperstack=true\nmode=composite\n{}\n", imagej_colors_line);
+  if (volume.has_colors()) text += fmt::format("channels=4\nhyperstack=true\nmode=composite\n{}\n", imagej_colors_line);
   const std::string& unit = volume.length_unit;
   // Without a unit, ImageJ ignores the spacing.
   text += fmt::format("slices={}\nunit={}\nspacing={}\n", volume.size.z,

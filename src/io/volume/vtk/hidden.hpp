@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr::vtk {
 

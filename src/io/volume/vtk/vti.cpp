@@ -9,9 +9,9 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "io/stream/header_values.hpp"
-#include "io/volume/arrays.hpp"
 #include "io/volume/meaning.hpp"
-#include "io/volume/time_steps.hpp"
+#include "io/volume/reading/arrays.hpp"
+#include "io/volume/reading/time_steps.hpp"
 #include "io/volume/volume_geometry.hpp"
 #include "io/volume/vtk/hidden.hpp"
 #include "io/volume/vtk/vti_data.hpp"
@@ -247,7 +247,7 @@ Volume read_vti(const VolumeFile& file) {
   if (!whole.empty() && parse_integers("WholeExtent", whole, 6) != extent)
     volume.warnings.push_back(
         fmt::format("it holds only the part {} of the extent {}", fmt::join(extent, " "), trimmed(whole)));
-  if (volume.channels == 4 && series.name != unnamed_colors)
+  if (volume.has_colors() && series.name != unnamed_colors)
     volume.warnings.push_back(
         fmt::format("the 4 components of {:?} are taken as red, green, blue and absorption", series.name));
   return volume;

@@ -1,3 +1,4 @@
+// VTK's XML format for grids.
 #pragma once
 
 #include "io/volume/volume_file.hpp"

@@ -56,10 +56,10 @@ bool expand_lz4(const std::string& packed, std::span<std::byte> block) {
 }
 
 bool expand_lzma(const std::string& packed, std::span<std::byte> block) {
-  std::uint64_t most_memory = 1 << 28;  // the highest level needs 65 MiB
+  std::uint64_t max_memory = 1 << 28;  // the highest level needs 65 MiB
   std::size_t used = 0, found = 0;
-  return lzma_stream_buffer_decode(&most_memory, 0, nullptr, reinterpret_cast<const std::uint8_t*>(packed.data()),
-                                   &used, packed.size(), reinterpret_cast<std::uint8_t*>(block.data()), &found,
+  return lzma_stream_buffer_decode(&max_memory, 0, nullptr, reinterpret_cast<const std::uint8_t*>(packed.data()), &used,
+                                   packed.size(), reinterpret_cast<std::uint8_t*>(block.data()), &found,
                                    block.size()) == LZMA_OK &&
          found == block.size();
 }

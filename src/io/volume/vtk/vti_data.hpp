@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "io/stream/scalar_type.hpp"
-#include "io/volume/voxels.hpp"
+#include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr::vti {
 

@@ -5,9 +5,9 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "io/volume/encoding.hpp"
 #include "io/volume/meaning.hpp"
 #include "io/volume/vtk/vti_data.hpp"
+#include "io/volume/writing/encoding.hpp"
 
 namespace diffdvr {
 namespace {
@@ -56,7 +56,7 @@ void send_blocks(const Writing& writing, const ByteSink& sink) {
 
 void write_vti(const Writing& writing, const ByteSink& sink) {
   const Volume& volume = writing.volume;
-  const std::string_view unnamed = volume.channels == 1 ? unnamed_values : unnamed_colors;
+  const std::string_view unnamed = volume.has_colors() ? unnamed_colors : unnamed_values;
   sink(fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64"{0}>
   <ImageData WholeExtent="{1}" {2}>

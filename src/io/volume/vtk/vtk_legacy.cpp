@@ -10,8 +10,8 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "io/stream/decoder.hpp"
-#include "io/volume/arrays.hpp"
-#include "io/volume/reading.hpp"
+#include "io/volume/reading/arrays.hpp"
+#include "io/volume/reading/reading.hpp"
 #include "io/volume/volume_geometry.hpp"
 #include "io/volume/vtk/hidden.hpp"
 

@@ -1,3 +1,4 @@
+// VTK's legacy format.
 #pragma once
 
 #include "io/volume/volume_file.hpp"

@@ -34,10 +34,9 @@ bool are_even(const DicomSlices& slices, const SlicePlane& plane) {
 }  // namespace
 
 void drop_strays(DicomSlices& slices, const SlicePlane& plane, std::vector<std::string>& warnings) {
-  constexpr std::size_t least_gaps_away = 16;
+  constexpr std::size_t min_gaps_away = 16;
   const std::vector<double> gaps = gaps_between(slices, plane);
-  const double far =
-      sorted(gaps)[(gaps.size() - 1) / 2] * static_cast<double>(std::max(slices.size(), least_gaps_away));
+  const double far = sorted(gaps)[(gaps.size() - 1) / 2] * static_cast<double>(std::max(slices.size(), min_gaps_away));
   std::size_t first = 0, count = 0;  // the longest run without a far gap
   for (std::size_t begin = 0, end = 1; end <= slices.size(); ++end) {
     if (end < slices.size() && gaps[end - 1] <= far) continue;
@@ -56,7 +55,7 @@ void drop_strays(DicomSlices& slices, const SlicePlane& plane, std::vector<std::
 
 std::optional<std::vector<double>> even_heights(const DicomSlices& slices, const SlicePlane& plane,
                                                 std::vector<std::string>& warnings) {
-  constexpr double most_steps_per_slice = 32;
+  constexpr double max_steps_per_slice = 32;
   if (are_even(slices, plane)) return std::nullopt;
   const std::vector<double> gaps = gaps_between(slices, plane), rising = sorted(gaps);
   const double low = plane.height(slices.front()), whole = plane.height(slices.back()) - low;
@@ -65,7 +64,7 @@ std::optional<std::vector<double>> even_heights(const DicomSlices& slices, const
   const std::string uneven = fmt::format(
       "its {} slices are unevenly spaced, {:.4g} to {:.4g} mm apart (most between {:g} and {:g} mm)", slices.size(),
       rising.front(), rising.back(), plane.height(slices[widest]), plane.height(slices[widest + 1]));
-  if (steps > most_steps_per_slice * static_cast<double>(slices.size())) {
+  if (steps > max_steps_per_slice * static_cast<double>(slices.size())) {
     throw InputError("{}, and evening them out would make {} slices; keep those up to {}, or those from {} on", uneven,
                      steps + 1, slices[widest].name(), slices[widest + 1].name());
   }

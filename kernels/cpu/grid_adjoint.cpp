@@ -1,0 +1,97 @@
+// Adjoint mode on a grid, compiled for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/grid_adjoint.cpp"
+#include <hwy/cache_control.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include <vector>
+
+#include "kernels/cpu/grid_tiles.hpp"
+#include "kernels/cpu/launch.hpp"
+#include "kernels/fields/voxel_window.hpp"
+
+DVR_KERNELS_BEGIN
+
+void ray_adjoint_tile(const RayAdjointJob& job, const GridView& grid, const Tile& tile) {
+  run_grid_tile(job, grid, tile);
+}
+
+void transfer_adjoint_tile(const TransferAdjointJob& job, const GridView& grid, const Tile& tile) {
+  run_grid_tile(job, grid, tile);
+}
+
+/// Most of a window is empty, so it looks at a packet of nodes at once. An atomic add waits for its cache line alone,
+/// so it asks for all the lines first.
+template <int Channels>
+void flush(const VoxelWindow<Channels>& window, const int* counts) {
+  constexpr int nodes = VoxelWindow<Channels>::nodes;
+  const IntTag tag;
+  int found[nodes];
+  std::int64_t* places[nodes];
+  int count = 0;
+  const auto note = [&](int node) DVR_INLINE_LAMBDA {
+    if (node >= nodes) return;
+    found[count] = node;
+    places[count] = window.place_of(node);
+    hwy::Prefetch(places[count++]);
+  };
+  for (int first = 0; first < nodes; first += lane_count) {
+    auto any_count = hn::Zero(tag);
+    for (int channel = 0; channel < Channels; ++channel)
+      any_count = hn::Or(any_count, hn::LoadU(tag, counts + channel * nodes + first));
+    each_lane(abs(to_floats({any_count})) > Floats(0), note, Ints{hn::Iota(tag, first)});
+  }
+  for (int i = 0; i < count; ++i) window.flush(found[i], places[i]);
+}
+
+struct VoxelAdjointTile {
+  template <class AnyMedium>
+  static void run(const FieldAdjointJob& job, const AnyMedium& medium, const Tile& tile) {
+    using Window = WindowFor<decltype(medium.field)>;
+    TileReplay<AnyMedium::is_shaded> rays(job, tile);
+    if (rays.sensitivity.color + rays.sensitivity.depth == 0) return;
+    std::vector<int> counts(Window::capacity + lane_count);
+    Window window(job, tile, rays.sensitivity, counts.data());
+    for (int slab = 0; slab < window.slab_count(); ++slab) {
+      window.move_to(slab);
+      bool busy = false;
+      for (auto& packet : rays.packets) {
+        auto replay = packet;
+        if (!replay_slab(replay, medium, window)) continue;
+        packet = replay;
+        busy = true;
+      }
+      if (busy) flush(window, counts.data());
+    }
+  }
+};
+
+void voxel_adjoint_tile(const FieldAdjointJob& job, const GridView& grid, const Tile& tile) {
+  if (grid.has_colors()) return run_on_medium<VoxelAdjointTile>(job, GridField<PlainColors>{grid}, tile);
+  run_on_medium<VoxelAdjointTile>(job, GridField<PlainDensities>{grid}, tile);
+}
+
+DVR_KERNELS_END
+
+#if HWY_ONCE
+namespace diffdvr {
+
+HWY_EXPORT(ray_adjoint_tile);
+HWY_EXPORT(transfer_adjoint_tile);
+HWY_EXPORT(voxel_adjoint_tile);
+
+void cpu::run(const RayAdjointJob& job, const GridView& grid, const Tile& tile) {
+  HWY_DYNAMIC_DISPATCH(ray_adjoint_tile)(job, grid, tile);
+}
+
+void cpu::run(const TransferAdjointJob& job, const GridView& grid, const Tile& tile) {
+  HWY_DYNAMIC_DISPATCH(transfer_adjoint_tile)(job, grid, tile);
+}
+
+void cpu::run(const FieldAdjointJob& job, const GridView& grid, const Tile& tile) {
+  HWY_DYNAMIC_DISPATCH(voxel_adjoint_tile)(job, grid, tile);
+}
+
+}  // namespace diffdvr
+#endif

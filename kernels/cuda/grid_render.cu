@@ -1,0 +1,40 @@
+// Images of a grid: plain, in forward mode, and in double precision.
+#include "kernels/cuda/grid_variants.cuh"
+#include "kernels/cuda/launch.hpp"
+
+namespace diffdvr::cuda {
+namespace {
+
+template <class Storage, Optics Kept>
+using EachKind = Variants<HotGrid<Storage, EvenTable, Kept>, HotGrid<Storage, UnevenTable, Kept>,
+                          HotGrid<Storage, Ramp, Kept>, HotGrid<Storage, Gaussians, Kept>>;
+
+template <class Storage>
+using Renders = Variants<EachKind<Storage, Optics::beer_lambert>, EachKind<Storage, depth_only>,
+                         HotGrid<Storage, AnyTransfer, Optics::beer_lambert, true>>;
+
+template <class Storage>
+using Mip = General<GridField<Storage>, AnyTransfer>;
+
+}  // namespace
+
+void run(const RenderJob<float>& job, const GridView& grid) {
+  if (job.march.mode == Mode::mip) {
+    RenderJob<float> unlit = job;
+    unlit.shading.is_on = false;
+    launch_first<MipKernel>(Variants<Mip<FaceTexture>, Mip<LayeredTexture>, Mip<AnyDensities>>(), unlit, grid);
+  } else {
+    launch_first<RenderKernel<float>>(
+        Variants<Renders<FaceTexture>, Renders<LayeredTexture>, HotColors, GeneralGrids>(), job, grid);
+  }
+}
+
+void run(const RenderJob<Seeded>& job, const GridView& grid) {
+  launch_first<RenderKernel<Dual<float>>>(GeneralGrids(), job, grid);
+}
+
+void run(const HeldRenderJob& job, const GridView& grid) {
+  launch_first<RenderKernel<double>>(GeneralGrids(), job, grid);
+}
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,15 @@
+// The derivative by a grid's transfer function.
+#include "kernels/cuda/grid_variants.cuh"
+#include "kernels/cuda/launch.hpp"
+
+namespace diffdvr::cuda {
+
+void run(const TransferAdjointJob& job, const GridView& grid) {
+  using Hottest = Variants<AnyFunction<FaceTexture>, AnyFunction<LayeredTexture>>;
+  if (TransferAdjointKernel<16>::fits(job) && launch_first<TransferAdjointKernel<16>>(Hottest(), job, grid)) return;
+  if (TransferAdjointKernel<4>::fits(job) && launch_first<TransferAdjointKernel<4>>(GeneralDensities(), job, grid))
+    return;
+  launch_first<TransferAdjointKernel<0>>(GeneralDensities(), job, grid);
+}
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,49 @@
+// What the kernels of adjoint mode are given. Each replays a batch that was just rendered, without a background.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/march/job.hpp"
+
+namespace diffdvr {
+
+struct AdjointJob : RenderJob<float> {
+  const Rgba<float>* d_pixels;  ///< the loss's derivative
+  const float* max_d_pixel;     ///< the greatest magnitude in `d_pixels`; the kernels work in units of it
+  float max_color;              ///< no sample's colour exceeds it
+};
+
+/// The loss's derivative by a `Ray`, and by the step as the length of a sample.
+struct alignas(16) RayGradient {
+  Triple<float> start, stride;
+  float steps, step;
+};
+
+struct RayAdjointJob : AdjointJob {
+  RayGradient* d_rays;  ///< [view, row, column]
+};
+
+/// Derivatives are summed as integers, so that the order of the terms cannot change a bit. A tile gathers its terms in
+/// 32 bits, at a scale of its own, and then adds them here. src/render/adjoint/sum_scales.hpp derives both scales.
+struct IntegerSums {
+  std::int64_t* counts;
+  std::int64_t size;
+  int channels;     ///< 4 for colour and absorption, or 1, which then goes by `absorption` below
+  PerChannel unit;  ///< what a count is worth, in units of `max_d_pixel`
+  /// One ray adds no more to a tile's sum than these times its `Sensitivity`; with one channel, the two together.
+  PerChannel gain;
+};
+
+/// The sums are [slot, channel]; kernels/optics/transfer.hpp explains the slots.
+struct TransferAdjointJob : AdjointJob {
+  static constexpr float samples_per_round = 512;  ///< a tile hands on its sums this often, so small steps lose no bits
+  IntegerSums sums;
+};
+
+/// There is a sum for each of the field's own parameters.
+struct FieldAdjointJob : AdjointJob {
+  IntegerSums sums;
+  float terms_per_sum;  ///< one ray adds no more terms than this to any one sum
+};
+
+}  // namespace diffdvr

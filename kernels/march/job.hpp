@@ -1,0 +1,83 @@
+// What the march is given beside its field: plain views of buffers that are owned elsewhere.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/optics/views.hpp"
+#include "kernels/options.hpp"
+
+namespace diffdvr {
+
+/// For each octant of ray directions and each block of cells: how many blocks a side has the largest transparent
+/// cube that starts at this block and extends into the octant.
+struct SkipMapView {
+  const std::uint8_t* cubes;  ///< [octant, z, y, x], or null; an octant's bit is set where its axis falls
+  Triple<int> size;           ///< at most 2^24 blocks, which floats count exactly
+  float blocks_per_cell;
+  float burst;  ///< samples between two looks at the map
+};
+
+/// Every camera makes rays that are affine in the pixel's offset (x to the right, y down) from the image's middle.
+template <class Number>
+struct ViewRays {
+  /// A point of the ray, in node indices. It lies level with the volume, where floats are precise, and not at the eye.
+  Triple<Number> anchor, anchor_x, anchor_y;
+  Triple<Number> direction, direction_x, direction_y;  ///< in the world; not of unit length
+  Number lead;                                         ///< the ray starts this many `direction`s before its anchor
+};
+
+/// The nodes p with dot(normal, p) <= limit.
+struct HalfSpace {
+  Triple<float> normal;  ///< of unit length
+  float limit;
+};
+
+template <class Number>
+struct MarchSettings {
+  Number step;                       ///< in the world
+  Triple<Number> world_to_index[3];  ///< the image of each of the world's axes
+  Triple<int> size;                  ///< the box spans 0 to size - 1 along each axis
+  float max_steps;                   ///< no ray is longer
+  LastStep last_step;
+  Optics optics;
+  Mode mode;
+  int clip_count;
+  HalfSpace kept[max_clip_planes];
+};
+
+/// The tiles that this process marches: every `count`-th, from `index`.
+struct TileShare {
+  int index = 0, count = 1;
+
+  DVR_INLINE bool has(unsigned tile) const { return count == 1 || tile % count == static_cast<unsigned>(index); }
+};
+
+/// Renders a batch of views.
+template <class Number>
+struct RenderJob {
+  TransferView<Number> transfer;
+  SkipMapView skip_map;
+  MarchSettings<Number> march;
+  const ViewRays<Number>* views;
+  int view_count, width, height;
+
+  Rgba<float> background;  ///< premultiplied: all zero for none
+  /// In forward mode, their derivatives.
+  Rgba<Unseeded<Number>>* pixels;  ///< [view, row, column]
+  TileShare share;
+  ShadingView shading;
+  float density_sign;         ///< -1 if the density falls as the field's values rise, else 1
+  float projection_distance;  ///< `mip` has the opacity of a layer this thick; 0 if it is opaque
+
+  DVR_INLINE bool is_shaded() const { return shading.is_on && march.optics != Optics::depth_only; }
+};
+
+/// Renders in double precision, for finite differences. What would make the image jump is taken from the held rays and
+/// step: the number of samples under a full last step, and their places in a field that is not continuous.
+struct HeldRenderJob : RenderJob<double> {
+  const ViewRays<double>* held_views;
+  double held_step;
+  bool holds_places;
+};
+
+}  // namespace diffdvr

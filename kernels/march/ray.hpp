@@ -1,0 +1,151 @@
+// From a pixel to the samples of its ray.
+#if defined(DIFFDVR_KERNELS_MARCH_RAY_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DIFFDVR_KERNELS_MARCH_RAY_HPP
+#undef DIFFDVR_KERNELS_MARCH_RAY_HPP
+#else
+#define DIFFDVR_KERNELS_MARCH_RAY_HPP
+#endif
+
+#include <type_traits>
+
+#include "kernels/march/job.hpp"
+#include "kernels/math/dual.hpp"
+#include "kernels/math/vec.hpp"
+
+DVR_KERNELS_BEGIN
+
+/// A pixel's ray before it meets the box. `ViewRays` explains the members.
+template <class Real>
+struct Line {
+  Vec3<Real> anchor, direction;
+  Real lead;
+};
+
+/// The part of a line inside the clipped box, in node indices. Sample i lies at start + i * stride, for every i below
+/// `steps`.
+template <class Real>
+struct Ray {
+  Vec3<Real> start, stride;
+  Real steps;  ///< the ray's length in steps: 0 on a miss
+
+  /// Strictly inside the box for every sample, so that no fetch needs a clamp.
+  DVR_INLINE Vec3<Real> position(const Real& i) const {
+    return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
+  }
+
+  DVR_INLINE Plain<Real> sample_count() const { return -floor(-plain(steps)); }
+
+  /// The share of a whole step that sample i stands for.
+  DVR_INLINE Real coverage(const Real& i) const { return saturate(steps - i); }
+};
+
+/// `x` and `y` are the pixel's offset from the middle of the image.
+template <class Real, class Number>
+DVR_INLINE Line<Real> pixel_line(const ViewRays<Number>& view, const Real& x, const Real& y) {
+  return {vec3<Real>(view.anchor) + vec3<Real>(view.anchor_x) * x + vec3<Real>(view.anchor_y) * y,
+          vec3<Real>(view.direction) + vec3<Real>(view.direction_x) * x + vec3<Real>(view.direction_y) * y,
+          Real(view.lead)};
+}
+
+/// Narrows [enter, leave] to where anchor + t * stride lies in [0, last].
+template <class Real>
+DVR_INLINE void clip_to_slab(const Real& anchor, const Real& stride, const Real& last, Real& enter, Real& leave) {
+  const auto crosses = abs(plain(stride)) > Plain<Real>(1e-12F);
+  const Real per_index = Real(1) / select(crosses, stride, Real(1));
+  const Real first_face = -anchor * per_index, last_face = (last - anchor) * per_index;
+  const auto between = both(plain(anchor) >= Plain<Real>(0), plain(anchor) <= plain(last));
+  enter = select(crosses, max(min(first_face, last_face), enter), enter);
+  leave = select(crosses, min(max(first_face, last_face), leave), select(between, leave, Real(-3e38F)));
+}
+
+/// Narrows [enter, leave] to where anchor + t * stride lies in `kept`.
+template <class Real>
+DVR_INLINE void clip_to_half_space(const Vec3<Real>& anchor, const Vec3<Real>& stride, const HalfSpace& kept,
+                                   Real& enter, Real& leave) {
+  using P = Plain<Real>;
+  const Real room = Real(kept.limit) - dot(vec3<Real>(kept.normal), anchor),
+             rise = dot(vec3<Real>(kept.normal), stride);
+  const auto crosses = abs(plain(rise)) > P(1e-12F);
+  const Real crossing = room / select(crosses, rise, Real(1));
+  const Real parallel_leave = select(plain(room) >= P(0), leave, Real(-3e38F));
+  enter = select(both(crosses, plain(rise) < P(0)), max(crossing, enter), enter);
+  leave = select(crosses, select(plain(rise) > P(0), min(crossing, leave), leave), parallel_leave);
+}
+
+/// Moves the samples along one axis by the few units in the last place that rounding may have put them outside.
+template <class Real>
+DVR_INLINE void keep_inside(Real& start, Real& stride, const Plain<Real>& last, const Plain<Real>& per_sample) {
+  using P = Plain<Real>;
+  const P shrink(std::is_same_v<Real, double> ? 1 - 0x1p-50 : 1 - 0x1p-21);
+  const P top = last * shrink, first = min(max(plain(start), P(0)), top);
+  start = with_value(start, first);
+  stride = with_value(stride, min(max(plain(stride), -first * per_sample * shrink), (top - first) * per_sample));
+}
+
+template <class Real, class Number>
+DVR_INLINE Vec3<Real> to_index_space(const Vec3<Real>& world, const MarchSettings<Number>& settings) {
+  return vec3<Real>(settings.world_to_index[0]) * world.x + vec3<Real>(settings.world_to_index[1]) * world.y +
+         vec3<Real>(settings.world_to_index[2]) * world.z;
+}
+
+/// Its samples may lie outside by a rounding error.
+template <class Real, class Number>
+DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const Real& step, const MarchSettings<Number>& settings) {
+  using P = Plain<Real>;
+  const Real directions_per_step = step / norm(line.direction);
+  const Vec3<Real> stride = to_index_space(line.direction * directions_per_step, settings);
+  const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.size.z - 1)};
+
+  Real enter = -line.lead / directions_per_step, leave(3e38F);
+  clip_to_slab(line.anchor.x, stride.x, Real(last.x), enter, leave);
+  clip_to_slab(line.anchor.y, stride.y, Real(last.y), enter, leave);
+  clip_to_slab(line.anchor.z, stride.z, Real(last.z), enter, leave);
+  for (int plane = 0; plane < settings.clip_count; ++plane)
+    clip_to_half_space(line.anchor, stride, settings.kept[plane], enter, leave);
+  const auto hits = plain(leave) >= plain(enter);
+
+  Real steps = min(leave - enter, Real(settings.max_steps));
+  if (settings.last_step == LastStep::full) steps = Real(floor(plain(steps)) + P(1));
+  return {line.anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
+}
+
+template <class Real>
+DVR_INLINE Ray<Real> kept_inside(Ray<Real> ray, const Triple<int>& size) {
+  using P = Plain<Real>;
+  const P per_sample = P(1) / max(ray.sample_count() - P(1), P(1));
+  keep_inside(ray.start.x, ray.stride.x, P(size.x - 1), per_sample);
+  keep_inside(ray.start.y, ray.stride.y, P(size.y - 1), per_sample);
+  keep_inside(ray.start.z, ray.stride.z, P(size.z - 1), per_sample);
+  return ray;
+}
+
+/// The pixel's offset from the middle of an image with `count` columns, or rows.
+template <class P>
+DVR_INLINE P from_middle(const P& index, int count) {
+  return index - P(0.5F * static_cast<float>(count - 1));
+}
+
+template <class Real, class Number>
+DVR_INLINE Line<Real> pixel_line(const RenderJob<Number>& job, const ViewRays<Number>& view, const Plain<Real>& column,
+                                 const Plain<Real>& row) {
+  return pixel_line(view, Real(from_middle(column, job.width)), Real(from_middle(row, job.height)));
+}
+
+template <class Real, class Number>
+DVR_INLINE Ray<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
+                               const Plain<Real>& row) {
+  const Line<Real> line = pixel_line<Real>(job, job.views[view], column, row);
+  return kept_inside(cross_box(line, Real(job.march.step), job.march), job.march.size);
+}
+
+template <class Real>
+DVR_INLINE Ray<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row) {
+  Ray<Real> ray = cross_box(pixel_line<Real>(job, job.views[view], column, row), job.march.step, job.march);
+  const Ray<Real> held = cross_box(pixel_line<Real>(job, job.held_views[view], column, row), job.held_step, job.march);
+  if (job.march.last_step == LastStep::full) ray.steps = held.steps;
+  if (job.holds_places) ray = {held.start, held.stride, ray.steps};
+  return kept_inside(ray, job.march.size);
+}
+
+DVR_KERNELS_END
+#endif

@@ -1,0 +1,20 @@
+// The unit of work on every device: a square of pixels of one view.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/math/target.hpp"
+
+namespace diffdvr {
+
+/// The limit of a CUDA grid's third axis.
+inline constexpr int max_views_per_job = 65535;
+
+struct Tile {
+  static constexpr int side = 16;
+  int view, column, row;  ///< of its first pixel
+};
+
+DVR_INLINE int tiles_along(int pixels) { return (pixels + Tile::side - 1) / Tile::side; }
+
+}  // namespace diffdvr

@@ -1,0 +1,84 @@
+// The loss's derivative by the slots of the transfer function, as one tile sums it.
+#if defined(DIFFDVR_KERNELS_MARCH_TRANSFER_ADJOINT_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef DIFFDVR_KERNELS_MARCH_TRANSFER_ADJOINT_HPP
+#undef DIFFDVR_KERNELS_MARCH_TRANSFER_ADJOINT_HPP
+#else
+#define DIFFDVR_KERNELS_MARCH_TRANSFER_ADJOINT_HPP
+#endif
+
+#include "kernels/march/integer_sums.hpp"
+#include "kernels/march/replay.hpp"
+
+DVR_KERNELS_BEGIN
+
+struct TableSums {
+  /// [slot, channel, copy], all zero at first. Threads with a copy each do not wait for one another.
+  int* counts;
+  int copies;  ///< a power of two; 0 for a table too long to hold, whose terms go straight to the batch
+  int own_copy;
+  TileScales<4> scales;
+  std::int64_t* batch;
+  Optics optics;
+
+  DVR_INLINE void add(int slot, int channel, int term) const {
+    if (copies > 0) return add_in_tile(counts + (4 * slot + channel) * copies + own_copy, term);
+    add_in_batch(batch + 4 * slot + channel, static_cast<float>(term) * scales[channel].to_batch);
+  }
+
+  /// Moves one channel of one slot to the batch.
+  DVR_INLINE void flush(int index) const {
+    int total = 0;
+    for (int turn = 0; turn < copies; ++turn) {
+      int& count = counts[index * copies + ((index + turn) & (copies - 1))];  // neighbours start in different banks
+      total += count;
+      count = 0;
+    }
+    if (total != 0) add_in_batch(batch + index, static_cast<float>(total) * scales[index % 4].to_batch);
+  }
+};
+
+/// One sample's derivative, which a transfer function shares out among its slots.
+template <class Real>
+struct SlotTerms {
+  const TableSums& sums;
+  Mask<Real> mask;
+  Rgba<Real> counts;  ///< at the tile's scale
+
+  DVR_INLINE void add(const Index<Real>& slot, const Real& weight) const {
+    const auto add_lane = [&](int at, int r, int g, int b, int a) DVR_INLINE_LAMBDA {
+      sums.add(at, 3, a);
+      if (sums.optics == Optics::depth_only) return;
+      sums.add(at, 0, r);
+      sums.add(at, 1, g);
+      sums.add(at, 2, b);
+    };
+    each_lane(mask, add_lane, slot, rounded(counts.r, weight), rounded(counts.g, weight), rounded(counts.b, weight),
+              rounded(counts.a, weight));
+  }
+};
+
+struct TransferReceiver : Receiver {
+  static constexpr bool needs_clear_samples = true;
+
+  const TableSums& sums;
+
+  DVR_INLINE explicit TransferReceiver(const TableSums& table_sums) : sums(table_sums) {}
+
+  template <class Real, class Transfer, class Place>
+  DVR_INLINE void add_color(const Step<Real>& step, const Transfer& transfer, const Place& place,
+                            const Rgba<Real>& d_color) {
+    const Real color(sums.scales.color.to_tile), absorption(sums.scales.absorption.to_tile);
+    const Rgba<Real> counts{d_color.r * color, d_color.g * color, d_color.b * color, d_color.a * absorption};
+    transfer.backward(place, SlotTerms<Real>{sums, step.is_active, counts});
+  }
+};
+
+/// Replays as many more of a ray's samples as a tile's sums can hold.
+template <class Real, class AnyMedium>
+DVR_INLINE void replay_round(Replay<Real, AnyMedium::is_shaded>& replay, const AnyMedium& medium,
+                             const TableSums& sums) {
+  replay_until(replay, medium, replay.next + Real(TransferAdjointJob::samples_per_round), TransferReceiver(sums));
+}
+
+DVR_KERNELS_END
+#endif

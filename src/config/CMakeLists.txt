@@ -1,0 +1,21 @@
+add_library(diffdvr_config STATIC
+  downsample.cpp
+  first_scene.cpp
+  foreign/nerf.cpp
+  foreign/original.cpp
+  frames.cpp
+  keys/reference_keys.cpp
+  keys/scene_keys.cpp
+  keys/transfer_keys.cpp
+  keys/view_keys.cpp
+  keys/volume_keys.cpp
+  loaded_scene.cpp
+  placement.cpp
+  preset_lookup.cpp
+  scanner.cpp
+  scene_file.cpp
+  scene_json.cpp)
+target_link_libraries(diffdvr_config PUBLIC diffdvr_presets)
+diffdvr_runs_once(
+  first_scene.cpp foreign/nerf.cpp foreign/original.cpp keys/reference_keys.cpp keys/scene_keys.cpp
+  keys/transfer_keys.cpp keys/view_keys.cpp keys/volume_keys.cpp preset_lookup.cpp scene_json.cpp)

@@ -1,0 +1,177 @@
+#include "config/loaded_scene.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "config/placement.hpp"
+#include "config/preset_lookup.hpp"
+#include "core/error.hpp"
+#include "presets/default_transfer_function.hpp"
+#include "presets/vtk_preset.hpp"
+#include "scene/values/hounsfield.hpp"
+
+namespace diffdvr {
+namespace {
+
+/// Of the least sphere about `center` that holds the volume.
+double radius_about(const Vec3d& center, const PlacedVolume& volume) {
+  double radius = 0;
+  for (const Vec3d& corner : volume.corners()) radius = std::max(radius, norm(corner - center));
+  return radius;
+}
+
+double framing_distance(const Camera& camera, double radius, double aspect) {
+  if (camera.orthographic_height) return 2 * radius;  // any place outside the volume gives the same image
+  const double half_angle = std::atan(std::tan(camera.fov * radians_per_degree / 2) * std::min(aspect, 1.0));
+  return radius / std::sin(half_angle);
+}
+
+void require_frame(const Camera& camera) {
+  const Vec3d front = *camera.target - camera.position;
+  if (norm(front) == 0) {
+    throw InputError("position and target are both [{}, {}, {}]; move one, so that it has a direction",
+                     camera.position.x, camera.position.y, camera.position.z);
+  }
+  constexpr double min_sine = 1e-6;
+  if (norm(cross(front, camera.up)) <= min_sine * norm(front) * norm(camera.up)) {
+    throw InputError("up, [{}, {}, {}], is zero or parallel to the line of sight; give one that points across it",
+                     camera.up.x, camera.up.y, camera.up.z);
+  }
+}
+
+TransferFunction default_attenuation(const PlacedVolume& volume) {
+  if (!volume.is_hounsfield) return {.type = TransferFunction::Type::attenuation};
+  const double water = water_per_millimetre * millimetres_per(volume.length_unit) / volume.file_unit();
+  return {.type = TransferFunction::Type::attenuation, .scale = water / -hounsfield_air, .zero = hounsfield_air};
+}
+
+void resolve_transfer_function(SceneFile& scene, const PlacedVolume& volume) {
+  if (!scene.transfer_function && is_xray(scene.render.mode) && !volume.has_colors()) {
+    scene.transfer_function = default_attenuation(volume);
+  }
+  if (!scene.transfer_function && scene.render.mode == Mode::mip) scene.transfer_function = TransferFunction();  // grey
+  if (!scene.transfer_function) scene.transfer_function = default_transfer_function(volume);
+  const bool preshaded = scene.transfer_function->type == TransferFunction::Type::preshaded;
+  if (preshaded && !volume.has_colors()) {
+    throw InputError(R"(transfer_function.type: "preshaded" needs a volume of colours, [z, y, x, 4], but this one )"
+                     "holds densities; choose another type");
+  }
+  if (!preshaded && volume.has_colors()) {
+    throw InputError(R"(transfer_function.type: the volume holds colours, not densities; use "preshaded", or leave )"
+                     "transfer_function out");
+  }
+  if (preshaded) scene.volume.preshade = false;
+}
+
+void resolve_projection(SceneFile& scene, const PlacedVolume& volume) {
+  RenderSettings& render = scene.render;
+  if (render.projection_alpha.value_or(false) && !render.projection_distance)
+    render.projection_distance = unit_distance(VtkPreset(), volume, scene.volume.downsample);
+}
+
+void warn_of_visible_gaps(LoadedScene& loaded, const PlacedVolume& volume) {
+  const SceneFile& scene = loaded.file;
+  if (volume.is_missing.empty() || scene.render.mode == Mode::mip) return;
+  constexpr double faintest_depth = 0.002;
+  const double absorption = transfer_at(scene.transfer_function.value(), volume.range, volume.range.low).absorption;
+  if (absorption * norm(volume.edges()) < faintest_depth) return;
+  loaded.warnings.push_back(fmt::format(
+      "transfer_function: missing voxels show, as it absorbs at the low end of volume.range, {:g}; to hide them, start "
+      "the range at a value where it is transparent",
+      volume.range.low));
+}
+
+void resolve_original(SceneFile& scene, const PlacedVolume& volume) {
+  const Affine& map = volume.index_to_world;
+  if (scene.volume.placement == Placement::original) {
+    if (!scene.volume.box) scene.volume.box = Box{map.origin, map.vector(last_node(volume.size))};
+    scene.volume.placement = Placement::unit;
+  }
+  RenderSettings& render = scene.render;
+  if (!scene.original_step) return;
+  render.step = *scene.original_step / static_cast<double>(volume.size.x) / map.shortest_axis();
+  if (render.step < min_step) {
+    throw InputError("render.original_step: {} is {:.3g} node spacings, below the limit of {}; set render.step",
+                     *scene.original_step, render.step, min_step);
+  }
+  scene.original_step.reset();
+}
+
+void resolve_cameras(SceneFile& scene, const PlacedVolume& volume) {
+  const double aspect = static_cast<double>(scene.render.width) / scene.render.height;
+  scene.camera = within("camera", [&] { return resolve_camera(scene.camera, volume, aspect); });
+  if (scene.camera.type == Camera::Type::pinhole) {  // for orbits that start from it
+    scene.camera.fov =
+        2 * std::atan(scene.render.height / (2 * std::abs(scene.camera.intrinsics[1].y))) / radians_per_degree;
+  }
+  if (!scene.views) return;
+  scene.views->scanner.clearance = 2 * radius_about({}, volume);
+  std::vector<Camera>& cameras = scene.views->cameras;
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    cameras[i] =
+        within(fmt::format("views.cameras[{}]", i), [&] { return resolve_camera(cameras[i], volume, aspect); });
+  }
+}
+
+}  // namespace
+
+Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect) {
+  const Vec3d middle = volume.index_to_world.point(last_node(volume.size) / 2);
+  if (camera.type == Camera::Type::pinhole) {  // the target is only what an orbit would turn about
+    const Vec3d eye = pinhole_eye(camera), front = camera.rotation[2];
+    const double depth = dot(middle - eye, front);
+    camera.target = eye + front * (depth > 0 ? depth : radius_about(eye, volume));
+    return camera;
+  }
+  if (camera.type == Camera::Type::look_at) {
+    if (!camera.target) camera.target = middle;
+    require_frame(camera);
+    return camera;
+  }
+  if (!camera.center) camera.center = middle;
+  if (!camera.distance) camera.distance = framing_distance(camera, radius_about(*camera.center, volume), aspect);
+  return camera;
+}
+
+std::vector<std::filesystem::path> LoadedScene::input_files() const {
+  std::vector<std::filesystem::path> files = preset_files;
+  std::ranges::move(diffdvr::input_files(file), std::back_inserter(files));
+  return files;
+}
+
+LoadedScene load_scene(SceneFile file, PlacedVolume volume) {
+  LoadedScene loaded{.file = std::move(file)};
+  SceneFile& said = loaded.file;
+  within(said.path.string(), [&] {
+    if (!volume.has_colors()) said.volume.range = volume.range;
+    look_up_preset(loaded, volume);
+    resolve_transfer_function(said, volume);
+    resolve_projection(said, volume);
+    warn_of_visible_gaps(loaded, volume);
+    resolve_original(said, volume);
+    resolve_cameras(said, volume);
+    loaded.scene = {.volume = std::make_shared<const PlacedVolume>(std::move(volume)),
+                    .filter = said.volume.filter,
+                    .preshade = said.volume.preshade,
+                    .clip = said.volume.clip,
+                    .transfer_function = said.transfer_function.value(),
+                    .camera = said.camera,
+                    .render = said.render};
+    require_marchable(loaded.scene);
+  });
+  return loaded;
+}
+
+LoadedScene load_scene(const SceneFile& file) { return load_scene(file, load_volume(file)); }
+
+SceneFile with_values(SceneFile file, const Scene& scene) {
+  file.volume.filter = scene.filter;
+  file.volume.preshade = scene.preshade;
+  file.volume.clip = scene.clip;
+  file.transfer_function = scene.transfer_function;
+  file.camera = scene.camera;
+  file.render = scene.render;
+  return file;
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,14 @@
+// From a scene file's `volume` section to densities in the world.
+#pragma once
+
+#include "config/scene_file.hpp"
+
+namespace diffdvr {
+
+/// Reads or makes the scene's volume, and places it. Errors name the scene and the key.
+PlacedVolume load_volume(const SceneFile& scene);
+
+/// Places a volume that is already in memory.
+PlacedVolume place_volume(Volume volume, const VolumeSettings& settings);
+
+}  // namespace diffdvr

@@ -1,0 +1,172 @@
+#include "config/preset_lookup.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "config/foreign/original.hpp"
+#include "config/keys/scene_keys.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/json/json_text.hpp"
+#include "io/json/key_json.hpp"
+#include "io/stream/file.hpp"
+#include "presets/looks.hpp"
+#include "presets/preset_formats.hpp"
+#include "presets/preset_xml.hpp"
+#include "scene/values/hounsfield.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t max_listed = 60;
+  std::string words;
+  for (std::size_t i = 0; i < std::min(names.size(), max_listed); ++i) words += (i == 0 ? "" : ", ") + shown(names[i]);
+  return names.size() > max_listed ? fmt::format("{} and {} more", words, names.size() - max_listed) : words;
+}
+
+/// The place of `name`, in any letter case, unless two differ only in that.
+std::size_t find_name(const std::string& name, const std::vector<std::string>& names, std::string_view kind) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, lower(name), lower);
+  if (found != names.end()) return found - names.begin();
+  constexpr std::size_t longest_typed = 100;  // the search takes the product of two lengths
+  std::vector<std::string> short_names = names;
+  std::erase_if(short_names, [](const std::string& each) { return each.size() > longest_typed; });
+  const auto meant = name.size() <= longest_typed ? closest(name, short_names) : std::nullopt;
+  throw InputError("no {} is called {}; {}the names are {}", kind, shown(name),
+                   meant ? fmt::format("did you mean {}? All ", shown(*meant)) : "", listed(names));
+}
+
+/// Looks up one choice. What it finds may be another choice, which it leaves in the file.
+struct Lookup {
+  const PresetChoice& choice;
+  LoadedScene& loaded;
+  const PlacedVolume& volume;
+  SceneFile& scene = loaded.file;
+
+  TransferFunction built_in() const {
+    if (choice.name.find('.') != std::string::npos)
+      throw InputError(R"({0} is no built-in function; for a file, write {{"file": {0}}})", shown(choice.name));
+    const std::vector<std::string> names = look_names();
+    const std::string& name = names[find_name(choice.name, names, "built-in function")];
+    if (name.starts_with("ct_") && !volume.is_hounsfield) {
+      warn(fmt::format("it is for Hounsfield units, and the volume's values, {:g} to {:g}, seem to be others",
+                       volume.range.low, volume.range.high));
+    }
+    return named_look(name, volume);
+  }
+
+  TransferFunction from_file(const fs::path& path) const {
+    const std::string text = read_settings_text(path, "presets"), name = path.string();
+    loaded.preset_files.push_back(path);
+    if (ending_of(path) == ".vp")
+      return within(name,
+                    [&] { return from_list({{path.stem().string(), [&] { return read_volume_property(text); }}}); });
+    if (is_xml(text)) return within(name, [&] { return from_list(list_xml_presets(text)); });
+    const Json theirs = parse_json(text, name, JsonRules::lenient);
+    if (const auto presets = list_presets(theirs); !presets.empty())
+      return within(name, [&] { return from_list(presets); });
+    const Json ours = parse_json(text, name);
+    return within(name, [&] { return from_ours(ours, path.parent_path()); });
+  }
+
+  TransferFunction from_list(const std::vector<ListedPreset>& presets) const {
+    std::vector<std::string> names(presets.size());
+    std::ranges::transform(presets, names.begin(), &ListedPreset::name);
+    if (choice.name.empty() && names.size() > 1)
+      throw InputError("it holds {} presets; pick one with transfer_function.name: {}", names.size(), listed(names));
+    const ListedPreset& chosen = presets[choice.name.empty() ? 0 : find_name(choice.name, names, "preset")];
+    VtkPreset preset = names.size() > 1 ? within(shown(chosen.name), chosen.read) : chosen.read();
+    if (choice.rescale) preset.is_absolute = !*choice.rescale;
+    if (preset.tool == VtkPreset::Tool::slicer && !choice.unit_distance) from_millimetres(preset);
+    if (choice.unit_distance) preset.unit_distance = choice.unit_distance;
+    warn_of_differences(preset);
+    if (RenderSettings& render = scene.render; render.mode == Mode::mip && render.projection_alpha.value_or(true)) {
+      render.projection_alpha = true;
+      if (!render.projection_distance)
+        render.projection_distance = unit_distance(preset, volume, scene.volume.downsample);
+    }
+    return from_vtk(std::move(preset), volume, scene.volume.downsample);
+  }
+
+  /// Slicer counts in millimetres, whatever the volume's file does.
+  void from_millimetres(VtkPreset& preset) const {
+    const double unit = millimetres_per(volume.length_unit), across = norm(volume.edges()) / volume.file_unit() * unit;
+    if (!volume.length_unit.empty() && across < preset.unit_distance.value()) {
+      warn(fmt::format(R"(its opacities are for {:g} mm, and the whole volume is {:.3g} mm across; for more to show, )"
+                       R"(set "unit_distance" to a voxel's size)",
+                       *preset.unit_distance, across));
+    }
+    *preset.unit_distance /= unit;
+  }
+
+  void warn_of_differences(const VtkPreset& preset) const {
+    for (const std::string& what : preset.left_out) warn(what);
+    if (const Shading& light = preset.shading; light.is_on && !scene.render.shading.is_on) {
+      warn(fmt::format(R"(it is meant to be shaded; for that, set render.shading to {{"ambient": {}, "diffuse": {}, )"
+                       R"("specular": {}, "shininess": {}}})",
+                       light.ambient, light.diffuse, light.specular, light.shininess));
+    }
+    const double first = preset.colors.front().position, last = preset.colors.back().position;
+    const auto [low, high] = volume.range;
+    const bool is_unitless = (first == 0 || first == -1) && last == 1;
+    const bool moves = std::abs(first - low) + std::abs(last - high) > 0.01 * (high - low);
+    if (!preset.is_absolute && !choice.rescale && !is_unitless && moves) {
+      warn(fmt::format(R"(its values, {:g} to {:g}, are stretched over volume.range, as ParaView does; "rescale": )"
+                       "false keeps them",
+                       first, last));
+    }
+  }
+
+  /// A scene, or its transfer function alone.
+  TransferFunction from_ours(Json json, const fs::path& folder) const {
+    if (json.contains("tfEditor")) json = convert_original(json);
+    const bool is_scene = json.contains("transfer_function");
+    if (!is_scene && !json.contains("type") && !json.contains("name") && !json.contains("file")) {
+      throw InputError(R"(found no transfer function; expected a scene with a "transfer_function", a function with )"
+                       R"(its "type", presets with "RGBPoints", or Slicer's "volumeProperties")");
+    }
+    if (!choice.name.empty() || choice.rescale || choice.unit_distance) {
+      throw InputError(R"(it holds one function of diffdvr's own, which is used as it is; leave "name", "rescale" and )"
+                       R"("unit_distance" out)");
+    }
+    std::optional<TransferFunction> function;
+    const auto form = [&] { return keys::transfer_function_keys(function, scene.preset); };
+    const keys::Value in_scene{keys::Section{.keys = {{"transfer_function", {}, form}}, .ignores_unknown_keys = true}};
+    keys::read(is_scene ? in_scene : form(), json, {.folder = folder});
+    return function.value();
+  }
+
+  void warn(const std::string& text) const {
+    loaded.warnings.push_back(
+        fmt::format("transfer_function: {}: {}", choice.file ? choice.file->string() : choice.name, text));
+  }
+};
+
+}  // namespace
+
+void look_up_preset(LoadedScene& loaded, const PlacedVolume& volume) {
+  constexpr int max_links = 8;
+  SceneFile& file = loaded.file;
+  if (file.preset && volume.has_colors())
+    throw InputError("transfer_function: the volume holds colours, not densities, so no preset fits; leave it out");
+  for (int links = 0; file.preset; ++links) {
+    const PresetChoice choice = std::exchange(file.preset, std::nullopt).value();
+    const Lookup lookup{choice, loaded, volume};
+    file.transfer_function = within(choice.file ? "transfer_function.file" : "transfer_function.name", [&] {
+      if (links == max_links) throw InputError("the files name each other in a circle, or over {} deep", max_links);
+      return choice.file ? lookup.from_file(*choice.file) : lookup.built_in();
+    });
+  }
+}
+
+std::string paraview_preset(const SceneFile& scene, const PlacedVolume& volume) {
+  return paraview_text(to_paraview(scene.transfer_function.value(), volume, scene.volume.downsample),
+                       scene.path.stem().string());
+}
+
+}  // namespace diffdvr

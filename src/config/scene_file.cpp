@@ -1,0 +1,31 @@
+#include "config/scene_file.hpp"
+
+#include <algorithm>
+
+#include "config/scanner.hpp"
+#include "io/volume/volume_sources.hpp"
+
+namespace diffdvr {
+
+std::vector<Camera> view_cameras(const SceneFile& scene) {
+  if (!scene.views) return {scene.camera};
+  if (scene.views->type == Views::Type::list) return scene.views->cameras;
+  if (scene.views->is_scanner()) return scanner_cameras(scene);
+  const auto around = scene.views->type == Views::Type::orbit ? turntable_cameras : fibonacci_cameras;
+  return around(scene.camera, scene.views->count);
+}
+
+std::vector<std::filesystem::path> input_files(const SceneFile& scene) {
+  std::vector<std::filesystem::path> files;
+  if (!scene.path.empty()) files.push_back(scene.path);
+  if (scene.volume.file) std::ranges::move(volume_sources(scene.volume.file->path), std::back_inserter(files));
+  if (const auto& reference = scene.reference) {
+    for (const auto& file :
+         {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {
+      if (file) files.push_back(*file);
+    }
+  }
+  return files;
+}
+
+}  // namespace diffdvr

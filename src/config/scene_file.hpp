@@ -1,0 +1,131 @@
+// What a scene file says, as typed, checked values. docs/scene.md describes each key; angles are in degrees.
+// It leaves much to its volume, and to other files: `load_scene` makes a `Scene` of it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/optimize_settings.hpp"
+#include "io/volume/synthetic.hpp"
+#include "io/volume/volume_file.hpp"
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+enum class Placement : std::uint8_t { unit, centered, world, original };
+
+struct Box {
+  Vec3d min, size;
+};
+
+struct VolumeSettings {
+  std::optional<VolumeFile> file;
+  std::optional<Synthetic> synthetic;
+  std::optional<Size3> size;  ///< of a synthetic or an unknown volume
+  int downsample = 1;
+  std::optional<Range> range;
+  std::optional<Vec3d> spacing;
+  std::optional<Vec3d> origin;
+  std::optional<std::array<Vec3d, 3>> directions;
+  Placement placement = Placement::unit;
+  std::optional<Box> box;
+  Filter filter = Filter::trilinear;
+  bool preshade = false;
+  std::vector<ClipPlane> clip;
+};
+
+/// A function that a scene only names: a built-in one, or one in a file.
+struct PresetChoice {
+  std::string name;
+  std::optional<std::filesystem::path> file;
+  std::optional<bool> rescale;          ///< unset: as the tool that the file is for
+  std::optional<double> unit_distance;  ///< likewise; in the volume's own unit of length
+};
+
+struct AngleSteps {
+  double first = 0, step = 0;
+  int count = 1;
+};
+
+/// A source and a detector that turn about the world's z axis; docs/scanners.md has the formulas.
+struct Scanner {
+  std::vector<double> angles;
+  std::optional<AngleSteps> angle_steps;  ///< what `angles` came from, if the file gave no list
+  double pixel_size = 1;
+  double source_distance = 1, detector_distance = 0;  ///< from the axis, of a cone beam
+  std::array<double, 2> detector_offset{};
+  double detector_tilt = 0;
+  double axis_offset = 0;
+  bool axis_offset_is_auto = false;  ///< until `complete_from_projections` has found it
+  double clearance = 0;              ///< parallel rays start this far before the axis; loading sets it
+};
+
+struct Views {
+  enum class Type : std::uint8_t { fibonacci, orbit, list, cone_beam, parallel_beam };
+
+  Type type = Type::fibonacci;
+  int count = 1;
+  std::vector<Camera> cameras;  ///< of `list`
+  Scanner scanner;              ///< of the two beams
+
+  bool is_scanner() const { return type == Type::cone_beam || type == Type::parallel_beam; }
+};
+
+struct Frames {
+  int first = 0, last = 0, step = 1;
+};
+
+/// A flat or a dark: images to average, or one level for every pixel.
+struct Calibration {
+  std::vector<std::filesystem::path> paths;
+  std::optional<double> level;
+
+  bool is_given() const { return level || !paths.empty(); }
+};
+
+/// How a scanner's images become line integrals.
+struct ProjectionSettings {
+  enum class Values : std::uint8_t { transmission, line_integrals };
+
+  std::optional<Values> values;
+  Calibration flat, dark;
+  int bin = 1;
+  std::optional<std::array<int, 4>> crop;  ///< first column, first row, columns and rows, before binning
+};
+
+/// What the images should look like: exactly one of `image`, `views`, `scene` and `projections`.
+struct Reference {
+  std::optional<std::filesystem::path> image, views, scene, projections;
+  ProjectionSettings detector;
+  std::optional<std::filesystem::path> mask;
+  std::optional<int> hold_out;
+};
+
+struct SceneFile {
+  std::filesystem::path path;  ///< of the file, as given; paths below are ready to open from the working folder
+  VolumeSettings volume;
+  std::optional<TransferFunction> transfer_function;
+  std::optional<PresetChoice> preset;  ///< stands for `transfer_function`, until it has been looked up
+  Camera camera;
+  std::optional<Views> views;
+  std::optional<Frames> frames;
+  RenderSettings render;
+  /// The original DiffDVR's step size: that many world units / nx. Loading turns it into `render.step`.
+  std::optional<double> original_step;
+  std::optional<Reference> reference;
+  std::optional<Objective> objective;
+  std::vector<std::string> zero_terms;  ///< those that `objective` names with a weight of 0, which no default may raise
+  std::optional<OptimizeSettings> optimize;
+};
+
+/// The camera of each view, in order: the scene's camera alone if it has no `views`. Load the scene first.
+std::vector<Camera> view_cameras(const SceneFile& scene);
+
+/// The scene file and the files that it names.
+std::vector<std::filesystem::path> input_files(const SceneFile& scene);
+
+}  // namespace diffdvr

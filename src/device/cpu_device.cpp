@@ -1,0 +1,143 @@
+#include "device/cpu_device.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+#include <new>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+#include "kernels/cpu/launch.hpp"
+
+namespace diffdvr {
+namespace {
+
+std::string cpu_model() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
+  }
+  return "CPU";
+}
+
+class CpuGrid final : public StoredGrid {
+ public:
+  explicit CpuGrid(const GridView& view) : view_(view) {}
+
+  void refill(const float* values) override { view_.voxels = values; }
+
+  void launch(const RayTask& task) const override {
+    const auto run = [&](const auto& job) {
+      for_each_tile(job, [&](const Tile& tile) { cpu::run(job, view_, tile); });
+    };
+    std::visit(run, task);
+  }
+
+ private:
+  GridView view_;
+};
+
+constexpr std::int64_t chunk = 4096;
+
+/// Calls `action(group, first item, end, unit)` for each chunk of each group, in parallel.
+template <class Action>
+void each_chunk(std::int64_t groups, std::int64_t count, Action action) {
+  const std::int64_t chunks = (count + chunk - 1) / chunk;
+  tbb::parallel_for(std::int64_t{0}, groups * chunks, [&](std::int64_t unit) {
+    const std::int64_t first = unit % chunks * chunk;
+    action(unit / chunks, first, std::min(first + chunk, count), unit);
+  });
+}
+
+template <class Task>
+void run_items(const Task& task) {
+  each_chunk(1, task.count(), [&](std::int64_t /*group*/, std::int64_t first, std::int64_t end, std::int64_t /*unit*/) {
+    const Task local = task;  // which no store can change, so it stays in registers
+    for (std::int64_t index = first; index < end; ++index) local(index);
+  });
+}
+
+template <Summing Task>
+void run_items(const Task& task) {
+  using Sums = std::array<double, Task::width>;
+  const std::int64_t chunks = (task.count() + chunk - 1) / chunk;
+  std::vector<Sums> partials(task.groups() * chunks);
+  each_chunk(task.groups(), task.count(),
+             [&](std::int64_t group, std::int64_t first, std::int64_t end, std::int64_t unit) {
+               Sums sums{};
+               for (std::int64_t item = first; item < end; ++item) task.add(group, item, sums.data());
+               partials[unit] = sums;
+             });
+  std::fill_n(task.sums, task.groups() * Task::width, 0);
+  for (std::int64_t unit = 0; unit < std::ssize(partials); ++unit) {
+    for (int column = 0; column < Task::width; ++column)
+      task.sums[unit / chunks * Task::width + column] += partials[unit][column];
+  }
+}
+
+class CpuDevice final : public Device {
+ public:
+  const Traits& traits() const override { return traits_; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    constexpr std::align_val_t cache_line{64};
+    if (bytes > 64 << 20) require_memory(static_cast<double>(bytes), "a buffer", "use smaller images or fewer voxels");
+    return {::operator new(bytes, cache_line), [](void* memory) { ::operator delete(memory, cache_line); }};
+  }
+
+  double free_bytes() override { return available_memory(); }
+
+  void upload(void* on_device, const void* on_host, std::size_t bytes) override { download(on_device, on_host, bytes); }
+
+  void download(void* on_host, const void* on_device, std::size_t bytes) override {
+    std::copy_n(static_cast<const std::byte*>(on_device), bytes, static_cast<std::byte*>(on_host));
+  }
+
+  void clear(void* on_device, std::size_t bytes) override {
+    std::fill_n(static_cast<std::byte*>(on_device), bytes, std::byte{0});
+  }
+
+  std::unique_ptr<StoredGrid> store(const GridView& voxels) override { return std::make_unique<CpuGrid>(voxels); }
+
+  void march(const FieldKernels& field, const RayTask& task) override { field.launch(task); }
+
+  void run(const ArrayTask& task) override {
+    std::visit([](const auto& each) { run_items(each); }, task);
+  }
+
+  double milliseconds(const std::function<void()>& work) override {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  }
+
+ private:
+  Traits traits_{.kind = "cpu",
+                 .name = fmt::format("{} ({})", cpu_model(), cpu::instruction_set()),
+                 .model = cpu::instruction_set(),
+                 .batch_pixels = 1 << 20,
+                 .skip_block = 4,
+                 .skip_burst = 8};
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }
+
+void for_each_tile(int views, int width, int height, const TileShare& share,
+                   const std::function<void(const Tile&)>& action) {
+  const std::int64_t columns = tiles_along(width), rows = tiles_along(height);
+  tbb::parallel_for(std::int64_t{0}, columns * rows * views, [&](std::int64_t index) {
+    if (!share.has(index) || tbb::is_current_task_group_canceling()) return;
+    const Vec3<int> at = vec3<int>(Vec3<std::int64_t>{index % columns, index / columns % rows, index / columns / rows});
+    action({at.z, at.x * Tile::side, at.y * Tile::side});
+  });
+}
+
+}  // namespace diffdvr

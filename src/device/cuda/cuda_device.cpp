@@ -1,0 +1,138 @@
+#include "core/error.hpp"
+#include "device/cuda/cuda_advice.hpp"
+#include "device/cuda/cuda_memory.hpp"
+#include "device/devices.hpp"
+#include "device/short_launches.hpp"
+#include "kernels/cuda/arrays.hpp"
+#include "kernels/cuda/launch.hpp"
+
+namespace diffdvr {
+namespace {
+
+using cuda::check;
+
+/// The driver's is 0 if there is none.
+cuda::Versions versions() {
+  int driver = 0;
+  return {cudaDriverGetVersion(&driver) == cudaSuccess ? driver : 0, CUDART_VERSION};
+}
+
+void require_kernels(const cudaDeviceProp& gpu) {
+  if (const cudaError_t status = cuda::load_kernels(); status != cudaSuccess)
+    throw MachineError("{}", cuda::why_no_kernels(status, 10 * gpu.major + gpu.minor, versions()));
+}
+
+std::shared_ptr<CUevent_st> record_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event));
+  std::shared_ptr<CUevent_st> owner(event, cudaEventDestroy);
+  check(cudaEventRecord(event));
+  return owner;
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int index) : index_(index) {
+    check(cudaGetDeviceProperties(&properties_, index));
+    traits_.name = traits_.model = properties_.name;
+    within(traits_.name, [&] {
+      enter();
+      require_kernels(properties_);
+    });
+  }
+
+  const Traits& traits() const override { return traits_; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    enter();
+    return cuda::allocate(bytes);
+  }
+
+  double free_bytes() override {
+    enter();
+    return static_cast<double>(cuda::free_bytes());
+  }
+
+  void upload(void* on_device, const void* on_host, std::size_t bytes) override {
+    enter();
+    // From pageable memory this returns once the bytes are staged, without waiting for the kernels before it.
+    check(cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice));
+  }
+
+  void download(void* on_host, const void* on_device, std::size_t bytes) override {
+    enter();
+    check(cudaMemcpy(on_host, on_device, bytes, cudaMemcpyDeviceToHost));
+  }
+
+  void clear(void* on_device, std::size_t bytes) override {
+    enter();
+    check(cudaMemsetAsync(on_device, 0, bytes));
+  }
+
+  std::unique_ptr<StoredGrid> store(const GridView& voxels) override {
+    enter();
+    return cuda::store(voxels, index_, properties_);
+  }
+
+  void run(const ArrayTask& task) override {
+    enter();
+    cuda::run_array_task(task, [&](std::size_t count) { return partial_sums_.resize(count); });
+    check(cudaGetLastError());
+  }
+
+  void march(const FieldKernels& field, const RayTask& task) override {
+    enter();
+    field.launch(task);
+    check(cudaGetLastError());
+  }
+
+  double milliseconds(const std::function<void()>& work) override {
+    enter();
+    const auto start = record_event();
+    work();
+    const auto stop = record_event();
+    check(cudaEventSynchronize(stop.get()));
+    float elapsed = 0;
+    check(cudaEventElapsedTime(&elapsed, start.get(), stop.get()));
+    return elapsed;
+  }
+
+ private:
+  /// Each thread has its own current GPU, and any thread may call.
+  void enter() const { check(cudaSetDevice(index_)); }
+
+  int index_;
+  cudaDeviceProp properties_{};
+  Buffer<double> partial_sums_{*this};
+  Traits traits_{.kind = "cuda", .batch_pixels = 1 << 24, .skip_block = 2, .skip_burst = 16};
+};
+
+}  // namespace
+
+CudaSurvey survey_cuda() {
+  const cuda::Versions found = versions();
+  CudaSurvey survey{.runtime_version = cuda::version_text(found.runtime)};
+  if (found.driver == 0) {  // every other call would blame an old one
+    survey.problem = "no NVIDIA driver is installed";
+    return survey;
+  }
+  survey.driver_version = cuda::version_text(found.driver);
+  if (const cudaError_t status = cudaGetDeviceCount(&survey.gpu_count); status != cudaSuccess) {
+    survey.gpu_count = 0;
+    survey.problem = cuda::why_no_gpu(status, found);
+  }
+  return survey;
+}
+
+std::unique_ptr<Device> open_gpu(int index) {
+  const CudaSurvey survey = survey_cuda();
+  if (survey.gpu_count == 0) throw MachineError("{}", survey.problem);
+  if (index >= survey.gpu_count) throw MachineError("there is no GPU {}; the last is {}", index, survey.gpu_count - 1);
+  auto gpu = std::make_unique<CudaDevice>(index);
+  int has_watchdog = 0;
+  check(cudaDeviceGetAttribute(&has_watchdog, cudaDevAttrKernelExecTimeout, index));
+  if (has_watchdog != 0) return std::make_unique<ShortLaunches>(std::move(gpu));
+  return gpu;
+}
+
+}  // namespace diffdvr

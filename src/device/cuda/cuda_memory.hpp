@@ -1,0 +1,21 @@
+// Memory and textures of the current GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+
+#include "device/device.hpp"
+
+namespace diffdvr::cuda {
+
+/// Throws a MachineError unless `status` is success.
+void check(cudaError_t status);
+
+std::size_t free_bytes();
+std::shared_ptr<void> allocate(std::size_t bytes);
+
+/// In the fastest layout that the GPU's free memory and the limits of its textures allow.
+std::unique_ptr<StoredGrid> store(const GridView& voxels, int gpu_index, const cudaDeviceProp& gpu);
+
+}  // namespace diffdvr::cuda

@@ -1,0 +1,130 @@
+// Memory and launching, on a CPU, on a GPU, or on several ranks that act as one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/pinned.hpp"
+#include "kernels/fields/grid_view.hpp"
+#include "kernels/task.hpp"
+
+namespace diffdvr {
+
+/// The march, compiled for one field that lies on one device.
+class FieldKernels {
+ public:
+  virtual ~FieldKernels() = default;
+
+  /// Is called through `Device::march`.
+  virtual void launch(const RayTask& task) const = 0;
+};
+
+/// Voxels on a device, in the layout that it reads fastest.
+class StoredGrid : public FieldKernels {
+ public:
+  /// A texture scales integers to [0, 1].
+  virtual double sampled_per_stored() const { return 1; }
+  /// Makes a grid of floats show `values`, which lie on the device, and must stay as they are while it is in use.
+  virtual void refill(const float* values) = 0;
+};
+
+/// Memory and kernels of the CPU or of one GPU. Calls take effect in order; only `download` waits for them.
+class Device : Pinned {
+ public:
+  struct Traits {
+    std::string kind;           ///< "cpu" or "cuda"
+    std::string name;           ///< for people
+    std::string model;          ///< devices that have the same give the same bits
+    std::int64_t batch_pixels;  ///< enough for one launch to keep it busy
+    int skip_block;             ///< cells along a side of the smallest block worth skipping; a power of two
+    int skip_burst;             ///< see SkipMapView
+  };
+
+  virtual ~Device() = default;
+
+  virtual const Traits& traits() const = 0;
+
+  /// Throws a MachineError if the memory is not there.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  virtual double free_bytes() = 0;
+  virtual void upload(void* on_device, const void* on_host, std::size_t bytes) = 0;
+  virtual void download(void* on_host, const void* on_device, std::size_t bytes) = 0;
+  virtual void clear(void* on_device, std::size_t bytes) = 0;
+  /// `voxels` lie on the host as they do in a file, and must outlive the result.
+  virtual std::unique_ptr<StoredGrid> store(const GridView& voxels) = 0;
+
+  virtual void march(const FieldKernels& field, const RayTask& task) = 0;
+  virtual void run(const ArrayTask& task) = 0;
+
+  /// The time that the device takes for what `work` asks of it.
+  virtual double milliseconds(const std::function<void()>& work) = 0;
+};
+
+/// Passes every call on. A class that changes some of them starts from this.
+class ForwardingDevice : public Device {
+ public:
+  explicit ForwardingDevice(Device& inner) : inner_(inner) {}
+
+  const Traits& traits() const override { return inner_.traits(); }
+  std::shared_ptr<void> allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
+  double free_bytes() override { return inner_.free_bytes(); }
+  void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
+  void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
+  void clear(void* on_device, std::size_t bytes) override { inner_.clear(on_device, bytes); }
+  std::unique_ptr<StoredGrid> store(const GridView& voxels) override { return inner_.store(voxels); }
+  void march(const FieldKernels& field, const RayTask& task) override { inner_.march(field, task); }
+  void run(const ArrayTask& task) override { inner_.run(task); }
+  double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
+
+ private:
+  Device& inner_;
+};
+
+/// An array in a device's memory.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(Device& device) : device_(&device) {}
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  std::size_t size() const { return size_; }
+
+  /// The contents are left unset.
+  T* resize(std::size_t size) {
+    if (size > capacity_) {
+      *this = Buffer(*device_);
+      memory_ = device_->allocate(size * sizeof(T));
+      capacity_ = size;
+    }
+    size_ = size;
+    return data();
+  }
+
+  T* zeros(std::size_t size) {
+    device_->clear(resize(size), size * sizeof(T));
+    return data();
+  }
+
+  T* assign(std::span<const T> values) {
+    device_->upload(resize(values.size()), values.data(), values.size_bytes());
+    return data();
+  }
+
+  std::vector<T> download() const {
+    std::vector<T> values(size_);
+    device_->download(values.data(), data(), size_ * sizeof(T));
+    return values;
+  }
+
+ private:
+  Device* device_;
+  std::shared_ptr<void> memory_;
+  std::size_t size_ = 0, capacity_ = 0;
+};
+
+}  // namespace diffdvr

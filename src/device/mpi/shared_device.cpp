@@ -1,0 +1,65 @@
+#include "device/mpi/shared_device.hpp"
+
+#include "core/error.hpp"
+
+namespace diffdvr {
+namespace {
+
+struct Output {
+  void* place;
+  std::size_t bytes;
+};
+
+/// One rank writes each pixel. The others hold zeros there, so the sum of the bits is the pixel.
+template <class Job, class Pixel>
+Output per_pixel(const Job& job, Pixel* place) {
+  static_assert(sizeof(Pixel) % sizeof(std::int64_t) == 0);
+  return {place, sizeof(Pixel) * job.view_count * job.width * job.height};
+}
+
+template <class Number>
+Output output_of(const RenderJob<Number>& job) {
+  return per_pixel(job, job.pixels);
+}
+
+Output output_of(const RayAdjointJob& job) { return per_pixel(job, job.d_rays); }
+
+Output output_of(const IntegerSums& sums) { return {sums.counts, sizeof(std::int64_t) * sums.size}; }
+Output output_of(const TransferAdjointJob& job) { return output_of(job.sums); }
+Output output_of(const FieldAdjointJob& job) { return output_of(job.sums); }
+
+}  // namespace
+
+SharedDevice::SharedDevice(Device& own, const Communicator& communicator)
+    : ForwardingDevice(own), communicator_(communicator) {
+  const auto model = static_cast<std::int64_t>(std::hash<std::string>()(own.traits().model) >> 32);
+  if (communicator.sum(communicator.sum(model) == model * communicator.size() ? 0 : 1) > 0) {
+    throw MachineError(
+        "--mpi: the ranks have different devices (rank {} has {}); give them one GPU model, or CPUs with "
+        "one instruction set",
+        communicator.rank(), own.traits().name);
+  }
+}
+
+void SharedDevice::march(const FieldKernels& field, const RayTask& task) {
+  const auto run_share = [&](auto job) {
+    job.share = {communicator_.rank(), communicator_.size()};
+    const Output output = output_of(job);
+    if constexpr (!requires { job.sums; }) clear(output.place, output.bytes);  // sums are zero already
+    ForwardingDevice::march(field, job);
+    sum(output.place, output.bytes);
+  };
+  std::visit(run_share, task);
+}
+
+void SharedDevice::sum(void* on_device, std::size_t bytes) {
+  bytes_summed_ += static_cast<std::int64_t>(bytes);
+  const std::size_t count = bytes / sizeof(std::int64_t);
+  if (traits().kind == "cpu") return communicator_.sum({static_cast<std::int64_t*>(on_device), count});
+  on_host_.resize(count);
+  download(on_host_.data(), on_device, bytes);
+  communicator_.sum(on_host_);
+  upload(on_device, on_host_.data(), bytes);
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,10 @@
+add_library(diffdvr_loss STATIC
+  backdrop.cpp
+  entropy.cpp
+  gradient_check.cpp
+  image_difference.cpp
+  loss.cpp
+  objective.cpp
+  priors.cpp
+  references.cpp)
+target_link_libraries(diffdvr_loss PUBLIC diffdvr_config diffdvr_render)

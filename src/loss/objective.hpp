@@ -1,0 +1,34 @@
+// Which terms a loss has, and whether the scene and its views can serve them.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "config/scene_file.hpp"
+#include "render/view.hpp"
+
+namespace diffdvr {
+
+/// The terms of a loss, checked against the scene and its views.
+struct CheckedObjective {
+  Objective weights;
+  std::vector<Rgba<float>> palette;  ///< of the colour entropy: black, and the transfer function's peaks
+
+  bool compares_images() const { return weights.l1 != 0 || weights.l2 != 0 || weights.dssim != 0 || weights.ncc != 0; }
+  bool has_entropy() const { return weights.opacity_entropy != 0 || weights.color_entropy != 0; }
+  bool has_prior() const { return weights.smoothness != 0 || weights.total_variation != 0; }
+};
+
+/// A command's default terms, less those to which the scene gives a weight of 0.
+Objective without_zero_terms(Objective defaults, const SceneFile& scene);
+
+/// The scene's objective. Without one: `l2` for views with references, and `opacity_entropy` for others.
+Objective objective_or_default(const SceneFile& scene, ViewSpan views);
+
+/// The scene's objective if that compares images; otherwise its priors, with `image_terms`.
+Objective matching_objective(const SceneFile& scene, Objective image_terms = {.l2 = 1});
+
+/// Throws if a term lacks what it needs. Errors name the scene and the key.
+CheckedObjective check_objective(const Objective& weights, const SceneFile& scene, ViewSpan views);
+
+}  // namespace diffdvr

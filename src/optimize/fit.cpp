@@ -1,0 +1,56 @@
+#include "optimize/fit.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "core/error.hpp"
+#include "render/image_stream.hpp"
+
+namespace diffdvr {
+
+Update Fit::batch_at(const Tick& tick, ViewSpan all) const {
+  return shuffled_batch(all, batch_size(), settings.seed, tick.update);
+}
+
+Update shuffled_batch(ViewSpan views, int batch, std::uint32_t seed, int update) {
+  Update chosen{.rows = std::vector<std::size_t>(views.size())};
+  std::vector<std::size_t>& rows = chosen.rows;
+  std::iota(rows.begin(), rows.end(), 0);
+  if (batch < std::ssize(views)) {
+    const std::int64_t updates_per_pass = std::ssize(views) / batch;  // the views left over differ from pass to pass
+    std::seed_seq seeds{seed, static_cast<std::uint32_t>(update / updates_per_pass)};
+    std::mt19937_64 random(seeds);
+    // std::shuffle gives another order in each standard library.
+    for (std::size_t left = rows.size(); left > 1; --left) std::swap(rows[left - 1], rows[random() % left]);
+    rows.erase(rows.begin(), rows.begin() + update % updates_per_pass * batch);
+    rows.resize(batch);
+    std::ranges::sort(rows);
+  }
+  for (const std::size_t row : rows) chosen.views.push_back(views[row]);
+  return chosen;
+}
+
+void require_box_in_sight(const Scene& scene, ViewSpan views) {
+  if (std::ranges::any_of(views, [&](const View& view) { return count_samples(scene, {&view, 1}) > 0; })) return;
+  const Vec3d center = GridFrame(scene.volume->index_to_world, scene.volume->size).center;
+  throw InputError("camera: it sees nothing, as every ray misses the volume; aim it at ({:.4g}, {:.4g}, {:.4g})",
+                   center.x, center.y, center.z);
+}
+
+void require_something_in_sight(Renderer& renderer, ViewSpan views) {
+  const std::vector<View> spread = some_views(views, 16);
+  DeviceScene& scene = renderer.with(spread);
+  for (const View& view : spread) {
+    RenderJob<float> job = scene.prepare({{&view, 1}});
+    job.background = {};
+    job.march.mode = Mode::composite;  // in which an empty image is zero
+    scene.march(job);
+    if (std::ranges::any_of(scene.image(job, 0).pixels, [](float value) { return value != 0; })) return;
+  }
+  require_box_in_sight(renderer.scene(), spread);
+  throw InputError(
+      "camera: it sees nothing, as all that it looks at is transparent; check transfer_function and volume.range");
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,60 @@
+// A batch's job again, with its parameters in another number type: seeded for forward mode, or in double precision.
+#pragma once
+
+#include <map>
+
+#include "render/parameters.hpp"
+
+namespace diffdvr {
+
+/// The blocks that lie on the host, by name.
+template <class Real>
+using HostNumbers = std::map<std::string, std::vector<Real>>;
+
+/// Those in use.
+template <class Real>
+HostNumbers<Real> host_numbers(const DeviceScene& scene, ViewSpan views) {
+  HostNumbers<Real> all;
+  for (const Parameter& parameter : all_parameters()) {
+    if (!parameter.has_forward_mode()) continue;
+    std::vector<Real>& numbers = all[parameter.name];
+    for (const double number : parameter.values(scene, views).numbers) numbers.emplace_back(number);
+  }
+  return all;
+}
+
+template <class Number>
+class VariedJob {
+ public:
+  VariedJob(const DeviceScene& scene, ViewSpan views) : scene_(scene), camera_columns_(camera_columns(views)) {}
+
+  /// Without skipping or a background. It holds until the next call.
+  template <class Real>
+  RenderJob<Number> prepare(const RenderJob<float>& plain_job, const ViewBatch& batch,
+                            const HostNumbers<Real>& numbers) {
+    const TransferTable<Real> table(scene_.transfer_function().type, numbers.at("tf"), scene_.value_map());
+    std::vector<ViewRays<Number>> rays;
+    for (const View& view : batch.views) {
+      const auto camera = camera_row(numbers.at("camera"), camera_columns_, batch.first + rays.size());
+      rays.push_back(view_rays<Number>(view, camera_frame(view.camera, camera), scene_.box()));
+    }
+    return {.transfer = table.view(rows_.assign(table.template rows<Number>()), bins_.assign(table.bins())),
+            .march = march_settings<Number>(scene_.scene(), numbers.at("step")[0], scene_.box()),
+            .views = rays_.assign(rays),
+            .view_count = plain_job.view_count,
+            .width = plain_job.width,
+            .height = plain_job.height,
+            .pixels = pixels_.resize(batch.pixel_count()),
+            .shading = plain_job.shading};
+  }
+
+ private:
+  const DeviceScene& scene_;
+  int camera_columns_;
+  Buffer<Rgba<Number>> rows_{scene_.device()};
+  Buffer<int> bins_{scene_.device()};
+  Buffer<ViewRays<Number>> rays_{scene_.device()};
+  Buffer<Rgba<Unseeded<Number>>> pixels_{scene_.device()};
+};
+
+}  // namespace diffdvr

@@ -1,0 +1,75 @@
+// A scene on a device: its field, its tables and its skip map, from which the kernels' jobs are made.
+// It rebuilds only what a changed parameter touches.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/image.hpp"
+#include "render/camera_rays.hpp"
+#include "render/field.hpp"
+
+namespace diffdvr {
+
+enum class Skipping : std::uint8_t { on, off };
+
+class DeviceScene {
+ public:
+  DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredField> field, Skipping skipping);
+
+  Device& device() const { return device_; }
+  /// With its own values, whatever is in use.
+  const Scene& scene() const { return scene_; }
+  const GridFrame& box() const { return box_; }
+  StoredField& field() const { return *field_; }
+
+  /// From here on these take the place of the scene's own values, and the rest are its own. Their shapes must fit.
+  void use(const Blocks& parameters);
+
+  CameraParameters<double> camera(const View& view, std::size_t index) const;
+  double step() const { return step_; }
+  const TransferFunction& transfer_function() const { return function_; }
+  Block field_parameters() const { return field_parameters_.on_device ? field_parameters_ : field_->parameters(); }
+
+  const ValueMap& value_map() const { return value_map_; }
+  /// A sample's value for each unit of density.
+  double value_per_density() const { return field_->sampled_per_stored() / scene_.volume->scale; }
+  const TransferTable<double>& table() const { return table_; }
+  TransferBounds transfer_bounds() const;
+  /// No sample's colour exceeds it, lit or not.
+  float max_color() const;
+  /// Premultiplied; zero if there is none.
+  Rgba<float> background() const;
+
+  /// The job's rays and pixels stay on the device until the next call.
+  RenderJob<float> prepare(const ViewBatch& batch);
+  void march(const RayTask& task) { device_.march(field_->kernels(), task); }
+  /// Fetches a view that a job has rendered.
+  Image image(const RenderJob<float>& job, std::size_t view) const;
+
+ private:
+  void store_table();
+  void store_skip_map();
+
+  Device& device_;
+  Scene scene_;
+  GridFrame box_;
+  std::unique_ptr<StoredField> field_;
+  ValueMap value_map_;
+
+  Block cameras_, field_parameters_;  ///< in use; empty for the scene's own
+  double step_;
+  TransferFunction function_;
+  bool has_own_function_ = true;
+
+  TransferTable<double> table_;
+  float max_table_color_ = 0;
+  SkipMapView skip_map_{};
+  Buffer<Rgba<float>> rows_{device_}, pixels_{device_};
+  Buffer<int> bins_{device_};
+  Buffer<std::uint8_t> cubes_{device_};
+  Buffer<ViewRays<float>> rays_{device_};
+  RenderJob<float> job_{};
+};
+
+}  // namespace diffdvr

@@ -1,0 +1,17 @@
+// The field of a scene's own voxels.
+#pragma once
+
+#include <memory>
+
+#include "render/field.hpp"
+#include "scene/scene.hpp"
+
+namespace diffdvr {
+
+/// Only a grid of floats can take other parameters.
+std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene);
+
+/// The same scene, with 8- and 16-bit voxels widened to densities.
+Scene with_float_voxels(Scene scene);
+
+}  // namespace diffdvr

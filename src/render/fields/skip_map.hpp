@@ -1,0 +1,23 @@
+// The map for exact empty-space skipping, from a field's bounds. kernels/march/skip.hpp reads it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "kernels/march/job.hpp"
+#include "render/field.hpp"
+
+namespace diffdvr {
+
+/// The data behind a SkipMapView.
+struct SkipMap {
+  Array<std::uint8_t> cubes;  ///< empty if too little is transparent to repay the look-ups
+  Triple<int> size{};
+  int block = 1;
+};
+
+/// `visible` holds the values (of a colour field: absorptions) that may show, as open intervals in rising
+/// order. Blocks have `min_block` cells a side, or more if the volume is large.
+SkipMap make_skip_map(const StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block);
+
+}  // namespace diffdvr

@@ -1,0 +1,31 @@
+// Who takes the images of a render while they are on the device, and who hands back a derivative by them.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/arrays/pixel_gradient.hpp"
+#include "render/view.hpp"
+
+namespace diffdvr {
+
+class ImageSink : Pinned {
+ public:
+  virtual ~ImageSink() = default;
+
+  /// How many pixels a batch should have, given how many keep the device busy.
+  virtual std::int64_t batch_pixels(std::int64_t usual) const { return usual; }
+  /// If it only looks at alpha, the march leaves colour out.
+  virtual bool sees_color() const { return true; }
+
+  /// `pixels` have no background, and hold until the next batch.
+  virtual void take(const ViewBatch& batch, const Rgba<float>* pixels) = 0;
+};
+
+class ImageGradient : public ImageSink {
+ public:
+  /// Stores the derivative by the pixels last taken, divided by `factor()`.
+  virtual void differentiate(const PixelGradient& result) = 0;
+  virtual double factor() const { return 1; }
+};
+
+}  // namespace diffdvr

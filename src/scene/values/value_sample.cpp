@@ -1,0 +1,71 @@
+#include "scene/values/value_sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "scene/values/missing_values.hpp"
+
+namespace diffdvr {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// `value_of(node, stored)` gives the sample's values.
+template <class ValueOf>
+ValueSample sample_voxels(const Voxels& voxels, const Size3& size, int channels, std::int64_t max_per_side,
+                          const ValueOf& value_of) {
+  ValueSample sample;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t count = sample.size[axis] = std::min(size[axis], max_per_side);
+    for (std::int64_t i = 0; i < count; ++i)
+      sample.nodes[axis].push_back(i * (size[axis] - 1) / std::max<std::int64_t>(count - 1, 1));
+  }
+  const auto fetch = [&](const auto& stored) {
+    for (std::int64_t i = 0; i < product(sample.size); ++i) {
+      const auto [x, y, z] = sample.place(i);
+      const std::int64_t node = (sample.nodes[2][z] * size.y + sample.nodes[1][y]) * size.x + sample.nodes[0][x];
+      const double value = value_of(node, stored[(node + 1) * channels - 1]);
+      sample.values.push_back(std::isfinite(value) ? value : not_a_number);
+    }
+  };
+  std::visit(fetch, voxels);
+  return sample;
+}
+
+}  // namespace
+
+std::vector<double> ValueSample::sorted() const {
+  std::vector<double> numbers = values;
+  std::erase_if(numbers, [](double value) { return std::isnan(value); });
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+ValueSample ValueSample::faces() const {
+  ValueSample outer;
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    const auto [x, y, z] = place(i);
+    if (x % (size.x - 1) == 0 || y % (size.y - 1) == 0 || z % (size.z - 1) == 0) outer.values.push_back(values[i]);
+  }
+  return outer;
+}
+
+ValueSample sample_values(const Volume& volume, int max_per_side) {
+  const MissingValues is_missing(volume);
+  const auto value_of = [&](std::int64_t /*node*/, double stored) {
+    return is_missing(stored) ? not_a_number : volume.intercept + volume.slope * stored;
+  };
+  return sample_voxels(volume.voxels, volume.size, volume.channels, max_per_side, value_of);
+}
+
+ValueSample sample_values(const PlacedVolume& volume, int max_per_side) {
+  const double span = volume.range.high - volume.range.low;
+  const double slope = volume.scale * span, intercept = volume.range.low + volume.offset * span;
+  const auto value_of = [&](std::int64_t node, double stored) {
+    return !volume.is_missing.empty() && volume.is_missing[node] ? not_a_number : intercept + slope * stored;
+  };
+  return sample_voxels(volume.voxels, volume.size, volume.channels, max_per_side, value_of);
+}
+
+}  // namespace diffdvr

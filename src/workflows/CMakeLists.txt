@@ -1,0 +1,55 @@
+add_library(diffdvr_workflows STATIC
+  bench.cpp
+  build_info.cpp
+  compare.cpp
+  comparing/comparison.cpp
+  comparing/image_search.cpp
+  convert.cpp
+  doctor.cpp
+  entropy_sweep.cpp
+  fitting/checkpoints.cpp
+  fitting/found_volume.cpp
+  fitting/matching.cpp
+  fitting/optimizing.cpp
+  fitting/run_description.cpp
+  gradient.cpp
+  info.cpp
+  init.cpp
+  optimize.cpp
+  optimize_camera.cpp
+  optimize_tf.cpp
+  optimize_volume.cpp
+  output/earlier_runs.cpp
+  output/fingerprint.cpp
+  output/folder_reservation.cpp
+  output/output_folder.cpp
+  output/pages.cpp
+  render.cpp
+  result.cpp
+  run/finite_check.cpp
+  run/reference_files.cpp
+  run/session.cpp
+  run/shard.cpp
+  run/volume_input.cpp
+  series/frame_source.cpp
+  series/image_writer.cpp
+  series/journal.cpp
+  series/series.cpp)
+target_link_libraries(diffdvr_workflows PUBLIC diffdvr_optimize diffdvr_report diffdvr_tomography PRIVATE TBB::tbb)
+# Nothing here is hot, and nlohmann_json takes twice as long to compile at the higher levels.
+target_compile_options(diffdvr_workflows PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>")
+
+set(libraries "")
+foreach(library CLI11 fmt hwy deflate lz4 nlohmann_json OpenEXR pugixml spdlog TBB)
+  list(APPEND libraries "${library} ${${library}_VERSION}")
+endforeach()
+list(APPEND libraries "zlib ${ZLIB_VERSION_STRING}")
+list(JOIN libraries ", " libraries)
+if(DIFFDVR_HAS_CUDA)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+endif()
+set_property(SOURCE build_info.cpp PROPERTY COMPILE_DEFINITIONS
+  DIFFDVR_VERSION="${PROJECT_VERSION}"
+  DIFFDVR_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  DIFFDVR_ARCHITECTURES="${architectures}"
+  DIFFDVR_LIBRARIES="${libraries}")

@@ -1,0 +1,70 @@
+// What a workflow's caller lends it: a place for its messages and progress, a way to cancel it, and its ranks.
+#pragma once
+
+#include <fmt/format.h>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "core/stopwatch.hpp"
+#include "device/cancellation.hpp"
+
+namespace diffdvr {
+
+enum class Level : std::uint8_t { detail, note, warning, error };
+
+struct ProgressReport {
+  std::string_view units;  ///< "images", say
+  std::int64_t done, total;
+  double seconds;  ///< since this count began
+  std::string_view status;
+};
+
+/// Any thread may call it, but only one at a time reports progress.
+class Monitor {
+ public:
+  virtual ~Monitor() = default;
+
+  virtual void write(Level level, std::string_view text) = 0;
+  virtual void show(const ProgressReport& progress) = 0;
+  /// That count is over, whether or not it reached its total.
+  virtual void end_progress() {}
+};
+
+struct Context {
+  Monitor& monitor;
+  Cancellation& cancellation;
+  Communicator communicator;
+
+  template <class... Args>
+  void log(Level level, fmt::format_string<Args...> format, Args&&... args) const {
+    monitor.write(level, fmt::format(format, std::forward<Args>(args)...));
+  }
+};
+
+/// Counts work for a monitor.
+class Progress {
+ public:
+  Progress(const Context& context, std::string units, std::int64_t total)
+      : monitor_(context.monitor), units_(std::move(units)), total_(total) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { monitor_.end_progress(); }
+
+  /// Any thread may call this. `status` is shown beside the count.
+  void advance(std::int64_t count = 1, std::string_view status = {}) {
+    const std::lock_guard lock(mutex_);
+    done_ += count;
+    monitor_.show({units_, done_, total_, clock_.seconds(), status});
+  }
+
+ private:
+  Monitor& monitor_;
+  std::string units_;
+  std::int64_t total_, done_ = 0;
+  Stopwatch clock_;
+  std::mutex mutex_;
+};
+
+}  // namespace diffdvr

@@ -1,0 +1,53 @@
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/volume_sources.hpp"
+#include "io/volume/writing/volume_writer.hpp"
+#include "workflows/run/session.hpp"
+#include "workflows/run/volume_input.hpp"
+#include "workflows/workflows.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_json_name(const fs::path& path) { return ending_of(path) == ".json"; }
+
+/// `OutputFolder` would advise -o, which this command does not have.
+void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) {
+  for (const fs::path& input : inputs) {
+    if (is_same_file(input, to))
+      throw InputError("{} is an input, and would be overwritten; give the result another name", to.string());
+  }
+}
+
+void convert_scene(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
+  if (!is_json_name(to))
+    throw InputError("{}: the name should end in .json, which is what {} converts to", to.string(), from.string());
+  if (options.compress) throw InputError("--compress is for volumes, and {} is a scene", from.string());
+  const LoadedScene loaded = load_and_warn(context, read_scene(from, options.overrides));
+  refuse_to_replace(loaded.input_files(), to);
+  write_file(to, json_text(scene_to_json(loaded.file, to.parent_path())));
+}
+
+void convert_volume(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
+  require_volume_format(to, options.compress);
+  refuse_to_replace(volume_sources(from), to);
+  require_writable(to.parent_path());
+  for (const std::string& warning : write_volume(to, read_input_volume(options, context), options.compress))
+    context.log(Level::warning, "{}: {}", to.string(), warning);
+}
+
+}  // namespace
+
+Result run_convert(const Options& options, const Context& context) {
+  const Stopwatch clock;
+  const fs::path &from = options.inputs[0], &to = options.inputs[1];
+  (is_json_name(from) ? convert_scene : convert_volume)(options, context, from, to);
+  context.log(Level::note, "Wrote {}", to.string());
+  return {common_metrics(options, *open_cpu(), clock)};
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,102 @@
+#include "workflows/fitting/found_volume.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/volume/npy/npy.hpp"
+#include "io/volume/volume_geometry.hpp"
+#include "io/volume/writing/volume_writer.hpp"
+#include "optimize/resample.hpp"
+#include "report/pictures.hpp"
+
+namespace diffdvr {
+namespace {
+
+constexpr const char* file_name = "volume.npy";
+
+/// The scene that shows `file`, which holds the found densities or colours, where the volume was.
+SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::filesystem::path& file) {
+  const PlacedVolume& volume = *found.volume;
+  SceneFile scene = with_values(given, found);
+  scene.transfer_function = in_density_units(found.transfer_function, volume.range);
+  if (TransferFunction& function = *scene.transfer_function; function.type == TransferFunction::Type::attenuation) {
+    function.scale *= volume.range.high - volume.range.low;
+    function.zero = (function.zero - volume.range.low) / (volume.range.high - volume.range.low);
+  }
+  VolumeSettings& settings = scene.volume;
+  settings.file = {file};
+  settings.synthetic.reset();
+  settings.size.reset();
+  settings.downsample = 1;
+  settings.range = volume.has_colors() ? std::nullopt : std::optional(Range{0, 1});
+  if (settings.box) return scene;
+  const auto& [axes, origin] = volume.index_to_world;
+  settings.placement = Placement::world;
+  settings.origin = origin;
+  settings.spacing = {norm(axes[0]), norm(axes[1]), norm(axes[2])};
+  settings.directions = {unit(axes[0]), unit(axes[1]), unit(axes[2])};
+  return scene;
+}
+
+/// For other programs: physical values, over the scene's file if it has one, and otherwise where the views saw it.
+Volume exported_volume(const PlacedVolume& found, const LoadedScene& given) {
+  const Range range = found.has_colors() ? Range{} : given.scene.volume->range;
+  Volume volume{.size = found.size,
+                .channels = found.channels,
+                .voxels = found.voxels,
+                .slope = range.high - range.low,
+                .intercept = range.low};
+  set_index_map(volume, given.file.volume.file ? found.index_to_file : found.index_to_world);
+  volume.is_anatomical = given.scene.volume->is_anatomical;
+  volume.length_unit = given.scene.volume->length_unit;
+  return volume;
+}
+
+}  // namespace
+
+std::set<std::string> exported_names(const Options& options) {
+  std::set<std::string> names;
+  for (const std::string& format : options.volume_formats) {
+    const std::string name = "volume." + lower(format.substr(format.starts_with('.') ? 1 : 0));
+    within("--volume-format", [&] { require_volume_format(std::filesystem::path(name)); });
+    if (name.find('/') != std::string::npos)
+      throw InputError("--volume-format: found {:?}; expected an ending, such as nrrd", format);
+    if (name != "volume.npy") names.insert(name);
+  }
+  return names;
+}
+
+FoundVolume::FoundVolume(Session& session, std::set<std::string> exports)
+    : session_(session), exports_(std::move(exports)) {
+  session.folder.claim(file_name);
+  for (const std::string& name : exports_) session.folder.claim(name);
+}
+
+SceneFile FoundVolume::write(const Scene& found) const {
+  const PlacedVolume& volume = *found.volume;
+  const auto& values = std::get<Array<float>>(volume.voxels);
+  const std::filesystem::path own = session_.folder.path() / file_name;
+  session_.finite.array(own.string(), values);
+  session_.folder.write_with(file_name, [&](const auto& path) { write_npy(path, values, volume.shape()); });
+  for (const std::string& name : exports_) {
+    session_.folder.write_with(name, [&](const std::filesystem::path& path) {
+      for (const std::string& warning : write_volume(path, exported_volume(volume, session_.loaded)))
+        session_.context.log(Level::warning, "{}: {}", path.string(), warning);
+    });
+  }
+  return scene_of_file(session_.loaded.file, found, own);
+}
+
+void show_slices(Page& page, const std::vector<std::pair<std::string, const PlacedVolume*>>& volumes) {
+  page.heading("Middle slices");
+  const PlacedVolume& first = *volumes.front().second;
+  const Range densities{0, std::max(high_value(first), 1e-30F)};
+  if (!first.has_colors()) page.paragraph(fmt::format("Black is 0 and white is {:.3g}.", densities.high));
+  for (const auto& [label, volume] : volumes) {
+    std::vector<Picture> row;
+    for (const int axis : {2, 1, 0})
+      row.push_back({fmt::format("{}, across {}", label, "xyz"[axis]), slice_picture(*volume, axis, densities)});
+    page.pictures(row);
+  }
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "config/frames.hpp"
+#include "config/preset_lookup.hpp"
+#include "io/stream/file.hpp"
+#include "scene/values/hounsfield.hpp"
+#include "scene/values/missing_values.hpp"
+#include "scene/values/value_sample.hpp"
+#include "workflows/output/output_folder.hpp"
+#include "workflows/run/session.hpp"
+#include "workflows/run/volume_input.hpp"
+#include "workflows/workflows.hpp"
+
+namespace diffdvr {
+namespace {
+
+template <class T>
+Json triple(const Vec3<T>& v) {
+  return {v.x + 0, v.y + 0, v.z + 0};  // adding 0 turns -0 into 0
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+/// Equal bins from the least value to the greatest. A large volume is sampled.
+Json describe_histogram(const Volume& volume, const Range& range) {
+  constexpr int max_bins = 16, sample_side = 128;
+  std::vector<double> values = sample_values(volume, sample_side).sorted();
+  std::erase_if(values, [&](double value) { return value < range.low || value > range.high; });
+  if (volume.has_colors() || values.empty()) return {};
+  // Bins that hold the same count of whole numbers form no comb.
+  const bool is_whole =
+      range.high - range.low < 1e9 && std::ranges::all_of(values, [](double v) { return v == std::floor(v); });
+  const double span = range.high - range.low + (is_whole ? 1 : 0);
+  const double width = is_whole ? std::ceil(span / max_bins) : span / max_bins;
+  std::vector<double> shares(span == 0 ? 1 : is_whole ? static_cast<std::size_t>(std::ceil(span / width)) : max_bins);
+  for (const double value : values) {
+    const double place = width > 0 ? (value - range.low) / width : 0;
+    ++shares[place < static_cast<double>(shares.size()) ? static_cast<std::size_t>(place) : shares.size() - 1];
+  }
+  for (double& share : shares) share /= static_cast<double>(values.size());
+  return {{"first", range.low}, {"width", width}, {"shares", shares}};
+}
+
+Json describe_volume(const Volume& volume) {
+  const VolumeStatistics found = statistics(volume);
+  const bool is_ct = is_hounsfield(volume);
+  const Range measured = measured_range(volume);
+  return {{"size", triple(volume.size)},
+          {"type", scalar_name(volume.file_type)},
+          {"channels", volume.channels},
+          {"spacing", triple(volume.spacing)},
+          {"length_unit", text_or_null(volume.length_unit)},
+          {"origin", triple(volume.origin)},
+          {"directions", {triple(volume.directions[0]), triple(volume.directions[1]), triple(volume.directions[2])}},
+          {"anatomical", volume.is_anatomical},
+          {"modality", text_or_null(volume.modality)},
+          {"hounsfield", is_ct},
+          {"name", text_or_null(volume.name)},
+          {"labels", volume.is_labels},
+          {"padding", volume.padding ? Json{volume.padding->low, volume.padding->high} : Json()},
+          {"min", is_ct ? found.values.low : measured.low},
+          {"max", is_ct ? found.values.high : measured.high},
+          {"not_finite", found.not_finite},
+          {"histogram", describe_histogram(volume, measured)}};
+}
+
+Json describe_scene(const LoadedScene& loaded) {
+  return {{"size", triple(loaded.scene.volume->size)},
+          {"views", view_cameras(loaded.file).size()},
+          {"scene", scene_to_json(loaded.file, ".")}};
+}
+
+LoadedScene load_first_frame(const Options& options, const Context& context) {
+  const SceneFile scene = read_scene(options.inputs[0], options.overrides);
+  return load_and_warn(context, scene.frames ? at_frame(scene, scene.frames->first) : scene);
+}
+
+}  // namespace
+
+Result run_info(const Options& options, const Context& context) {
+  const Stopwatch clock;
+  const std::filesystem::path& path = options.inputs[0];
+  const bool is_scene = ending_of(path) == ".json";
+  const std::optional<LoadedScene> loaded = is_scene ? std::optional(load_first_frame(options, context)) : std::nullopt;
+  const Json description = loaded ? describe_scene(*loaded) : describe_volume(read_input_volume(options, context));
+
+  Json metrics = common_metrics(options, *open_cpu(), clock);
+  metrics.update(description);
+  if (!options.output.empty()) {
+    const OutputFolder folder(options.output, loaded ? loaded->input_files() : options.inputs);
+    if (loaded && !loaded->scene.volume->has_colors())
+      folder.write(paraview_preset_name, paraview_preset(loaded->file, *loaded->scene.volume));
+    folder.finish(options, metrics);
+  }
+  return {metrics};
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,65 @@
+#include <nlohmann/json.hpp>
+
+#include "config/first_scene.hpp"
+#include "core/error.hpp"
+#include "io/json/paths.hpp"
+#include "io/stream/file.hpp"
+#include "workflows/run/session.hpp"
+#include "workflows/run/volume_input.hpp"
+#include "workflows/workflows.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// scan.nii.gz gives scan.json. A folder, or a pattern for its slices, gives the folder's name.
+fs::path scene_name(const fs::path& volume) {
+  std::error_code ignored;
+  const bool is_pattern = !fs::exists(volume, ignored);
+  if (is_pattern || fs::is_directory(volume, ignored)) {
+    const fs::path folder = fs::absolute((is_pattern ? volume.parent_path() : volume) / ".").lexically_normal();
+    const std::string name = folder.parent_path().filename().string();
+    return (name.empty() ? "scene" : name) + ".json";
+  }
+  const std::string ending = ending_of(volume);
+  const fs::path name = ending == ".gz" || ending == ".bz2" ? volume.stem() : volume.filename();
+  return name.stem().string() + ".json";
+}
+
+fs::path scene_path(const Options& options) {
+  std::error_code ignored;
+  const bool is_folder = !options.output.has_filename() || fs::is_directory(options.output, ignored);
+  fs::path path = is_folder ? options.output / scene_name(options.inputs[0]) : options.output;
+  if (ending_of(path) != ".json")
+    throw InputError("--output: found {}; expected a name that ends in .json, or a folder", path.string());
+  return path;
+}
+
+}  // namespace
+
+Result run_init(const Options& options, const Context& context) {
+  const Stopwatch clock;
+  const fs::path& input = options.inputs[0];
+  if (ending_of(input) == ".json")
+    throw InputError("{}: it is a scene already; show it with: diffdvr render {}", input.string(), shell_word(input));
+  const fs::path path = scene_path(options);
+  std::error_code ignored;
+  if (!options.force && fs::exists(fs::symlink_status(path, ignored)))
+    throw InputError("{} exists; name another file with -o, or replace it with --force", path.string());
+
+  VolumeSettings settings = input_volume_settings(options);
+  if (!input.has_filename()) settings.file->path = input.parent_path();
+  Options whole = options;
+  whole.overrides.emplace_back("volume.downsample=1");
+  const FirstScene first = first_scene(read_input_volume(whole, context), settings);
+  OutputFolder(path.parent_path(), {input})
+      .write(path.filename().string(), first_scene_text(first, path.parent_path()));
+  context.log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), first.kind, shell_word(path));
+
+  Json metrics = common_metrics(options, *open_cpu(), clock);
+  metrics["scene"] = path.string();
+  return {metrics};
+}
+
+}  // namespace diffdvr

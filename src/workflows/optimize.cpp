@@ -1,0 +1,85 @@
+#include <optional>
+
+#include "config/preset_lookup.hpp"
+#include "core/error.hpp"
+#include "optimize/recipes/joint.hpp"
+#include "workflows/fitting/found_volume.hpp"
+#include "workflows/fitting/optimizing.hpp"
+#include "workflows/workflows.hpp"
+
+namespace diffdvr {
+namespace {
+
+void prepare(SceneFile& file) {
+  if (!file.reference)
+    throw InputError(R"({}: optimize refines the scene against images; add a "reference")", file.path.string());
+  OptimizeSettings& settings = file.optimize ? *file.optimize : file.optimize.emplace();
+  settings.start = OptimizeSettings::Start::scene;
+  for (const auto& [key, is_set] :
+       {std::pair("form", settings.form.has_value()), {"texels", settings.texels.has_value()}}) {
+    if (is_set) {
+      throw InputError("{}: optimize.{}: optimize keeps each unknown in the form that the scene has; leave it out",
+                       file.path.string(), key);
+    }
+  }
+}
+
+/// Those that were fitted and those that were held out, in the reference's order.
+std::vector<View> all_views(const Matching& matching, const Reference& reference) {
+  std::vector<View> all = matching.views;
+  for (std::size_t i = 0; i < matching.held_out.size(); ++i)
+    all.insert(all.begin() + static_cast<std::ptrdiff_t>(i) * reference.hold_out.value(), matching.held_out[i]);
+  return all;
+}
+
+/// Several cameras become the file's list of views. A reference that brings its own cameras would then disagree.
+SceneFile with_cameras(SceneFile file, ViewSpan views) {
+  file = with_one_camera(std::move(file));
+  if (views.size() == 1) return file;
+  file.views = Views{.type = Views::Type::list};
+  for (const View& view : views) file.views->cameras.push_back(view.camera);
+  file.render.width = views.front().width;
+  file.render.height = views.front().height;
+  return file;
+}
+
+}  // namespace
+
+Result run_optimize(const Options& options, const Context& context) {
+  const std::set<std::string> exports = exported_names(options);
+  if (!exports.empty() && !options.wrt.contains("volume")) throw InputError("--volume-format needs volume in --wrt");
+  Session session(options, context, prepare);
+  const Scene& given = session.loaded.scene;
+  std::optional<FoundVolume> volume_files;
+  if (options.wrt.contains("volume")) volume_files.emplace(session, exports);
+  if (options.wrt.contains("tf")) session.folder.claim(paraview_preset_name);
+  Matching matching(session);
+
+  Optimization optimization(session);
+  auto recipe =
+      session.in_scene([&] { return JointRecipe(optimization.fit(matching.views, matching.objective), options.wrt); });
+  const Scene found = optimization.run(recipe, matching.views.size() == 1 && options.wrt.contains("camera")
+                                                   ? std::nullopt
+                                                   : std::optional(matching.shown().front()));
+  matching.move_views(recipe.views());
+  optimization.compare_with_start(matching, given, found);
+
+  SceneFile file = with_values(session.loaded.file, found);
+  if (options.wrt.contains("tf")) session.folder.write(paraview_preset_name, paraview_preset(file, *given.volume));
+  if (volume_files) file = volume_files->write(found);
+
+  Page page = start_page("Refined scene", file, session.device);
+  Json figures = matching.judge(page, given, found, {optimization.updates_figure()});
+  figures["wrt"] = options.wrt;
+  if (options.wrt.contains("camera")) {
+    const std::vector<View> views = all_views(matching, session.loaded.file.reference.value());
+    file = with_cameras(std::move(file), views);
+    for (const View& view : views) figures["cameras"].push_back(camera_to_json(view.camera));
+  }
+  if (volume_files) show_slices(page, {{"Result", found.volume.get()}, {"Start", given.volume.get()}});
+  show_transfer_functions(page, {{"Result", found}, {"Start", given}});
+  show_loss_curve(page, optimization.history());
+  return optimization.finish(file, page, figures);
+}
+
+}  // namespace diffdvr

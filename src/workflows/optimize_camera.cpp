@@ -1,0 +1,116 @@
+#include <fmt/ranges.h>
+
+#include "loss/entropy.hpp"
+#include "optimize/recipes/pose.hpp"
+#include "optimize/recipes/viewpoint.hpp"
+#include "render/image_stream.hpp"
+#include "report/sphere_map.hpp"
+#include "workflows/fitting/optimizing.hpp"
+#include "workflows/workflows.hpp"
+
+namespace diffdvr {
+namespace {
+
+SphereMap map_of(const ViewpointRecipe& recipe, const Camera& best) {
+  SphereMap map{.value_title = "entropy of small images", .markers = {{"best", best.yaw, best.pitch}}};
+  for (const auto& place : recipe.survey()) map.samples.push_back({place.yaw, place.pitch, place.entropy});
+  for (const auto& path : recipe.paths()) {
+    map.paths.emplace_back();
+    for (const auto& place : path) map.paths.back().push_back({place.yaw, place.pitch});
+  }
+  return map;
+}
+
+Result find_viewpoint(Session& session) {
+  Optimization optimization(session);
+  const CheckedObjective objective =
+      entropy_objective(session.loaded.file, std::array{camera_view(session.loaded.scene)});
+  auto recipe = session.in_scene([&] { return ViewpointRecipe(optimization.fit({}, objective)); });
+  const Scene found = optimization.run(recipe);
+  const Camera& best = found.camera;
+  const double before = recipe.entropy_of(session.loaded.file.camera), entropy = recipe.entropy_of(best);
+  session.context.log(Level::note, "Best view: yaw {:.2f}, pitch {:.2f}, entropy {:.5f}", best.yaw, best.pitch,
+                      entropy);
+
+  Page page = start_page("Best viewpoint", session.loaded.file, session.device);
+  page.figures({{"Entropy", fmt::format("{:.5f}", entropy)},
+                {"Yaw", fmt::format("{:.1f}°", best.yaw)},
+                {"Pitch", fmt::format("{:.1f}°", best.pitch)},
+                optimization.updates_figure()});
+  page.pictures(
+      {{fmt::format("The scene's camera; entropy {:.5f}", before), render_image(session.device, session.loaded.scene)},
+       {fmt::format("Result; entropy {:.5f}", entropy), render_image(session.device, found)}});
+  page.heading("Paths over the sphere");
+  page.plot("sphere.svg", to_svg(map_of(recipe, best)));
+  show_loss_curve(page, optimization.history());
+  show_transfer_functions(page, {{"", found}});
+  SceneFile file = with_values(session.loaded.file, found);
+  file.views.reset();
+  return optimization.finish(file, page, {{"loss", -entropy}, {"entropy", entropy}, {"camera", camera_to_json(best)}});
+}
+
+/// Moving the cameras by `motion` gives the images of moving the scan by this, in its file's own coordinates.
+Json scan_transform(const Affine& motion, const PlacedVolume& volume) {
+  const auto move = [&](const Vec3d& point) {
+    const Vec3d in_world = volume.index_to_world.point(volume.index_to_file.inverse().point(point));
+    return volume.index_to_file.point(volume.index_to_world.inverse().point(motion.inverse().point(in_world)));
+  };
+  const Vec3d shift = move({}), x = move({1, 0, 0}) - shift, y = move({0, 1, 0}) - shift, z = move({0, 0, 1}) - shift;
+  return {{x.x, y.x, z.x, shift.x}, {x.y, y.y, z.y, shift.y}, {x.z, y.z, z.z, shift.z}, {0, 0, 0, 1}};
+}
+
+std::string matrix_text(const Json& rows) {
+  std::string text;
+  for (const Json& row : rows) text += fmt::format("{}\n", fmt::join(row.get<std::vector<double>>(), " "));
+  return text;
+}
+
+Result find_pose(Session& session) {
+  const LoadedScene& given = session.loaded;
+  const std::vector<View>& views = session.references.views;
+  const CheckedObjective objective =
+      check_objective(matching_objective(given.file, given.file.render.mode == Mode::composite ? Objective{.l2 = 1}
+                                                                                               : Objective{.ncc = 1}),
+                      given.file, views);
+  session.folder.claim("transform.txt");
+  Optimization optimization(session);
+  auto recipe = session.in_scene([&] { return PoseRecipe(optimization.fit(views, objective)); });
+  const Scene found = optimization.run(recipe);
+  const std::vector<View> moved = recipe.moved_views();
+
+  Renderer renderer(session.device, given.scene);
+  const Losses fit = Loss(renderer, objective).measure(moved);
+  optimization.compare_with_start(Loss(renderer, objective).measure(views).mean(), fit.mean());
+  const Affine motion = recipe.motion();
+  const double turn =
+      std::acos(std::clamp((motion.axes[0].x + motion.axes[1].y + motion.axes[2].z - 1) / 2, -1.0, 1.0));
+  const double shift = norm(motion.point(renderer.box().center) - renderer.box().center);
+  session.context.log(Level::note, "Turned by {:.3f} degrees and shifted by {:.4g}; PSNR {:.2f} dB",
+                      turn / radians_per_degree, shift, fit.psnr());
+
+  Page page = start_page("Pose", session.loaded.file, session.device);
+  page.figures({{"PSNR", fmt::format("{:.1f} dB", fit.psnr())},
+                {"Turned by", fmt::format("{:.2f}°", turn / radians_per_degree)},
+                {"Shifted by", fmt::format("{:.3g}", shift)},
+                optimization.updates_figure()});
+  for (std::size_t i = 0; i < std::min<std::size_t>(views.size(), 4); ++i) {
+    show_comparison(page, {{"Start", renderer.render(views[i])}}, renderer.render(moved[i]),
+                    shown_reference(session.device, given.scene, views[i]));
+  }
+  show_loss_curve(page, optimization.history());
+  show_transfer_functions(page, {{"", found}});
+  Json figures{{"loss", fit.mean()}, {"psnr", fit.psnr()}, {"camera", camera_to_json(found.camera)}};
+  figures["transform"] = scan_transform(motion, *given.scene.volume);
+  session.folder.write("transform.txt", matrix_text(figures["transform"]));
+  for (const View& view : moved) figures["cameras"].push_back(camera_to_json(view.camera));
+  return optimization.finish(with_one_camera(with_values(given.file, found)), page, figures);
+}
+
+}  // namespace
+
+Result run_optimize_camera(const Options& options, const Context& context) {
+  Session session(options, context);
+  return session.loaded.file.reference ? find_pose(session) : find_viewpoint(session);
+}
+
+}  // namespace diffdvr

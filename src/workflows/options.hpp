@@ -1,0 +1,41 @@
+// What a workflow is asked to do: the command line, less what concerns the process.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "device/devices.hpp"
+#include "io/image/image_file.hpp"
+#include "render/differentiation.hpp"
+#include "workflows/run/shard.hpp"
+
+namespace diffdvr {
+
+struct CompareOptions {
+  double tolerance = 0.01, allowed_percent = 0.1;
+  std::optional<double> min_psnr, min_ssim;
+  std::filesystem::path junit;
+  bool update = false;
+};
+
+/// A workflow looks only at those that it takes.
+struct Options {
+  std::string command;
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+  std::vector<std::string> overrides;
+  DeviceChoice device;
+  std::vector<ImageFormat> formats;         ///< from the least exact to the most; empty if none was asked for
+  std::vector<std::string> volume_formats;  ///< endings, without the dot
+  bool compress = false;
+  int repeats = 9;
+  Wrt wrt;
+  Differentiation mode = Differentiation::adjoint;
+  bool check = false, force = false;
+  std::optional<Shard> shard;
+  bool resume = false;
+  CompareOptions compare;
+};
+
+}  // namespace diffdvr

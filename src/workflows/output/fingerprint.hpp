@@ -1,0 +1,15 @@
+// How a later run knows that a scene is the same: by its keys and its voxels, not by the path to them.
+#pragma once
+
+#include "config/loaded_scene.hpp"
+#include "config/scene_json.hpp"
+
+namespace diffdvr {
+
+/// All that the voxels' bytes do not tell: their shape, what they stand for, and where they lie.
+Json describe_geometry(const PlacedVolume& volume);
+
+/// Changes with anything in the scene, its voxels or this program that could change an image.
+std::string fingerprint(const LoadedScene& loaded);
+
+}  // namespace diffdvr

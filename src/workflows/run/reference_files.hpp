@@ -1,0 +1,23 @@
+// A scene's `reference`, brought to the device.
+#pragma once
+
+#include "config/loaded_scene.hpp"
+#include "device/device.hpp"
+#include "render/view.hpp"
+
+namespace diffdvr {
+
+struct ReferenceViews {
+  std::vector<View> views;
+  std::vector<View> held_out;                ///< for judging a result, and not among `views`
+  std::vector<std::filesystem::path> files;  ///< that were read
+  std::vector<std::string> warnings;
+};
+
+/// The scene's views, each with its reference if the scene has one. Errors name the scene and the key.
+ReferenceViews load_references(Device& device, const LoadedScene& loaded);
+
+/// The views that its file lists, without references.
+std::vector<View> scene_views(const LoadedScene& loaded);
+
+}  // namespace diffdvr

@@ -1,0 +1,108 @@
+#include "workflows/run/session.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <nlohmann/json.hpp>
+
+#include "config/frames.hpp"
+#include "tomography/projections.hpp"
+#include "workflows/build_info.hpp"
+
+namespace diffdvr {
+
+PendingDevice::PendingDevice(const Options& options, const Context& context)
+    : context_(context),
+      opened_(std::async(std::launch::async, open_device, options.device, context.communicator.local_rank())) {}
+
+Device& PendingDevice::get() {
+  const OpenedDevice& opened = opened_.get();
+  if (!std::exchange(announced_, true)) {
+    const Device::Traits& traits = opened.device->traits();
+    const int threads = tbb::this_task_arena::max_concurrency();
+    context_.log(Level::note, "Device: {}, {}{}{}", traits.kind, traits.name,
+                 traits.kind == "cpu" ? fmt::format(", {} thread{}", threads, threads == 1 ? "" : "s") : "",
+                 opened.why_no_gpu.empty() ? "" : "; no GPU, as " + opened.why_no_gpu);
+  }
+  return *opened.device;
+}
+
+void log_warnings(const Context& context, const LoadedScene& loaded) {
+  const SceneFile& scene = loaded.file;
+  const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
+  for (const std::string& warning : loaded.scene.volume->warnings)
+    context.log(Level::warning, "{}: {}", source.string(), warning);
+  for (const std::string& warning : loaded.warnings)
+    context.log(Level::warning, "{}: {}", scene.path.string(), warning);
+}
+
+LoadedScene load_and_warn(const Context& context, const SceneFile& scene) {
+  const Stopwatch clock;
+  LoadedScene loaded = load_scene(scene);
+  log_warnings(context, loaded);
+  const Size3& size = loaded.scene.volume->size;
+  context.log(Level::detail, "Loaded {} x {} x {} voxels in {:.3f} s", size.x, size.y, size.z, clock.seconds());
+  return loaded;
+}
+
+namespace {
+
+SceneFile prepared_scene(const Options& options, const Context& context, const std::function<void(SceneFile&)>& prepare,
+                         bool& has_found_axis) {
+  SceneFile scene = read_scene(options.inputs[0], options.overrides);
+  if (scene.frames) {
+    context.log(Level::note, "{} takes one volume, so it uses frame {}", options.command, scene.frames->first);
+    scene = at_frame(scene, scene.frames->first);
+  }
+  prepare(scene);
+  const bool is_auto = scene.views && scene.views->scanner.axis_offset_is_auto;
+  scene = complete_from_projections(std::move(scene));
+  has_found_axis = is_auto && !scene.views->scanner.axis_offset_is_auto;
+  if (has_found_axis)
+    context.log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}",
+                scene.views->scanner.axis_offset);
+  return scene;
+}
+
+std::vector<std::filesystem::path> all_inputs(const LoadedScene& loaded, const ReferenceViews& references) {
+  std::vector<std::filesystem::path> files = loaded.input_files();
+  files.insert(files.end(), references.files.begin(), references.files.end());
+  return files;
+}
+
+}  // namespace
+
+void hold_nothing_out(SceneFile& scene) {
+  if (scene.reference) scene.reference->hold_out.reset();
+}
+
+Session::Session(const Options& given, const Context& lent, const std::function<void(SceneFile&)>& prepare)
+    : options(given),
+      context(lent),
+      loaded(load_and_warn(context, prepared_scene(options, context, prepare, has_found_axis))),
+      folder(output_path(options, options.inputs[0]), all_inputs(loaded, references), context.communicator.leads()) {
+  for (const std::string& warning : references.warnings)
+    context.log(Level::warning, "{}: {}", loaded.file.path.string(), warning);
+  folder.claim("metrics.json");
+}
+
+Result Session::finish(const Json& figures) {
+  Json metrics = common_metrics(options, device, clock);
+  if (has_found_axis) metrics["axis_offset"] = loaded.file.views->scanner.axis_offset;
+  if (context.communicator.size() > 1)
+    metrics.update({{"ranks", context.communicator.size()}, {"bytes_summed", marcher.bytes_summed()}});
+  metrics.update(figures);
+  if (!context.communicator.leads()) return {};
+  finite.conclude(metrics);
+  folder.finish(options, metrics);
+  return result_of(std::move(metrics));
+}
+
+Json common_metrics(const Options& options, const Device& device, const Stopwatch& clock) {
+  return {{"command", options.command},
+          {"version", version()},
+          {"device", device.traits().kind},
+          {"device_name", device.traits().name},
+          {"seconds", clock.seconds()}};
+}
+
+}  // namespace diffdvr

@@ -1,0 +1,1 @@
+diffdvr_add_tests(layout SOURCES layout_test.cpp)
