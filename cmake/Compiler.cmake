@@ -18,15 +18,20 @@ endif()
 
 find_program(DIFFDVR_CCACHE ccache)
 if(DIFFDVR_CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${DIFFDVR_CCACHE}")
-  set(CMAKE_CUDA_COMPILER_LAUNCHER "${DIFFDVR_CCACHE}")
+  # With the base folder, checkouts share the cache. pip makes a new one for each install from git.
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${DIFFDVR_CCACHE}")
+  set(CMAKE_CUDA_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 endif()
+
+# All of it goes into one shared library.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # There are no modules, and scanning for them slows the build and puts flags before clang-tidy that it does not know.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+  add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<PLATFORM_ID:Linux>>:-fno-semantic-interposition>")
 
   # Keeps the checkout's path out of the binary. nvcc needs the quotes to pass on a path with a space.
   set(prefix_map "-ffile-prefix-map=${PROJECT_SOURCE_DIR}=.")
