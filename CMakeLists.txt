@@ -30,6 +30,8 @@ add_subdirectory(src/optimize)
 add_subdirectory(src/report)
 add_subdirectory(src/workflows)
 add_subdirectory(src/cli)
+add_subdirectory(src/capi)
+add_subdirectory(python)
 
 include(cmake/Install.cmake)
 

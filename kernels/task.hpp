@@ -3,9 +3,13 @@
 
 #include <variant>
 
+#include "kernels/arrays/callers_arrays.hpp"
 #include "kernels/arrays/chain.hpp"
 #include "kernels/arrays/density_choice.hpp"
 #include "kernels/arrays/image_loss.hpp"
+#include "kernels/arrays/pixel_lines.hpp"
+#include "kernels/arrays/sum_scales.hpp"
+#include "kernels/arrays/texel_table.hpp"
 #include "kernels/arrays/volume_step.hpp"
 #include "kernels/march/adjoint_job.hpp"
 
@@ -24,7 +28,9 @@ using ArrayTask =
     std::variant<PixelSums<float>, PixelSums<double>, PaletteTotals<float>, PaletteTotals<double>, PaletteShares<float>,
                  PaletteShares<double>, SsimRows<float>, SsimRows<double>, SsimWindows<float>, SsimWindows<double>,
                  SsimSpread, ViewLosses, PixelGradients, BackgroundBackward, GreatestValue, ViewGradients, TangentSums,
-                 CollectSums, PriorSum, PriorGradient, BinPixels, VolumeStep, ChooseDensities, SpreadDensities>;
+                 CollectSums, PriorSum, PriorGradient, BinPixels, VolumeStep, ChooseDensities, SpreadDensities,
+                 DeriveScales, TexelTable, MakeLines<float>, MakeLines<Seeded>, FindLineLimits, PixelRayGradients,
+                 ToFloats, AddFloats, FindFault, ShowFault>;
 
 template <class Task>
 concept Summing = requires { Task::width; };

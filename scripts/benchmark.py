@@ -76,6 +76,16 @@ class Benchmark:
             rate, memory = ours["samples_per_second"] / 1e9, ours["gpu_bytes"] / 2**20
             print_row(f"`{name}`", f"{ours['median_ms']:.3g}", f"{rate:.0f}", f"{memory:.0f}", *peer)
 
+    def in_pytorch(self, steps: int) -> None:
+        from peers.training_step import TrainingStep  # only here, as it needs PyTorch and the installed package
+
+        growth = f"MiB more after {steps} steps"
+        print_header("workload", "`bench`, ms", "in a loop, ms", "alone, ms", f"GPU, {growth}", f"host, {growth}")
+        for name in ("tf-gradient", "volume-gradient"):
+            step = TrainingStep(self.scenes / f"{name}.json", WORKLOADS[name] or "")
+            times = self.ours(name, "cuda", [])["median_ms"], step.milliseconds(20), step.milliseconds(1)
+            print_row(f"`{name}`", *(f"{each:.3g}" for each in times), *(f"{each:.1f}" for each in step.growth(steps)))
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -84,11 +94,14 @@ def main() -> None:
     parser.add_argument("--devices", nargs="+", choices=["cpu", "cuda"], default=["cpu"])
     parser.add_argument("--ospray", type=Path, metavar="PREFIX", help="also time the OSPRay 3 that is installed there")
     parser.add_argument("--pytorch", action="store_true", help="also time a plain PyTorch renderer on the GPU")
+    parser.add_argument("--training", type=int, metavar="STEPS", help="also time a step through diffdvr.torch")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.diffdvr.resolve(), arguments.scenes, Path(scratch))
         if "cuda" in arguments.devices:
             benchmark.on_gpu(arguments.pytorch)
+        if arguments.training:
+            benchmark.in_pytorch(arguments.training)
         if "cpu" in arguments.devices:
             benchmark.on_cpu(arguments.ospray)
 

@@ -70,6 +70,26 @@ install_for() {
 # configure PRESET [CMAKE_OPTION...]: shows only the CUDA toolkit in use, warnings and errors.
 configure() { cmake -S "$root" --preset "$@" >/dev/null; }
 
+# Brings build/python-tests up to date. With micromamba, mamba or conda it has PyTorch too, whose build from conda-forge
+# is a tenth of PyPI's size. Without them it borrows the PyTorch of the Python on PATH, if that has one.
+install_python_tests() {
+  local prefix=$root/build/python-tests requirements=$root/tests/python/requirements.txt conda
+  cmp -s "$requirements" "$prefix/requirements.txt" && [[ -x $prefix/bin/python ]] && return 0
+  say "Installing the Python tests' packages in $prefix"
+  rm -rf "$prefix"
+  conda=$(type -P micromamba || type -P mamba || type -P conda || true)
+  if [[ -n $conda ]]; then
+    "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      python=3.12 pip pytorch-cpu timm >/dev/null
+  else
+    install_packages python
+    python3 -m venv --system-site-packages "$prefix"
+  fi
+  "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
+    --requirement "$requirements" >&2
+  cp "$requirements" "$prefix/requirements.txt"
+}
+
 # Brings build/venv up to date with scripts/requirements.txt.
 install_python_tools() {
   local venv=$root/build/venv requirements=$root/scripts/requirements.txt

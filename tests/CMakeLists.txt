@@ -23,8 +23,10 @@ add_subdirectory(render)
 add_subdirectory(optimize)
 add_subdirectory(report)
 add_subdirectory(cli)
+add_subdirectory(capi)
 add_subdirectory(fuzz)
 add_subdirectory(toolchain)
-if(NOT DIFFDVR_SANITIZE) # under which these whole jobs would take an hour
+if(NOT DIFFDVR_SANITIZE) # under which these whole jobs would take an hour, and Python could not load the library
   add_subdirectory(docs)
+  add_subdirectory(python)
 endif()

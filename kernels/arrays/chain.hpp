@@ -3,14 +3,64 @@
 
 #include <cstdint>
 
+#include "kernels/arrays/greatest.hpp"
 #include "kernels/march/adjoint_job.hpp"
 #include "kernels/march/ray.hpp"
 #include "kernels/math/rgba.hpp"
 
 namespace diffdvr {
 
-/// Takes each pixel's `RayGradient` back through the box, by dual numbers, and sums for each view the derivative by the
-/// six vectors of its `ViewRays`, in their order, and by the step.
+/// Takes one pixel's `RayGradient` back through the box, by dual numbers.
+class LineGradient {
+ public:
+  /// The places of a line's numbers.
+  static constexpr int anchor = 0, direction = 3, step = 6;
+
+  DVR_INLINE LineGradient(const RayAdjointJob& job, std::int64_t view, std::int64_t pixel)
+      : job_(job),
+        view_(static_cast<int>(view)),
+        row_(static_cast<int>(pixel) / job.width),
+        column_(static_cast<int>(pixel) - row_ * job.width),
+        d_ray_(job.d_rays[view * job.area() + pixel]) {}
+
+  /// If the derivative by any pixel is not finite, every one of these is NaN.
+  DVR_INLINE bool is_zero() const {
+    return vec3<float>(d_ray_.start) == Vec3<float>{} && vec3<float>(d_ray_.stride) == Vec3<float>{} &&
+           d_ray_.steps == 0 && d_ray_.step == 0 && is_finite(*job_.max_d_pixel);
+  }
+
+  DVR_INLINE float x() const { return from_middle(static_cast<float>(column_), job_.width); }
+  DVR_INLINE float y() const { return from_middle(static_cast<float>(row_), job_.height); }
+  DVR_INLINE Line<float> line() const {
+    return pixel_line<float>(job_, view_, static_cast<float>(column_), static_cast<float>(row_));
+  }
+
+  /// The derivative by the number at `place` of the pixel's `line`.
+  DVR_INLINE double by(const Line<float>& line, int place) const {
+    const auto lift = [&](float value, int at) DVR_INLINE_LAMBDA { return Dual<float>(value, at == place ? 1 : 0); };
+    const auto lift3 = [&](const Vec3<float>& v, int first) DVR_INLINE_LAMBDA {
+      return Vec3<Dual<float>>{lift(v.x, first), lift(v.y, first + 1), lift(v.z, first + 2)};
+    };
+    const Line<Dual<float>> seeded{lift3(line.anchor, anchor), lift3(line.direction, direction), Dual<float>(line.lead),
+                                   lift(line.step, step)};
+    const Ray<Dual<float>> ray = cross_box(seeded, job_.march);
+    const auto moved =
+        dot(vec3<Dual<float>>(d_ray_.start), ray.start) + dot(vec3<Dual<float>>(d_ray_.stride), ray.stride);
+    const double unit = *job_.max_d_pixel, through_box = (moved.tangent + d_ray_.steps * ray.steps.tangent) * unit;
+    return place == step ? through_box + d_ray_.step * unit : through_box;
+  }
+
+  DVR_INLINE Vec3<double> by_vector(const Line<float>& line, int first) const {
+    return {by(line, first), by(line, first + 1), by(line, first + 2)};
+  }
+
+ private:
+  const RayAdjointJob& job_;
+  int view_, row_, column_;
+  RayGradient d_ray_;
+};
+
+/// Sums for each view the derivative by the six vectors of its `ViewRays`, in their order, and by the step.
 struct ViewGradients {
   static constexpr int width = 6 * 3 + 1;
 
@@ -18,38 +68,56 @@ struct ViewGradients {
   double* sums;
 
   DVR_INLINE std::int64_t groups() const { return job.view_count; }
-  DVR_INLINE std::int64_t count() const { return static_cast<std::int64_t>(job.width) * job.height; }
+  DVR_INLINE std::int64_t count() const { return job.area(); }
 
   DVR_INLINE void add(std::int64_t view, std::int64_t pixel, double* sum) const {
-    const RayGradient d_ray = job.d_rays[view * count() + pixel];
-    const Vec3<float> d_start = vec3<float>(d_ray.start), d_stride = vec3<float>(d_ray.stride);
-    if (d_start == Vec3<float>{} && d_stride == Vec3<float>{} && d_ray.steps == 0 && d_ray.step == 0) return;
-    const int row = static_cast<int>(pixel) / job.width, column = static_cast<int>(pixel) - row * job.width;
-    const float x = from_middle(static_cast<float>(column), job.width),
-                y = from_middle(static_cast<float>(row), job.height);
-    const Line<float> line = pixel_line(job.views[view], x, y);
-
-    // `seed` counts through the line's anchor, its direction and the step.
-    const auto derivative = [&](int seed) DVR_INLINE_LAMBDA {
-      const auto lift = [&](float value, int place)
-                            DVR_INLINE_LAMBDA { return Dual<float>(value, place == seed ? 1 : 0); };
-      const auto lift3 = [&](const Vec3<float>& v, int first) DVR_INLINE_LAMBDA {
-        return Vec3<Dual<float>>{lift(v.x, first), lift(v.y, first + 1), lift(v.z, first + 2)};
-      };
-      const Line<Dual<float>> seeded{lift3(line.anchor, 0), lift3(line.direction, 3), Dual<float>(line.lead)};
-      const Ray<Dual<float>> ray = cross_box(seeded, lift(job.march.step, 6), job.march);
-      const auto moved = dot(vec3<Dual<float>>(d_start), ray.start) + dot(vec3<Dual<float>>(d_stride), ray.stride);
-      return static_cast<double>(moved.tangent + d_ray.steps * ray.steps.tangent) * *job.max_d_pixel;
-    };
+    const LineGradient gradient(job, view, pixel);
+    if (gradient.is_zero()) return;
+    const Line<float> line = gradient.line();
     DVR_UNROLL
-    for (int seed = 0; seed < 6; ++seed) {
-      const double value = derivative(seed);
-      double* first = sum + seed / 3 * 9 + seed % 3;
+    for (int place = 0; place < LineGradient::step; ++place) {
+      const double value = gradient.by(line, place);
+      double* first = sum + place / 3 * 9 + place % 3;
       first[0] += value;
-      first[3] += value * x;
-      first[6] += value * y;
+      first[3] += value * gradient.x();
+      first[6] += value * gradient.y();
     }
-    sum[width - 1] += derivative(6) + static_cast<double>(d_ray.step) * *job.max_d_pixel;
+    sum[width - 1] += gradient.by(line, LineGradient::step);
+  }
+};
+
+/// Each pixel's derivative by its ray in the world, and by its step.
+struct PixelRayGradients {
+  RayAdjointJob job;
+  double factor, spacing;
+  bool has_cameras;  ///< whose rays count as having directions of unit length
+  float* d_rays;     ///< [pixel, 6]: by origin and direction; or null
+  float* d_steps;    ///< [pixel]: by the step in units of `spacing`; or null
+
+  DVR_INLINE std::int64_t count() const { return job.view_count * job.area(); }
+
+  // With M from the world to node indices, anchor = M (origin + lead direction), and any lead gives the same ray.
+  DVR_INLINE void operator()(std::int64_t index) const {
+    const LineGradient gradient(job, index / job.area(), index % job.area());
+    const Line<float> line = gradient.line();
+    if (d_steps != nullptr)
+      d_steps[index] =
+          gradient.is_zero() ? 0 : static_cast<float>(gradient.by(line, LineGradient::step) * spacing * factor);
+    if (d_rays == nullptr) return;
+    Vec3<double> d_origin{}, d_direction{};
+    if (!gradient.is_zero()) {
+      const Vec3<double> d_anchor = gradient.by_vector(line, LineGradient::anchor);
+      const auto along = [&](int axis)
+                             DVR_INLINE_LAMBDA { return dot(vec3<double>(job.march.world_to_index[axis]), d_anchor); };
+      d_origin = {along(0), along(1), along(2)};
+      d_direction = gradient.by_vector(line, LineGradient::direction) + d_origin * double{line.lead};
+      if (has_cameras) d_direction = d_direction * double{norm(line.direction)};
+    }
+    DVR_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      d_rays[6 * index + axis] = static_cast<float>(d_origin[axis] * factor);
+      d_rays[6 * index + 3 + axis] = static_cast<float>(d_direction[axis] * factor);
+    }
   }
 };
 
@@ -80,7 +148,8 @@ struct CollectSums {
   DVR_INLINE std::int64_t count() const { return source.size; }
 
   DVR_INLINE void operator()(std::int64_t index) const {
-    const double unit = source.channels == 1 || index % 4 == 3 ? source.unit.absorption : source.unit.color;
+    const double unit =
+        source.channels == 1 || index % 4 == 3 ? source.scales->unit.absorption : source.scales->unit.color;
     const auto sum = static_cast<float>(static_cast<double>(source.counts[index]) * (unit * *max_d_pixel * factor));
     totals[index] = adds ? totals[index] + sum : sum;
     source.counts[index] = 0;

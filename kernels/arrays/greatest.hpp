@@ -3,10 +3,16 @@
 
 #include <atomic>
 #include <cstdint>
+#include <limits>
 
 #include "kernels/math/lanes.hpp"
 
 namespace diffdvr {
+
+/// `std::numeric_limits` is for the host alone.
+inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
+
+DVR_INLINE bool is_finite(float x) { return abs(x) < float_infinity; }
 
 /// Raises `greatest` to `magnitude`. Any thread may call it.
 DVR_INLINE void raise_to(float* greatest, float magnitude) {

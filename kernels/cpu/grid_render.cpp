@@ -16,7 +16,7 @@ void render_tile(const RenderJob<float>& job, const GridView& grid, const Tile& 
 }
 
 void seeded_tile(const RenderJob<Seeded>& job, const GridView& grid, const Tile& tile) {
-  run_grid_tile(job, grid, tile);
+  run_grid_tile(job, grid.with_tangents(job.field_tangents), tile);
 }
 
 DVR_KERNELS_END

@@ -54,13 +54,8 @@ struct HeldTile {
 
 template <bool Shaded>
 DVR_INLINE Replay<Floats, Shaded> replay_of(const AdjointJob& job, const PixelPacket& packet) {
-  return {job,
-          job.march.optics,
-          packet.view,
-          packet.columns(),
-          packet.rows(),
-          packet.load(job, job.pixels),
-          packet.load(job, job.d_pixels)};
+  return {job, job.march.optics, pixel_ray<Floats>(job, packet.view, packet.columns(), packet.rows()),
+          packet.load(job, job.pixels), packet.load(job, job.d_pixels)};
 }
 
 /// All the rays of a tile, which take turns.

@@ -52,15 +52,16 @@ __global__ void total_kernel(const double* partials, unsigned chunks, double* to
 
 }  // namespace
 
-void run_array_task(const ArrayTask& any_task, const std::function<double*(std::size_t)>& scratch) {
+void run_array_task(const ArrayTask& any_task, const std::function<double*(std::size_t)>& scratch,
+                    cudaStream_t stream) {
   const auto launch = [&]<class Task>(const Task& task) {
     if constexpr (Summing<Task>) {
       const unsigned chunks = blocks_for(task.count(), chunk), rows = task.groups() * Task::width;
       double* partials = scratch(std::size_t{rows} * chunks);
-      chunk_kernel<<<task.groups() * chunks, threads>>>(task, chunks, partials);
-      total_kernel<<<rows, warp>>>(partials, chunks, task.sums);
+      chunk_kernel<<<task.groups() * chunks, threads, 0, stream>>>(task, chunks, partials);
+      total_kernel<<<rows, warp, 0, stream>>>(partials, chunks, task.sums);
     } else {
-      each_kernel<<<blocks_for(task.count(), threads), threads>>>(task);
+      each_kernel<<<blocks_for(task.count(), threads), threads, 0, stream>>>(task);
     }
   };
   std::visit(launch, any_task);

@@ -4,13 +4,13 @@
 
 namespace diffdvr::cuda {
 
-void run(const RayAdjointJob& job, const GridView& grid) {
+void run(const RayAdjointJob& job, const GridView& grid, cudaStream_t stream) {
   using BestView = HotGrid<FaceTexture, UnevenTable, depth_only>;
   using Poses = Variants<HotGrid<FaceTexture, EvenTable>, HotGrid<FaceTexture, UnevenTable>>;
   using Xrays = Variants<HotGrid<FaceTexture, Ramp, depth_only>, HotGrid<LayeredTexture, Ramp, depth_only>>;
   launch_first<RayAdjointKernel>(Variants<BestView, Poses, Xrays, AnyFunction<FaceTexture>, AnyFunction<LayeredTexture>,
                                           HotColors, GeneralGrids>(),
-                                 job, grid);
+                                 job, grid, stream);
 }
 
 }  // namespace diffdvr::cuda

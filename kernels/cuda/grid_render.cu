@@ -18,23 +18,23 @@ using Mip = General<GridField<Storage>, AnyTransfer>;
 
 }  // namespace
 
-void run(const RenderJob<float>& job, const GridView& grid) {
+void run(const RenderJob<float>& job, const GridView& grid, cudaStream_t stream) {
   if (job.march.mode == Mode::mip) {
     RenderJob<float> unlit = job;
     unlit.shading.is_on = false;
-    launch_first<MipKernel>(Variants<Mip<FaceTexture>, Mip<LayeredTexture>, Mip<AnyDensities>>(), unlit, grid);
+    launch_first<MipKernel>(Variants<Mip<FaceTexture>, Mip<LayeredTexture>, Mip<AnyDensities>>(), unlit, grid, stream);
   } else {
     launch_first<RenderKernel<float>>(
-        Variants<Renders<FaceTexture>, Renders<LayeredTexture>, HotColors, GeneralGrids>(), job, grid);
+        Variants<Renders<FaceTexture>, Renders<LayeredTexture>, HotColors, GeneralGrids>(), job, grid, stream);
   }
 }
 
-void run(const RenderJob<Seeded>& job, const GridView& grid) {
-  launch_first<RenderKernel<Dual<float>>>(GeneralGrids(), job, grid);
+void run(const RenderJob<Seeded>& job, const GridView& grid, cudaStream_t stream) {
+  launch_first<RenderKernel<Dual<float>>>(GeneralGrids(), job, grid.with_tangents(job.field_tangents), stream);
 }
 
-void run(const HeldRenderJob& job, const GridView& grid) {
-  launch_first<RenderKernel<double>>(GeneralGrids(), job, grid);
+void run(const HeldRenderJob& job, const GridView& grid, cudaStream_t stream) {
+  launch_first<RenderKernel<double>>(GeneralGrids(), job, grid, stream);
 }
 
 }  // namespace diffdvr::cuda

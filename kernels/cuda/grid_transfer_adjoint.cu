@@ -4,12 +4,14 @@
 
 namespace diffdvr::cuda {
 
-void run(const TransferAdjointJob& job, const GridView& grid) {
+void run(const TransferAdjointJob& job, const GridView& grid, cudaStream_t stream) {
   using Hottest = Variants<AnyFunction<FaceTexture>, AnyFunction<LayeredTexture>>;
-  if (TransferAdjointKernel<16>::fits(job) && launch_first<TransferAdjointKernel<16>>(Hottest(), job, grid)) return;
-  if (TransferAdjointKernel<4>::fits(job) && launch_first<TransferAdjointKernel<4>>(GeneralDensities(), job, grid))
+  if (TransferAdjointKernel<16>::fits(job) && launch_first<TransferAdjointKernel<16>>(Hottest(), job, grid, stream))
     return;
-  launch_first<TransferAdjointKernel<0>>(GeneralDensities(), job, grid);
+  if (TransferAdjointKernel<4>::fits(job) &&
+      launch_first<TransferAdjointKernel<4>>(GeneralDensities(), job, grid, stream))
+    return;
+  launch_first<TransferAdjointKernel<0>>(GeneralDensities(), job, grid, stream);
 }
 
 }  // namespace diffdvr::cuda

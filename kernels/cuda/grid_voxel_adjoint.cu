@@ -29,17 +29,18 @@ __global__ void __launch_bounds__(tile_threads)
 
 struct VoxelAdjointKernel {
   template <class Variant>
-  static void launch(const FieldAdjointJob& job, const GridView& grid) {
+  static void launch(const FieldAdjointJob& job, const GridView& grid, cudaStream_t stream) {
     const int sums = WindowFor<typename Variant::AnyField>::capacity * sizeof(int);
-    launch_tiles(voxel_kernel<Variant>, Variant::shared_bytes(job.transfer) + sums, job, grid);
+    launch_tiles(voxel_kernel<Variant>, Variant::shared_bytes(job.transfer) + sums, job, grid, stream);
   }
 };
 
 }  // namespace
 
-void run(const FieldAdjointJob& job, const GridView& grid) {
+void run(const FieldAdjointJob& job, const GridView& grid, cudaStream_t stream) {
   using Xrays = HotGrid<LayeredTexture, Ramp, depth_only>;
-  launch_first<VoxelAdjointKernel>(Variants<Xrays, AnyFunction<LayeredTexture>, HotColors, GeneralGrids>(), job, grid);
+  launch_first<VoxelAdjointKernel>(Variants<Xrays, AnyFunction<LayeredTexture>, HotColors, GeneralGrids>(), job, grid,
+                                   stream);
 }
 
 }  // namespace diffdvr::cuda

@@ -16,16 +16,16 @@ __global__ void pack_kernel(const Voxel* voxels, Triple<int> size, cudaSurfaceOb
 
 }  // namespace
 
-void pack_faces(const GridView& voxels, std::uint64_t surface) {
+void pack_faces(const GridView& voxels, std::uint64_t surface, cudaStream_t stream) {
   constexpr int threads = 128;
   const Triple<int> size = voxels.size;
   const dim3 blocks((size.x + threads - 1) / threads, size.y - 1, size.z);
   if (voxels.layout == GridLayout::u8) {
     pack_kernel<std::uint8_t, uchar4>
-        <<<blocks, threads>>>(static_cast<const std::uint8_t*>(voxels.voxels), size, surface);
+        <<<blocks, threads, 0, stream>>>(static_cast<const std::uint8_t*>(voxels.voxels), size, surface);
   } else {
     pack_kernel<std::uint16_t, ushort4>
-        <<<blocks, threads>>>(static_cast<const std::uint16_t*>(voxels.voxels), size, surface);
+        <<<blocks, threads, 0, stream>>>(static_cast<const std::uint16_t*>(voxels.voxels), size, surface);
   }
 }
 

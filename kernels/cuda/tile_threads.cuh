@@ -14,10 +14,10 @@ inline constexpr int tile_threads = Tile::side * Tile::side;
 
 /// Queues a block for each tile of the job.
 template <class Job, class View>
-void launch_tiles(void (*kernel)(Job, View), int shared_bytes, const Job& job, const View& view) {
+void launch_tiles(void (*kernel)(Job, View), int shared_bytes, const Job& job, const View& view, cudaStream_t stream) {
   if (shared_bytes > 32 << 10) cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   const dim3 blocks(tiles_along(job.width), tiles_along(job.height), job.view_count);
-  kernel<<<blocks, tile_threads, shared_bytes>>>(job, view);
+  kernel<<<blocks, tile_threads, shared_bytes, stream>>>(job, view);
 }
 
 /// A place in the memory that `launch_tiles` set aside.

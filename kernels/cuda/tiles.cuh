@@ -21,8 +21,8 @@ __global__ void __launch_bounds__(tile_threads)
 template <class Real>
 struct RenderKernel {
   template <class Variant, class Job>
-  static void launch(const Job& job, const typename Variant::View& view) {
-    launch_tiles(render_kernel<Variant, Real, Job>, Variant::shared_bytes(job.transfer), job, view);
+  static void launch(const Job& job, const typename Variant::View& view, cudaStream_t stream) {
+    launch_tiles(render_kernel<Variant, Real, Job>, Variant::shared_bytes(job.transfer), job, view, stream);
   }
 };
 
@@ -37,8 +37,8 @@ __global__ void __launch_bounds__(tile_threads)
 /// For `General` variants.
 struct MipKernel {
   template <class Variant>
-  static void launch(const RenderJob<float>& job, const typename Variant::View& view) {
-    launch_tiles(mip_kernel<Variant>, 0, job, view);
+  static void launch(const RenderJob<float>& job, const typename Variant::View& view, cudaStream_t stream) {
+    launch_tiles(mip_kernel<Variant>, 0, job, view, stream);
   }
 };
 
@@ -48,13 +48,7 @@ __device__ __forceinline__ Replay<float, AnyMedium::is_shaded> replay_of(const A
   const auto load = [&](const Rgba<float>* images) {
     return at.is_inside(job) ? images[at.index(job)] : Rgba<float>{};
   };
-  return {job,
-          medium.optics,
-          at.view,
-          static_cast<float>(at.column),
-          static_cast<float>(at.row),
-          load(job.pixels),
-          load(job.d_pixels)};
+  return {job, medium.optics, pixel_ray<float>(job, at.view, at.column, at.row), load(job.pixels), load(job.d_pixels)};
 }
 
 template <class Variant>
@@ -71,8 +65,8 @@ __global__ void __launch_bounds__(tile_threads)
 
 struct RayAdjointKernel {
   template <class Variant>
-  static void launch(const RayAdjointJob& job, const typename Variant::View& view) {
-    launch_tiles(ray_kernel<Variant>, Variant::shared_bytes(job.transfer), job, view);
+  static void launch(const RayAdjointJob& job, const typename Variant::View& view, cudaStream_t stream) {
+    launch_tiles(ray_kernel<Variant>, Variant::shared_bytes(job.transfer), job, view, stream);
   }
 };
 
@@ -112,8 +106,9 @@ struct TransferAdjointKernel {
   static bool fits(const TransferAdjointJob& job) { return shared_bytes(job) <= 36 << 10; }
 
   template <class Variant>
-  static void launch(const TransferAdjointJob& job, const typename Variant::View& view) {
-    launch_tiles(transfer_kernel<Variant, Copies>, Variant::shared_bytes(job.transfer) + shared_bytes(job), job, view);
+  static void launch(const TransferAdjointJob& job, const typename Variant::View& view, cudaStream_t stream) {
+    launch_tiles(transfer_kernel<Variant, Copies>, Variant::shared_bytes(job.transfer) + shared_bytes(job), job, view,
+                 stream);
   }
 };
 

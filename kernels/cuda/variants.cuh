@@ -71,15 +71,15 @@ struct Variants {};
 
 /// Launches the kernel in the first variant that serves the job. Returns false if none does.
 template <class Kernel, class Variant, class Job, class View>
-bool launch_first(Variant /*variant*/, const Job& job, const View& view) {
+bool launch_first(Variant /*variant*/, const Job& job, const View& view, cudaStream_t stream) {
   if (!Variant::serves(job, view)) return false;
-  Kernel::template launch<Variant>(job, view);
+  Kernel::template launch<Variant>(job, view, stream);
   return true;
 }
 
 template <class Kernel, class... Each, class Job, class View>
-bool launch_first(Variants<Each...> /*list*/, const Job& job, const View& view) {
-  return (launch_first<Kernel>(Each(), job, view) || ...);
+bool launch_first(Variants<Each...> /*list*/, const Job& job, const View& view, cudaStream_t stream) {
+  return (launch_first<Kernel>(Each(), job, view, stream) || ...);
 }
 
 }  // namespace diffdvr::cuda

@@ -35,6 +35,36 @@ struct PlainDensities {
 
 using PlainColors = PlainStorage<Rgba<float>>;
 
+/// The tangents of voxels that are fetched as `Voxel`.
+template <class Voxel>
+struct TangentStorage {
+  template <class P>
+  DVR_INLINE static auto corners(const GridView& view, const Vec3<P>& cell) {
+    using Stored = std::conditional_t<std::is_same_v<Voxel, Rgba<P>>, Rgba<float>, float>;
+    return fetch_corners(reinterpret_cast<const Stored*>(view.tangents), view.size, cell);
+  }
+};
+
+template <class P>
+DVR_INLINE Dual<P> plus_tangent(const Dual<P>& x, const P& tangent) {
+  return {x.value, x.tangent + tangent};
+}
+
+template <class P>
+DVR_INLINE Vec3<Dual<P>> plus_tangent(const Vec3<Dual<P>>& v, const Vec3<P>& t) {
+  return {plus_tangent(v.x, t.x), plus_tangent(v.y, t.y), plus_tangent(v.z, t.z)};
+}
+
+template <class P>
+DVR_INLINE Rgba<Dual<P>> plus_tangent(const Rgba<Dual<P>>& x, const Rgba<P>& t) {
+  return {plus_tangent(x.r, t.r), plus_tangent(x.g, t.g), plus_tangent(x.b, t.b), plus_tangent(x.a, t.a)};
+}
+
+template <class Real>
+DVR_INLINE Vec3<Plain<Real>> plain_fraction(const CellPosition<Real>& at) {
+  return {plain(at.fraction.x), plain(at.fraction.y), plain(at.fraction.z)};
+}
+
 template <class Real, class Voxel>
 struct GridSample {
   using Value = decltype(promote<Real>(std::declval<Voxel>()));
@@ -92,7 +122,13 @@ struct GridField {
     const CellPosition<Real> at = locate(position, filter());
     const auto corners = Storage::corners(view, at.cell);
     using Voxel = std::remove_cvref_t<decltype(corners.at[0])>;
-    return GridSample<Real, Voxel>{at, corners, interpolate(corners, at.fraction), filter()};
+    GridSample<Real, Voxel> result{at, corners, interpolate(corners, at.fraction), filter()};
+    if constexpr (!std::is_same_v<Real, Plain<Real>>) {
+      if (view.tangents == nullptr) return result;
+      const auto tangents = TangentStorage<Voxel>::corners(view, at.cell);
+      result.value = plus_tangent(result.value, interpolate(tangents, plain_fraction(at)));
+    }
+    return result;
   }
 
   /// Of densities; colours have none.
@@ -102,6 +138,12 @@ struct GridField {
     GridGradientSample<Real> result{sample.at, node_gradients<Storage>(view, sample.at.cell, sample.corners),
                                     zero_vec3<Real>(), view, filter()};
     result.value = result.nodes.at(sample.at.fraction);
+    if constexpr (!std::is_same_v<Real, Plain<Real>>) {
+      if (view.tangents == nullptr) return result;
+      using Tangents = TangentStorage<Voxel>;
+      const auto nodes = node_gradients<Tangents>(view, sample.at.cell, Tangents::corners(view, sample.at.cell));
+      result.value = plus_tangent(result.value, nodes.at(plain_fraction(sample.at)));
+    }
     return result;
   }
 };

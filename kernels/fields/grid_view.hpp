@@ -24,8 +24,15 @@ struct GridView {
   Triple<int> size;
   const void* voxels;     ///< [z, y, x]
   std::uint64_t texture;  ///< a cudaTextureObject_t
+  const float* tangents;  ///< of the voxels, for forward mode: in plain memory, or null
 
   constexpr bool has_colors() const { return layout == GridLayout::rgba || layout == GridLayout::rgba_texture; }
+
+  constexpr GridView with_tangents(const float* of_voxels) const {
+    GridView view = *this;
+    view.tangents = of_voxels;
+    return view;
+  }
 };
 
 }  // namespace diffdvr

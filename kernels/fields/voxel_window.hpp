@@ -27,7 +27,7 @@ class VoxelWindow {
                          int* counts)
       : job_(job), scales_(job.sums, sensitivity), counts_(counts) {
     constexpr float middle = (Tile::side - 1) / 2.0F;
-    const Line<float> line = pixel_line<float>(job, job.views[tile.view], tile.column + middle, tile.row + middle);
+    const Line<float> line = pixel_line<float>(job, tile.view, tile.column + middle, tile.row + middle);
     const Vec3<float> along = to_index_space(line.direction, job.march);
     axis_ = abs(along.x) > max(abs(along.y), abs(along.z)) ? 0 : abs(along.y) > abs(along.z) ? 1 : 2;
     rises_ = along[axis_] > 0;
@@ -38,7 +38,7 @@ class VoxelWindow {
     const Vec3<int> size = vec3<int>(job.march.size);
     slab_count_ = (size[axis_] - 2) / (depth - 1) + 1;
     // The tile's spare bit lets each ray add twice its `ray_counts`, in this many terms.
-    term_limit_ = TileScale::ray_counts * min(1.0F, 2 / job.terms_per_sum);
+    term_limit_ = TileScale::ray_counts * min(1.0F, 2 / job.sums.scales->terms_per_sum);
   }
 
   DVR_INLINE int slab_count() const { return slab_count_; }

@@ -7,10 +7,13 @@
 
 namespace diffdvr {
 
+/// The least unit that the kernels work in. Its reciprocal is finite.
+inline constexpr float min_d_pixel = 1e-37F;
+
 struct AdjointJob : RenderJob<float> {
   const Rgba<float>* d_pixels;  ///< the loss's derivative
   const float* max_d_pixel;     ///< the greatest magnitude in `d_pixels`; the kernels work in units of it
-  float max_color;              ///< no sample's colour exceeds it
+  const float* max_color;       ///< no sample's colour exceeds it
 };
 
 /// The loss's derivative by a `Ray`, and by the step as the length of a sample.
@@ -23,15 +26,20 @@ struct RayAdjointJob : AdjointJob {
   RayGradient* d_rays;  ///< [view, row, column]
 };
 
-/// Derivatives are summed as integers, so that the order of the terms cannot change a bit. A tile gathers its terms in
-/// 32 bits, at a scale of its own, and then adds them here. src/render/adjoint/sum_scales.hpp derives both scales.
-struct IntegerSums {
-  std::int64_t* counts;
-  std::int64_t size;
-  int channels;     ///< 4 for colour and absorption, or 1, which then goes by `absorption` below
+struct SumScales {
   PerChannel unit;  ///< what a count is worth, in units of `max_d_pixel`
   /// One ray adds no more to a tile's sum than these times its `Sensitivity`; with one channel, the two together.
   PerChannel gain;
+  float terms_per_sum;  ///< of a field: one ray adds no more terms than this to any one sum
+};
+
+/// Derivatives are summed as integers, so that the order of the terms cannot change a bit. A tile gathers its terms in
+/// 32 bits, at a scale of its own, and then adds them here. kernels/arrays/sum_scales.hpp derives both scales.
+struct IntegerSums {
+  std::int64_t* counts;
+  std::int64_t size;
+  int channels;  ///< 4 for colour and absorption, or 1, which then goes by the scales for `absorption`
+  const SumScales* scales;
 };
 
 /// The sums are [slot, channel]; kernels/optics/transfer.hpp explains the slots.
@@ -43,7 +51,6 @@ struct TransferAdjointJob : AdjointJob {
 /// There is a sum for each of the field's own parameters.
 struct FieldAdjointJob : AdjointJob {
   IntegerSums sums;
-  float terms_per_sum;  ///< one ray adds no more terms than this to any one sum
 };
 
 }  // namespace diffdvr

@@ -68,9 +68,10 @@ struct TileScales {
 
   TileScales() = default;
   DVR_INLINE TileScales(const IntegerSums& sums, const Sensitivity<float>& sensitivity)
-      : color(sums.gain.color * sensitivity.color, sums.unit.color),
-        absorption(sums.gain.absorption * sensitivity.depth + (Channels == 1 ? sums.gain.color * sensitivity.color : 0),
-                   sums.unit.absorption) {}
+      : color(sums.scales->gain.color * sensitivity.color, sums.scales->unit.color),
+        absorption(sums.scales->gain.absorption * sensitivity.depth +
+                       (Channels == 1 ? sums.scales->gain.color * sensitivity.color : 0),
+                   sums.scales->unit.absorption) {}
 
   DVR_INLINE TileScale operator[](int channel) const { return channel == Channels - 1 ? absorption : color; }
 };
@@ -82,7 +83,7 @@ struct DirectSums {
   template <class Real>
   DVR_INLINE void add(const Mask<Real>& mask, int parameter, const Real& term) const {
     const auto add_lane = [&](float counts) DVR_INLINE_LAMBDA { add_in_batch(sums.counts + parameter, counts); };
-    each_lane(mask, add_lane, term * Real(1 / sums.unit.absorption));
+    each_lane(mask, add_lane, term * Real(1 / sums.scales->unit.absorption));
   }
 };
 

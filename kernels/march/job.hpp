@@ -26,6 +26,13 @@ struct ViewRays {
   Number lead;                                         ///< the ray starts this many `direction`s before its anchor
 };
 
+/// A line and a step of its own for each pixel, as [view, row, column]. `ViewRays` explains the numbers.
+template <class Number>
+struct PixelLines {
+  Rgba<Number>* anchors;     ///< with the lead; null where the cameras and the march's step serve
+  Rgba<Number>* directions;  ///< with the step
+};
+
 /// The nodes p with dot(normal, p) <= limit.
 struct HalfSpace {
   Triple<float> normal;  ///< of unit length
@@ -34,7 +41,8 @@ struct HalfSpace {
 
 template <class Number>
 struct MarchSettings {
-  Number step;                       ///< in the world
+  Number step;                       ///< in the world; the shortest, if the rays have their own
+  float longest_step;                ///< of any ray
   Triple<Number> world_to_index[3];  ///< the image of each of the world's axes
   Triple<int> size;                  ///< the box spans 0 to size - 1 along each axis
   float max_steps;                   ///< no ray is longer
@@ -68,7 +76,10 @@ struct RenderJob {
   ShadingView shading;
   float density_sign;         ///< -1 if the density falls as the field's values rise, else 1
   float projection_distance;  ///< `mip` has the opacity of a layer this thick; 0 if it is opaque
+  PixelLines<Number> lines;
+  const float* field_tangents;  ///< in forward mode, those of the field's own parameters; or null
 
+  DVR_INLINE std::int64_t area() const { return std::int64_t{width} * height; }
   DVR_INLINE bool is_shaded() const { return shading.is_on && march.optics != Optics::depth_only; }
 };
 

@@ -73,11 +73,11 @@ template <class Real, class AnyMedium>
 class Compositor {
  public:
   template <class Job>
-  DVR_INLINE Compositor(const Job& job, const AnyMedium& medium, const Ray<Real>& ray, const Vec3<Real>& direction)
+  DVR_INLINE Compositor(const Job& job, const AnyMedium& medium, const PixelRay<Real>& pixel)
       : medium_(medium),
-        ray_(ray),
-        light_(job.shading, direction),
-        transmittance_(medium.optics, job.march.mode, Real(job.march.step)),
+        ray_(pixel.ray),
+        light_(job.shading, pixel.line.direction),
+        transmittance_(medium.optics, job.march.mode, pixel.line.step),
         radiance_(zero_rgba<Real>()) {}
 
   DVR_INLINE const Transmittance<Real>& transmittance() const { return transmittance_; }
@@ -106,10 +106,9 @@ class Compositor {
 template <class Real, class Job, class AnyMedium>
 DVR_INLINE Rgba<Real> render_pixel(const Job& job, const AnyMedium& medium, int view, const Plain<Real>& column,
                                    const Plain<Real>& row) {
-  const Ray<Real> ray = pixel_ray<Real>(job, view, column, row);
-  Compositor<Real, AnyMedium> compositor(job, medium, ray,
-                                         pixel_line<Real>(job, job.views[view], column, row).direction);
-  march(ray, job.skip_map, compositor);
+  const PixelRay<Real> pixel = pixel_ray<Real>(job, view, column, row);
+  Compositor<Real, AnyMedium> compositor(job, medium, pixel);
+  march(pixel.ray, job.skip_map, compositor);
   return over(compositor.pixel(), rgba<Real>(job.background));
 }
 

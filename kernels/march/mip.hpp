@@ -14,7 +14,7 @@ DVR_KERNELS_BEGIN
 template <class Real, class AnyMedium>
 DVR_INLINE Rgba<Real> mip_pixel(const RenderJob<float>& job, const AnyMedium& medium, int view, const Real& column,
                                 const Real& row) {
-  const Ray<Real> ray = pixel_ray<Real>(job, view, column, row);
+  const Ray<Real> ray = pixel_ray<Real>(job, view, column, row).ray;
   const Real sign(job.density_sign), last = max(ray.sample_count() - Real(1), Real(0));
   Real greatest(-3e38F);
   for (Real i(0); any(i < ray.steps); i = i + Real(1))

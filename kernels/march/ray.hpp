@@ -19,6 +19,7 @@ template <class Real>
 struct Line {
   Vec3<Real> anchor, direction;
   Real lead;
+  Real step;  ///< in the world
 };
 
 /// The part of a line inside the clipped box, in node indices. Sample i lies at start + i * stride, for every i below
@@ -38,14 +39,6 @@ struct Ray {
   /// The share of a whole step that sample i stands for.
   DVR_INLINE Real coverage(const Real& i) const { return saturate(steps - i); }
 };
-
-/// `x` and `y` are the pixel's offset from the middle of the image.
-template <class Real, class Number>
-DVR_INLINE Line<Real> pixel_line(const ViewRays<Number>& view, const Real& x, const Real& y) {
-  return {vec3<Real>(view.anchor) + vec3<Real>(view.anchor_x) * x + vec3<Real>(view.anchor_y) * y,
-          vec3<Real>(view.direction) + vec3<Real>(view.direction_x) * x + vec3<Real>(view.direction_y) * y,
-          Real(view.lead)};
-}
 
 /// Narrows [enter, leave] to where anchor + t * stride lies in [0, last].
 template <class Real>
@@ -90,9 +83,9 @@ DVR_INLINE Vec3<Real> to_index_space(const Vec3<Real>& world, const MarchSetting
 
 /// Its samples may lie outside by a rounding error.
 template <class Real, class Number>
-DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const Real& step, const MarchSettings<Number>& settings) {
+DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const MarchSettings<Number>& settings) {
   using P = Plain<Real>;
-  const Real directions_per_step = step / norm(line.direction);
+  const Real directions_per_step = line.step / norm(line.direction);
   const Vec3<Real> stride = to_index_space(line.direction * directions_per_step, settings);
   const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.size.z - 1)};
 
@@ -126,25 +119,49 @@ DVR_INLINE P from_middle(const P& index, int count) {
 }
 
 template <class Real, class Number>
-DVR_INLINE Line<Real> pixel_line(const RenderJob<Number>& job, const ViewRays<Number>& view, const Plain<Real>& column,
-                                 const Plain<Real>& row) {
-  return pixel_line(view, Real(from_middle(column, job.width)), Real(from_middle(row, job.height)));
+DVR_INLINE Line<Real> camera_line(const RenderJob<Number>& job, const ViewRays<Number>& view, const Plain<Real>& column,
+                                  const Plain<Real>& row) {
+  const Real x(from_middle(column, job.width)), y(from_middle(row, job.height));
+  return {vec3<Real>(view.anchor) + vec3<Real>(view.anchor_x) * x + vec3<Real>(view.anchor_y) * y,
+          vec3<Real>(view.direction) + vec3<Real>(view.direction_x) * x + vec3<Real>(view.direction_y) * y,
+          Real(view.lead), Real(job.march.step)};
 }
 
+/// Where pixels have lines of their own, a place outside the image takes that of the nearest pixel.
 template <class Real, class Number>
-DVR_INLINE Ray<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
-                               const Plain<Real>& row) {
-  const Line<Real> line = pixel_line<Real>(job, job.views[view], column, row);
-  return kept_inside(cross_box(line, Real(job.march.step), job.march), job.march.size);
+DVR_INLINE Line<Real> pixel_line(const RenderJob<Number>& job, int view, const Plain<Real>& column,
+                                 const Plain<Real>& row) {
+  using P = Plain<Real>;
+  if (job.lines.anchors == nullptr) return camera_line<Real>(job, job.views[view], column, row);
+  const auto pixel = to_index(min(row, P(job.height - 1))) * job.width + to_index(min(column, P(job.width - 1)));
+  const Rgba<Real> anchor = load(job.lines.anchors + view * job.area(), pixel);
+  const Rgba<Real> direction = load(job.lines.directions + view * job.area(), pixel);
+  return {{anchor.r, anchor.g, anchor.b}, {direction.r, direction.g, direction.b}, anchor.a, direction.a};
 }
 
 template <class Real>
-DVR_INLINE Ray<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row) {
-  Ray<Real> ray = cross_box(pixel_line<Real>(job, job.views[view], column, row), job.march.step, job.march);
-  const Ray<Real> held = cross_box(pixel_line<Real>(job, job.held_views[view], column, row), job.held_step, job.march);
+struct PixelRay {
+  Line<Real> line;
+  Ray<Real> ray;
+};
+
+template <class Real, class Number>
+DVR_INLINE PixelRay<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
+                                    const Plain<Real>& row) {
+  const Line<Real> line = pixel_line<Real>(job, view, column, row);
+  return {line, kept_inside(cross_box(line, job.march), job.march.size)};
+}
+
+template <class Real>
+DVR_INLINE PixelRay<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row) {
+  const Line<Real> line = camera_line<Real>(job, job.views[view], column, row);
+  Line<Real> held_line = camera_line<Real>(job, job.held_views[view], column, row);
+  held_line.step = job.held_step;
+  Ray<Real> ray = cross_box(line, job.march);
+  const Ray<Real> held = cross_box(held_line, job.march);
   if (job.march.last_step == LastStep::full) ray.steps = held.steps;
   if (job.holds_places) ray = {held.start, held.stride, ray.steps};
-  return kept_inside(ray, job.march.size);
+  return {line, kept_inside(ray, job.march.size)};
 }
 
 DVR_KERNELS_END

@@ -46,13 +46,13 @@ struct Replay {
 
   Replay() = default;
   /// `d_pixel` is zero for a pixel outside the image. A ray that cannot change the loss gets no samples.
-  DVR_INLINE Replay(const AdjointJob& job, Optics optics, int view, const Real& column, const Real& row,
-                    const Rgba<Real>& pixel, const Rgba<Real>& d_pixel)
-      : ray(pixel_ray<Real>(job, view, column, row)),
-        blend(optics, job.march.mode, Real(job.march.step), pixel, d_pixel * Real(1 / max(*job.max_d_pixel, 1e-37F)),
-              job.max_color),
+  DVR_INLINE Replay(const AdjointJob& job, Optics optics, const PixelRay<Real>& path, const Rgba<Real>& pixel,
+                    const Rgba<Real>& d_pixel)
+      : ray(path.ray),
+        blend(optics, job.march.mode, path.line.step, pixel, d_pixel * Real(1 / max(*job.max_d_pixel, min_d_pixel)),
+              *job.max_color),
         next(0),
-        light(job.shading, pixel_line<Real>(job, job.views[view], column, row).direction) {
+        light(job.shading, path.line.direction) {
     ray.steps = select(blend.sensitivity().color + blend.sensitivity().depth > Real(0), ray.steps, Real(0));
   }
 

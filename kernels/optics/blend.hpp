@@ -81,6 +81,12 @@ DVR_INLINE void emit(Rgba<Real>& radiance, const Rgba<Real>& color, const Real& 
   radiance.b = mul_add(weight, color.b, radiance.b);
 }
 
+/// How much a ray's light has grown, which it does only under a negative absorption. The bounds on sums grow with it.
+template <class Real>
+DVR_INLINE Real amplification(const Rgba<Real>& pixel) {
+  return max(Real(1) - pixel.a, Real(1));
+}
+
 /// The most that the loss changes by any one sample of a ray.
 template <class Real>
 struct Sensitivity {
@@ -114,8 +120,9 @@ class BlendAdjoint {
                                            : dot_color(d_pixel, pixel) - through;
     // Each of the two colour terms above is at most (|g_r| + |g_g| + |g_b|) max_color.
     const Real red = abs(d_pixel.r), green = abs(d_pixel.g), blue = abs(d_pixel.b);
-    const Real colors = (red + green + blue) * Real(2 * max_color);
-    sensitivity_ = {max(max(red, green), blue), colors + abs(optics == Optics::alpha ? d_pixel.a : through)};
+    const Real gain = amplification(pixel), colors = (red + green + blue) * Real(2 * max_color) * gain;
+    sensitivity_ = {max(max(red, green), blue) * gain,
+                    colors + abs(optics == Optics::alpha ? d_pixel.a * gain : through)};
     if (optics == Optics::depth_only) sensitivity_ = {Real(0), abs(behind_)};
   }
 

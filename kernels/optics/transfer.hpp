@@ -81,7 +81,7 @@ struct EvenTable {
   }
 };
 
-/// The first and the last segment are flat, and reach to infinity. A slot is one end of one segment.
+/// The first and the last segment are flat, and have no outer end. A slot is one end of one segment.
 template <class Number>
 struct UnevenTable {
   static constexpr bool serves(TransferKind kind) { return kind == TransferKind::uneven_table; }

@@ -40,6 +40,11 @@ struct TransferView {
   }
 };
 
+struct TransferBounds {
+  PerChannel value, slope;  ///< the greatest magnitudes; slopes are by the field's value
+  double variation[2];      ///< all the rises and falls added up: of colour, and of absorption
+};
+
 /// What a ray has to keep track of.
 enum class Optics : std::uint8_t {
   beer_lambert,

@@ -34,7 +34,7 @@ CLI::Validator number_in(double least, double most) {
 
 Result give_schema(const Options& /*options*/, const Context& /*context*/) { return {scene_schema()}; }
 
-std::string parameter_names() {
+std::string all_parameter_names() {
   std::string names;
   for (const Parameter& parameter : all_parameters()) names += (names.empty() ? "" : ", ") + parameter.name;
   return names;
@@ -73,6 +73,10 @@ class Parser {
     CLI::App* gradient = scene_command("gradient", run_gradient, "Compute a scene's loss and its derivatives",
                                        "gradient configs/gradient.json --wrt camera,tf --check");
     add_derivative_flags(gradient)->required();
+    gradient
+        ->add_option("--image-gradient", options().image_gradient,
+                     "A .npy of your own loss's derivative by the images, in place of the scene's objective")
+        ->type_name("FILE");
     gradient->add_flag("--check", options().check, "Test them against finite differences; exit with 1 if they differ");
 
     add_compare();
@@ -101,17 +105,15 @@ class Parser {
     command("schema", give_schema, "Print the JSON Schema of scene files", "schema > scene.schema.json");
   }
 
-  std::optional<Invocation> parse(int argc, const char* const* argv) {
+  Invocation parse(int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {  // as a footer, newer CLI11 would break the example's line
       const std::string help = app_.help();
-      fmt::print("{}\n\nExample:\n  diffdvr {}\n", help.substr(0, help.find_last_not_of('\n') + 1),
-                 examples_[options().command]);
-      return std::nullopt;
-    } catch (const CLI::Success& request) {
-      app_.exit(request);
-      return std::nullopt;
+      return {.help = fmt::format("{}\n\nExample:\n  diffdvr {}", help.substr(0, help.find_last_not_of('\n') + 1),
+                                  examples_[options().command])};
+    } catch (const CLI::CallForVersion& request) {
+      return {.help = request.what()};
     } catch (const CLI::ParseError& error) {
       throw InputError("{}; see {}", error.what(), help_command());
     }
@@ -246,7 +248,7 @@ class Parser {
   }
 
   CLI::Option* add_wrt_flag(CLI::App* to, const std::string& help) {
-    return to->add_option("--wrt", unknowns_, help + ": " + parameter_names())
+    return to->add_option("--wrt", unknowns_, help + ": " + all_parameter_names())
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("LIST");
@@ -266,7 +268,7 @@ class Parser {
     if (lower(mode_) == "adjoint") return;
     if (lower(mode_) != "forward") throw InputError(R"(--mode: found "{}"; expected adjoint or forward)", mode_);
     for (const std::string& name : options().wrt) {
-      if (!parameter_named(name).has_forward_mode())
+      if (!parameter_named(name).is_few)
         throw InputError(
             "--mode forward would take a pass for each number of the {0}; use --mode adjoint with --wrt {0}", name);
     }
@@ -326,6 +328,6 @@ class Parser {
 
 }  // namespace
 
-std::optional<Invocation> parse_command_line(int argc, const char* const* argv) { return Parser().parse(argc, argv); }
+Invocation parse_command_line(int argc, const char* const* argv) { return Parser().parse(argc, argv); }
 
 }  // namespace diffdvr

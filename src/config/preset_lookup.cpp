@@ -1,6 +1,7 @@
 #include "config/preset_lookup.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -11,6 +12,8 @@
 #include "io/json/json_text.hpp"
 #include "io/json/key_json.hpp"
 #include "io/stream/file.hpp"
+#include "io/volume/npy/npy.hpp"
+#include "io/volume/npy/npy_header.hpp"
 #include "presets/looks.hpp"
 #include "presets/preset_formats.hpp"
 #include "presets/preset_xml.hpp"
@@ -61,8 +64,9 @@ struct Lookup {
   }
 
   TransferFunction from_file(const fs::path& path) const {
-    const std::string text = read_settings_text(path, "presets"), name = path.string();
     loaded.preset_files.push_back(path);
+    if (ending_of(path) == ".npy") return from_texels(path);
+    const std::string text = read_settings_text(path, "presets"), name = path.string();
     if (ending_of(path) == ".vp")
       return within(name,
                     [&] { return from_list({{path.stem().string(), [&] { return read_volume_property(text); }}}); });
@@ -72,6 +76,24 @@ struct Lookup {
       return within(name, [&] { return from_list(presets); });
     const Json ours = parse_json(text, name);
     return within(name, [&] { return from_ours(ours, path.parent_path()); });
+  }
+
+  /// They go through the table of keys, which checks them as it does a scene's.
+  TransferFunction from_texels(const fs::path& path) const {
+    require_file(path);
+    return within(path.string(), [&] {
+      const NpyArray array = read_npy_array(path);
+      if (array.shape.size() != 2 || array.shape[1] != 4 || std::cmp_greater(array.shape[0], max_entries)) {
+        throw InputError("its shape is {}; expected up to {} rows of red, green, blue and absorption",
+                         python_tuple(array.shape), max_entries);
+      }
+      if (!std::ranges::all_of(array.values, [](float value) { return std::isfinite(value); }))
+        throw InputError("it holds a number that is not finite");
+      Json texels = Json::array();
+      for (auto row = array.values.begin(); row != array.values.end(); row += 4)
+        texels.push_back(std::vector(row, row + 4));
+      return from_ours({{"type", "texture"}, {"texels", std::move(texels)}}, {});
+    });
   }
 
   TransferFunction from_list(const std::vector<ListedPreset>& presets) const {

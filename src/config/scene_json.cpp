@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view introduction = R"(# SceneFile files
+constexpr std::string_view introduction = R"(# Scene files
 <!-- Generated from the table in src/config/keys/scene_keys.cpp. To refresh it, run config_tests with DIFFDVR_UPDATE_DOCS=1. -->
 
 A scene is a JSON file in UTF-8. Only `volume` is required: the default camera frames it, and the default transfer
@@ -112,10 +112,7 @@ void finish_scene(SceneFile& scene, const Json& json) {
   }
 }
 
-}  // namespace
-
-SceneFile read_scene(const fs::path& path, std::span<const std::string> overrides) {
-  Json json = read_scene_json(path);
+SceneFile scene_of(Json json, const fs::path& path, std::span<const std::string> overrides) {
   return within(path.string(), [&] {
     if (!json.is_object()) throw InputError("expected an object with a \"volume\", found {}", shown(json));
     if (json.contains("tfEditor")) json = convert_original(json);
@@ -129,6 +126,16 @@ SceneFile read_scene(const fs::path& path, std::span<const std::string> override
     finish_scene(scene, json);
     return scene;
   });
+}
+
+}  // namespace
+
+SceneFile read_scene(const fs::path& path, std::span<const std::string> overrides) {
+  return scene_of(read_scene_json(path), path, overrides);
+}
+
+SceneFile parse_scene(std::string_view text, const fs::path& path, std::span<const std::string> overrides) {
+  return scene_of(parse_json(text, path.string()), path, overrides);
 }
 
 Json scene_to_json(const SceneFile& scene, const fs::path& folder) {

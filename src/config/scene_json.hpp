@@ -13,6 +13,10 @@ namespace diffdvr {
 /// Reads a scene, or a settings file of the original DiffDVR, then applies each "dotted.key=value" in turn.
 SceneFile read_scene(const std::filesystem::path& path, std::span<const std::string> overrides = {});
 
+/// The same for a scene that no file holds. It counts as lying at `path`.
+SceneFile parse_scene(std::string_view text, const std::filesystem::path& path,
+                      std::span<const std::string> overrides = {});
+
 /// The scene as a file in `folder` would hold it. `read_scene` gives the same scene back, to the last bit.
 Json scene_to_json(const SceneFile& scene, const std::filesystem::path& folder);
 Json camera_to_json(const Camera& camera);

@@ -8,7 +8,7 @@ namespace diffdvr {
 /// An optional part, built as a shared library. It stays loaded until the process ends.
 class Module {
  public:
-  /// Loads libdiffdvr_`name`.so from beside the executable, or from ../lib/diffdvr. Throws a MachineError that names
+  /// Loads libdiffdvr_`name`.so from beside the library, or from ../lib/diffdvr. Throws a MachineError that names
   /// `package`, the Debian package that it is built with, if it is missing.
   Module(std::string_view name, std::string_view package);
 

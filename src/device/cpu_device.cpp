@@ -99,6 +99,8 @@ class CpuDevice final : public Device {
     std::copy_n(static_cast<const std::byte*>(on_device), bytes, static_cast<std::byte*>(on_host));
   }
 
+  void copy(void* to, const void* from, std::size_t bytes) override { download(to, from, bytes); }
+
   void clear(void* on_device, std::size_t bytes) override {
     std::fill_n(static_cast<std::byte*>(on_device), bytes, std::byte{0});
   }
@@ -116,6 +118,8 @@ class CpuDevice final : public Device {
     work();
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   }
+
+  void on_stream(void* /*stream*/, const std::function<void()>& work) override { work(); }
 
  private:
   Traits traits_{.kind = "cpu",

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,6 +44,7 @@ class Device : Pinned {
     std::int64_t batch_pixels;  ///< enough for one launch to keep it busy
     int skip_block;             ///< cells along a side of the smallest block worth skipping; a power of two
     int skip_burst;             ///< see SkipMapView
+    std::optional<int> gpu;     ///< its number
   };
 
   virtual ~Device() = default;
@@ -54,8 +56,10 @@ class Device : Pinned {
   virtual double free_bytes() = 0;
   virtual void upload(void* on_device, const void* on_host, std::size_t bytes) = 0;
   virtual void download(void* on_host, const void* on_device, std::size_t bytes) = 0;
+  /// Within the device.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void clear(void* on_device, std::size_t bytes) = 0;
-  /// `voxels` lie on the host as they do in a file, and must outlive the result.
+  /// `voxels` lie on the host as they do in a file, and must outlive the result. Without any, the grid awaits `refill`.
   virtual std::unique_ptr<StoredGrid> store(const GridView& voxels) = 0;
 
   virtual void march(const FieldKernels& field, const RayTask& task) = 0;
@@ -63,6 +67,8 @@ class Device : Pinned {
 
   /// The time that the device takes for what `work` asks of it.
   virtual double milliseconds(const std::function<void()>& work) = 0;
+  /// A GPU queues what `work` asks of it on this cudaStream_t, and after all that it was asked before.
+  virtual void on_stream(void* stream, const std::function<void()>& work) = 0;
 };
 
 /// Passes every call on. A class that changes some of them starts from this.
@@ -75,11 +81,13 @@ class ForwardingDevice : public Device {
   double free_bytes() override { return inner_.free_bytes(); }
   void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) override { inner_.copy(to, from, bytes); }
   void clear(void* on_device, std::size_t bytes) override { inner_.clear(on_device, bytes); }
   std::unique_ptr<StoredGrid> store(const GridView& voxels) override { return inner_.store(voxels); }
   void march(const FieldKernels& field, const RayTask& task) override { inner_.march(field, task); }
   void run(const ArrayTask& task) override { inner_.run(task); }
   double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
+  void on_stream(void* stream, const std::function<void()>& work) override { inner_.on_stream(stream, work); }
 
  private:
   Device& inner_;
@@ -90,6 +98,9 @@ template <class T>
 class Buffer {
  public:
   explicit Buffer(Device& device) : device_(&device) {}
+  /// Over memory that is there already. It keeps `owner`, which may be null.
+  Buffer(Device& device, T* values, std::size_t size, const std::shared_ptr<void>& owner = {})
+      : device_(&device), memory_(owner, values), size_(size) {}
 
   T* data() const { return static_cast<T*>(memory_.get()); }
   std::size_t size() const { return size_; }

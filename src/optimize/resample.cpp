@@ -17,16 +17,8 @@ Vec3d ratio_of_cells(const Size3& from, const Size3& to) {
 
 /// Its voxels are left unset.
 PlacedVolume in_box_of(const PlacedVolume& like, const Size3& size, int channels) {
-  PlacedVolume volume{.size = size,
-                      .channels = channels,
-                      .voxels = Array<float>(product(size) * channels),
-                      .range = like.range,
-                      .index_to_world = like.index_to_world,
-                      .index_to_file = like.index_to_file};
-  const Vec3d ratio = ratio_of_cells(like.size, size);
-  for (Affine* map : {&volume.index_to_world, &volume.index_to_file}) {
-    for (int axis = 0; axis < 3; ++axis) map->axes[axis] = map->axes[axis] * ratio[axis];
-  }
+  PlacedVolume volume = like.regridded(size, channels);
+  volume.voxels = Array<float>(product(size) * channels);
   return volume;
 }
 

@@ -1,7 +1,7 @@
 add_library(diffdvr_render STATIC
   adjoint/adjoint.cpp
   adjoint/forward_mode.cpp
-  adjoint/sum_scales.cpp
+  adjoint/given_gradient.cpp
   block.cpp
   camera_rays.cpp
   device_scene.cpp
@@ -10,10 +10,12 @@ add_library(diffdvr_render STATIC
   fields/skip_map.cpp
   image_stream.cpp
   parameters.cpp
+  pixel_rays.cpp
   renderer.cpp
   shading.cpp
   transfer/baked_peaks.cpp
   transfer/gradient.cpp
+  transfer/stored_transfer.cpp
   transfer/table.cpp
   view.cpp)
 target_link_libraries(diffdvr_render PUBLIC diffdvr_device diffdvr_scene PRIVATE TBB::tbb)

@@ -17,6 +17,12 @@ std::vector<double> Block::doubles() const {
   return {narrow.begin(), narrow.end()};
 }
 
+Block block_over(Device& device, Shape shape, float* floats, const std::shared_ptr<void>& owner) {
+  Block block{std::move(shape)};
+  block.on_device = std::make_shared<Buffer<float>>(device, floats, block.size(), owner);
+  return block;
+}
+
 Block block_on_device(Device& device, Shape shape, std::span<const float> numbers) {
   Block block{.shape = std::move(shape), .on_device = std::make_shared<Buffer<float>>(device)};
   block.on_device->assign(numbers);

@@ -1,4 +1,4 @@
-// A named block of numbers that an image depends on, or the derivative by them: camera, step, tf or volume.
+// A named block of numbers that an image depends on, or the derivative by them: camera, step, tf, volume or rays.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,8 @@ namespace diffdvr {
 
 using Shape = std::vector<std::int64_t>;
 
-/// The few numbers of a camera or a function lie on the host. A field's many stay on the device.
+/// The few numbers of a camera or a function lie on the host. Those of a field, or of each pixel, stay on the
+/// device; so may a function's texels.
 struct Block {
   Shape shape;
   std::vector<double> numbers;
@@ -29,6 +30,8 @@ struct Block {
   std::vector<double> doubles() const;
 };
 
+/// Over floats that are on the device already. It keeps `owner`, which may be null.
+Block block_over(Device& device, Shape shape, float* floats, const std::shared_ptr<void>& owner = {});
 Block block_on_device(Device& device, Shape shape, std::span<const float> numbers);
 
 using Blocks = std::map<std::string, Block>;

@@ -33,6 +33,42 @@ CameraParameters<double> camera_parameters(const Camera& camera) {
   return {eye.x, eye.y, eye.z, target.x, target.y, target.z, camera.roll};
 }
 
+Camera with_parameters(Camera camera, const CameraParameters<double>& parameters) {
+  if (has_rigid_parameters(camera)) {
+    const CameraFrame<double> frame = camera_frame(camera, parameters);
+    if (camera.is_scanner) {
+      camera.target = frame.eye + frame.front * norm(camera.target.value() - camera.position);
+      camera.position = frame.eye;
+      camera.is_scanner = false;
+    }
+    return turned_to(camera, frame);
+  }
+  const Vec3d eye{parameters[0], parameters[1], parameters[2]}, target{parameters[3], parameters[4], parameters[5]};
+  if (camera.type == Camera::Type::orbit) {
+    camera.yaw = eye.x;
+    camera.pitch = eye.y;
+    camera.distance = eye.z;
+    camera.center = target;
+  } else {
+    camera.position = eye;
+    camera.target = target;
+  }
+  camera.roll = parameters[6];
+  return camera;
+}
+
+Camera turned_to(Camera camera, const CameraFrame<double>& frame) {
+  if (camera.type == Camera::Type::pinhole) {
+    camera.rotation = {frame.right, -frame.top, frame.front};
+    camera.translation = {-dot(frame.right, frame.eye), dot(frame.top, frame.eye), -dot(frame.front, frame.eye)};
+    return camera;
+  }
+  camera.roll = 0;
+  const CameraFrame<double> level = camera_frame(camera);
+  camera.roll = std::atan2(dot(frame.right, level.top), dot(frame.right, level.right)) / radians_per_degree;
+  return camera;
+}
+
 int camera_columns(ViewSpan views) { return std::ranges::all_of(views, has_rigid_parameters, &View::camera) ? 6 : 7; }
 
 bool is_angle(const Camera& camera, std::size_t parameter) {
@@ -64,6 +100,21 @@ GridFrame::GridFrame(const Affine& index_to_world, const Size3& nodes)
       center(index_to_world.point(last_node(nodes) / 2)),
       spacing(index_to_world.shortest_axis()),
       diameter(index_to_world.longest_diagonal(last_node(nodes))) {}
+
+void world_rays(const View& view, const CameraFrame<double>& frame, float* rays) {
+  const Lens lens = lens_of(view);
+  const Affine local{{frame.right, frame.top, frame.front}};
+  for (int row = 0; row < view.rows(); ++row) {
+    for (int column = 0; column < view.columns(); ++column) {
+      const Vec3d offset = local.vector(lens.middle + lens.per_x * (column - (view.columns() - 1) / 2.0) +
+                                        lens.per_y * (row - (view.rows() - 1) / 2.0));
+      for (const Vec3d& v : lens.is_parallel ? std::array{frame.eye + offset, frame.front}
+                                             : std::array{frame.eye, unit(frame.front + offset)}) {
+        for (int axis = 0; axis < 3; ++axis) *rays++ = static_cast<float>(v[axis]);
+      }
+    }
+  }
+}
 
 HalfSpace kept_by(const ClipPlane& plane, const GridFrame& grid) {
   const auto [x, y, z] = grid.world_to_index.inverse().axes;

@@ -22,6 +22,9 @@ bool has_rigid_parameters(const Camera& camera);
 /// The camera must be resolved.
 CameraParameters<double> camera_parameters(const Camera& camera);
 
+/// The camera that has these numbers. A scanner's becomes the look-at camera that has its rays.
+Camera with_parameters(Camera camera, const CameraParameters<double>& parameters);
+
 /// Of the block `camera`: 6 if all are rigid, and otherwise 7.
 int camera_columns(ViewSpan views);
 
@@ -96,6 +99,9 @@ CameraFrame<Real> camera_frame(const Camera& camera, const CameraParameters<Real
           turn(frame.front)};
 }
 
+/// A pinhole camera in that pose; or the `roll` with which any other has that frame's top.
+Camera turned_to(Camera camera, const CameraFrame<double>& frame);
+
 /// Where a pixel lies along the camera's right and top: on the plane at distance 1, or for parallel rays on any.
 struct Lens {
   Vec3d middle, per_x, per_y;
@@ -134,6 +140,9 @@ ViewRays<Number> view_rays(const View& view, const CameraFrame<Real>& frame, con
           .lead = narrow<Number>(lead)};
 }
 
+/// Writes [row, column, 6]: each pixel's origin, and its direction of unit length.
+void world_rays(const View& view, const CameraFrame<double>& frame, float* rays);
+
 /// What a plane in the world leaves of the grid.
 HalfSpace kept_by(const ClipPlane& plane, const GridFrame& grid);
 
@@ -145,6 +154,7 @@ MarchSettings<Number> march_settings(const Scene& scene, const Real& step, const
   const Vec3<int> size = vec3<int>(grid.size);
   MarchSettings<Number> march{
       .step = narrow<Number>(step * Real(grid.spacing)),
+      .longest_step = static_cast<float>(plain(step) * grid.spacing),
       .world_to_index = {narrow<Number>(axes[0]), narrow<Number>(axes[1]), narrow<Number>(axes[2])},
       .size = {size.x, size.y, size.z},
       .max_steps = static_cast<float>(grid.diameter / (plain(step) * grid.spacing) * 1.001 + 1),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "render/fields/skip_map.hpp"
 #include "render/shading.hpp"
 
@@ -12,38 +13,37 @@ DeviceScene::DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredFiel
       scene_(std::move(scene)),
       box_(scene_.volume->index_to_world, scene_.volume->size),
       field_(std::move(field)),
-      value_map_(diffdvr::value_map(scene_.transfer_function, *scene_.volume, field_->sampled_per_stored())),
-      step_(scene_.render.step),
-      function_(scene_.transfer_function) {
+      transfer_(device, scene_.transfer_function,
+                value_map(scene_.transfer_function, *scene_.volume, field_->sampled_per_stored())),
+      step_(scene_.render.step) {
   const RenderSettings& render = scene_.render;
-  job_.march = march_settings<float>(scene_, step_, box_);
   job_.background = background();
   job_.shading = shading_view(render.shading, box_, value_per_density());
   job_.density_sign = value_per_density() < 0 ? -1 : 1;
   if (render.projection_alpha.value_or(false))
     job_.projection_distance = static_cast<float>(render.projection_distance.value());
-  store_table();
   if (skipping == Skipping::on && render.mode != Mode::mip) store_skip_map();
+  use({});
 }
 
 void DeviceScene::use(const Blocks& parameters) {
   const auto given = [&](const char* name) { return parameters.contains(name) ? parameters.at(name) : Block(); };
   cameras_ = given("camera");
 
-  step_ = parameters.contains("step") ? parameters.at("step").numbers[0] : scene_.render.step;
+  const Block step = given("step");
+  pixel_rays_.use(given("rays"), step.on_device ? step : Block());
+  step_ = step.on_device ? pixel_rays_.step_range().low : step.numbers.empty() ? scene_.render.step : step.numbers[0];
+  within("step", [&] { require_marchable_step(*scene_.volume, step_); });
   job_.march = march_settings<float>(scene_, step_, box_);
+  if (step.on_device) job_.march.longest_step = static_cast<float>(pixel_rays_.step_range().high * box_.spacing);
 
-  const bool has_function = parameters.contains("tf");
-  if (has_function || !has_own_function_) {
-    function_ = has_function ? with_parameters(scene_.transfer_function, parameters.at("tf").numbers)
-                             : scene_.transfer_function;
-    store_table();
-  }
-  has_own_function_ = !has_function;
+  const bool can_be_opaque = scene_.render.mode == Mode::composite;
+  transfer_.use(given("tf"), can_be_opaque ? 1 / job_.march.step : std::numeric_limits<float>::max());
+  job_.transfer = transfer_.view();
 
   field_parameters_ = given("volume");
   field_->use(field_parameters_.on_device.get());
-  job_.skip_map = has_function || field_parameters_.on_device ? SkipMapView{} : skip_map_;
+  job_.skip_map = parameters.contains("tf") || field_parameters_.on_device ? SkipMapView{} : skip_map_;
 }
 
 CameraParameters<double> DeviceScene::camera(const View& view, std::size_t index) const {
@@ -51,15 +51,8 @@ CameraParameters<double> DeviceScene::camera(const View& view, std::size_t index
                                   : camera_row(cameras_.numbers, cameras_.columns(), index);
 }
 
-TransferBounds DeviceScene::transfer_bounds() const {
-  const bool can_be_opaque = scene_.render.mode == Mode::composite;
-  return diffdvr::transfer_bounds(table_, can_be_opaque ? 1 / job_.march.step : std::numeric_limits<float>::max());
-}
-
-float DeviceScene::max_color() const {
-  if (!scene_.volume->has_colors()) return max_lit_color(job_, max_table_color_);
-  const Range colors = field_->value_range();
-  return static_cast<float>(std::max({1.0, -colors.low, colors.high}));  // a black volume has derivatives by colour too
+bool DeviceScene::may_have_color() const {
+  return scene_.volume->has_colors() || transfer_.may_have_color() || (job_.is_shaded() && job_.shading.specular > 0);
 }
 
 Rgba<float> DeviceScene::background() const {
@@ -67,20 +60,14 @@ Rgba<float> DeviceScene::background() const {
   return color ? narrow<float>(Rgba<double>{color->x, color->y, color->z, 1}) : Rgba<float>{};
 }
 
-void DeviceScene::store_table() {
-  table_ = transfer_table(function_, value_map_);
-  max_table_color_ = transfer_bounds().value.color;
-  job_.transfer = table_.view(rows_.assign(table_.rows<float>()), bins_.assign(table_.bins()));
-}
-
 void DeviceScene::store_skip_map() {
-  const SkipMap map = make_skip_map(*field_, box_.size, visible_values(table_), device_.traits().skip_block);
+  const SkipMap map = make_skip_map(*field_, box_.size, visible_values(transfer_.table()), device_.traits().skip_block);
   if (map.cubes.empty()) return;
-  job_.skip_map = skip_map_ = {cubes_.assign(map.cubes), map.size, 1.0F / static_cast<float>(map.block),
-                               static_cast<float>(device_.traits().skip_burst)};
+  skip_map_ = {cubes_.assign(map.cubes), map.size, 1.0F / static_cast<float>(map.block),
+               static_cast<float>(device_.traits().skip_burst)};
 }
 
-RenderJob<float> DeviceScene::prepare(const ViewBatch& batch) {
+RenderJob<float> DeviceScene::prepare(const ViewBatch& batch, Rgba<float>* pixels) {
   std::vector<ViewRays<float>> rays;
   for (const View& view : batch.views) {
     const auto frame = cameras_.numbers.empty() ? camera_frame(view.camera)
@@ -92,7 +79,8 @@ RenderJob<float> DeviceScene::prepare(const ViewBatch& batch) {
   job.view_count = static_cast<int>(rays.size());
   job.width = batch.views.front().columns();
   job.height = batch.views.front().rows();
-  job.pixels = pixels_.resize(batch.pixel_count());
+  job.pixels = pixels != nullptr ? pixels : pixels_.resize(batch.pixel_count());
+  pixel_rays_.add_lines(job, batch, lines_);
   return job;
 }
 

@@ -8,12 +8,14 @@
 #include "core/image.hpp"
 #include "render/camera_rays.hpp"
 #include "render/field.hpp"
+#include "render/pixel_rays.hpp"
+#include "render/transfer/stored_transfer.hpp"
 
 namespace diffdvr {
 
 enum class Skipping : std::uint8_t { on, off };
 
-class DeviceScene {
+class DeviceScene : Pinned {
  public:
   DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredField> field, Skipping skipping);
 
@@ -27,46 +29,42 @@ class DeviceScene {
   void use(const Blocks& parameters);
 
   CameraParameters<double> camera(const View& view, std::size_t index) const;
+  /// The shortest, if each ray has its own.
   double step() const { return step_; }
-  const TransferFunction& transfer_function() const { return function_; }
+  const PixelRays& pixel_rays() const { return pixel_rays_; }
+  const StoredTransfer& transfer() const { return transfer_; }
   Block field_parameters() const { return field_parameters_.on_device ? field_parameters_ : field_->parameters(); }
 
-  const ValueMap& value_map() const { return value_map_; }
   /// A sample's value for each unit of density.
   double value_per_density() const { return field_->sampled_per_stored() / scene_.volume->scale; }
-  const TransferTable<double>& table() const { return table_; }
-  TransferBounds transfer_bounds() const;
-  /// No sample's colour exceeds it, lit or not.
-  float max_color() const;
+  /// On the device.
+  const TransferBounds* transfer_bounds() { return transfer_.bounds(); }
+  /// Whether any sample can have a colour, lit or not.
+  bool may_have_color() const;
   /// Premultiplied; zero if there is none.
   Rgba<float> background() const;
 
-  /// The job's rays and pixels stay on the device until the next call.
-  RenderJob<float> prepare(const ViewBatch& batch);
+  /// The job's rays and pixels stay on the device until the next call. It renders to `pixels`, if there are any.
+  RenderJob<float> prepare(const ViewBatch& batch, Rgba<float>* pixels = nullptr);
   void march(const RayTask& task) { device_.march(field_->kernels(), task); }
   /// Fetches a view that a job has rendered.
   Image image(const RenderJob<float>& job, std::size_t view) const;
 
  private:
-  void store_table();
   void store_skip_map();
 
   Device& device_;
   Scene scene_;
   GridFrame box_;
   std::unique_ptr<StoredField> field_;
-  ValueMap value_map_;
+  StoredTransfer transfer_;
+  PixelRays pixel_rays_{device_, box_};
 
   Block cameras_, field_parameters_;  ///< in use; empty for the scene's own
   double step_;
-  TransferFunction function_;
-  bool has_own_function_ = true;
 
-  TransferTable<double> table_;
-  float max_table_color_ = 0;
   SkipMapView skip_map_{};
-  Buffer<Rgba<float>> rows_{device_}, pixels_{device_};
-  Buffer<int> bins_{device_};
+  Buffer<Rgba<float>> lines_{device_}, pixels_{device_};
   Buffer<std::uint8_t> cubes_{device_};
   Buffer<ViewRays<float>> rays_{device_};
   RenderJob<float> job_{};

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/geometry.hpp"
-#include "render/adjoint/sum_scales.hpp"
 #include "render/block.hpp"
 
 namespace diffdvr {
@@ -34,8 +33,8 @@ class StoredField : Pinned {
   virtual Block parameters() const = 0;
   /// Makes it take these, which must not change while they are in use; or its own again, if null.
   virtual void use(const Buffer<float>* parameters) = 0;
-  /// The scales at which the derivative by them is summed.
-  virtual FieldScales sum_scales(const AdjointJob& job, const TransferBounds& bounds) const = 0;
+  /// Sets the scale at which the derivative by them is summed.
+  virtual FieldSupport support() const = 0;
 };
 
 }  // namespace diffdvr

@@ -2,11 +2,25 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <type_traits>
 
 #include "kernels/arrays/pixel_gradient.hpp"
 #include "render/view.hpp"
 
 namespace diffdvr {
+
+/// A caller's array of four floats for each pixel of all its views, in order.
+template <class Float>
+struct Pixels {
+  std::span<Float> floats;
+  bool is_on_device = false;  ///< and aligned as an `Rgba` is
+
+  auto* of(const ViewBatch& batch) const {
+    using Pixel = std::conditional_t<std::is_const_v<Float>, const Rgba<float>, Rgba<float>>;
+    return reinterpret_cast<Pixel*>(floats.data() + 4 * batch.first_pixel);
+  }
+};
 
 class ImageSink : Pinned {
  public:
@@ -23,6 +37,8 @@ class ImageSink : Pinned {
 
 class ImageGradient : public ImageSink {
  public:
+  /// The batch's pixels, if it has them from an earlier render. They are then not rendered again.
+  virtual const Rgba<float>* known_pixels(const ViewBatch& /*batch*/) { return nullptr; }
   /// Stores the derivative by the pixels last taken, divided by `factor()`.
   virtual void differentiate(const PixelGradient& result) = 0;
   virtual double factor() const { return 1; }

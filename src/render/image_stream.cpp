@@ -30,7 +30,7 @@ double count_samples(const Scene& scene, ViewSpan views) {
     tbb::parallel_for(0, job.height, [&](int row) {
       std::int64_t samples = 0;
       for (int column = 0; column < job.width; ++column) {
-        const Ray<float> ray = pixel_ray<float>(job, 0, static_cast<float>(column), static_cast<float>(row));
+        const Ray<float> ray = pixel_ray<float>(job, 0, static_cast<float>(column), static_cast<float>(row)).ray;
         samples += static_cast<std::int64_t>(ray.sample_count());
       }
       total += samples;

@@ -37,6 +37,11 @@ Block camera_values(const DeviceScene& scene, ViewSpan views) {
 
 void check_camera(const DeviceScene& /*scene*/, ViewSpan views, const Block& block) {
   require_shape(block, camera_shape(views));
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    const Vec3d right = camera_frame(views[i].camera, camera_row(block.numbers, block.columns(), i)).right;
+    if (!std::isfinite(norm(right)))
+      throw InputError("row {} has no line of sight across the camera's up; move its position or its target", i);
+  }
 }
 
 Block camera_gradient(const DeviceScene& scene, ViewSpan views, const AdjointSums& sums) {
@@ -60,35 +65,67 @@ std::vector<double> camera_scales(const DeviceScene& scene, ViewSpan views, cons
   return scales;
 }
 
-// step: [1], in units of the smallest node spacing.
-
-Block step_values(const DeviceScene& scene, ViewSpan /*views*/) { return {{1}, {scene.step()}}; }
-
-void check_step(const DeviceScene& scene, ViewSpan /*views*/, const Block& block) {
-  require_shape(block, {1});
-  require_marchable_step(*scene.scene().volume, block.numbers[0]);
+/// Only their count matters, so a caller may lay the pixels out in other views than its array has.
+void require_for_each_pixel(const Block& block, ViewSpan views, std::size_t each) {
+  if (block.on_device && block.on_device->size() == each * pixel_count(views)) return;
+  throw InputError("found the shape {}; expected {} numbers for each of {} pixels", block.shape, each,
+                   pixel_count(views));
 }
 
-Block step_gradient(const DeviceScene& /*scene*/, ViewSpan /*views*/, const AdjointSums& sums) {
-  return {{1}, {sums.step}};
+// step: [1], or [view, row, column] on the device; in units of the smallest node spacing.
+
+Block step_values(const DeviceScene& scene, ViewSpan /*views*/) {
+  return scene.pixel_rays().steps().on_device ? scene.pixel_rays().steps() : Block{{1}, {scene.step()}};
+}
+
+void check_step(const DeviceScene& /*scene*/, ViewSpan views, const Block& block) {
+  if (block.on_device) return require_for_each_pixel(block, views, 1);
+  require_shape(block, {1});
+}
+
+Block step_gradient(const DeviceScene& scene, ViewSpan /*views*/, const AdjointSums& sums) {
+  if (!sums.pixel_steps) return {{1}, {sums.step}};
+  return {.shape = scene.pixel_rays().steps().shape, .on_device = sums.pixel_steps};
+}
+
+// rays: [view, row, column, 6], each an origin and a direction in the world.
+
+Shape rays_shape(const DeviceScene& scene, ViewSpan views) {
+  if (scene.pixel_rays().rays().on_device) return scene.pixel_rays().rays().shape;
+  const View& first = views.front();
+  const auto is_alike = [&](const View& view) { return view.rows() == first.rows() && view.area() == first.area(); };
+  if (!std::ranges::all_of(views, is_alike)) throw InputError("rays: the views differ in size, so no array holds them");
+  return {std::ssize(views), first.rows(), first.columns(), 6};
+}
+
+Block ray_values(const DeviceScene& scene, ViewSpan views) {
+  if (scene.pixel_rays().rays().on_device) return scene.pixel_rays().rays();
+  const Shape shape = rays_shape(scene, views);
+  Array<float> rays(6 * pixel_count(views));
+  for (std::size_t i = 0; i < views.size(); ++i)
+    world_rays(views[i], camera_frame(views[i].camera, scene.camera(views[i], i)), &rays[i * 6 * views[i].area()]);
+  return block_on_device(scene.device(), shape, rays);
+}
+
+void check_rays(const DeviceScene& /*scene*/, ViewSpan views, const Block& block) {
+  require_for_each_pixel(block, views, 6);
+}
+
+Block ray_gradient(const DeviceScene& scene, ViewSpan views, const AdjointSums& sums) {
+  return {.shape = rays_shape(scene, views), .on_device = sums.pixel_rays};
 }
 
 // tf: [entry, column]; see transfer_parameters. A function with a list of entries takes any number of them.
+// Texels may lie on the device.
 
-Block transfer_block(const TransferFunction& function, std::vector<double> numbers) {
-  const int columns = parameters_per_entry(function.type);
-  return {{columns == 0 ? 0 : std::ssize(numbers) / columns, columns}, std::move(numbers)};
-}
-
-Block transfer_values(const DeviceScene& scene, ViewSpan /*views*/) {
-  return transfer_block(scene.transfer_function(), transfer_parameters(scene.transfer_function()));
-}
+Block transfer_values(const DeviceScene& scene, ViewSpan /*views*/) { return scene.transfer().parameters(); }
 
 void check_transfer(const DeviceScene& scene, ViewSpan /*views*/, const Block& block) {
   const TransferFunction& own = scene.scene().transfer_function;
-  Shape shape = transfer_block(own, transfer_parameters(own)).shape;
-  if (!own.entries.empty() && !block.shape.empty()) shape[0] = std::max<std::int64_t>(block.shape[0], 1);
-  require_shape(block, shape);
+  Shape shape{1, parameters_per_entry(own.type)};
+  if (!own.entries.empty() && !block.shape.empty()) shape[0] = std::clamp<std::int64_t>(block.shape[0], 1, max_entries);
+  require_shape(block, shape, block.on_device && own.type == TransferFunction::Type::texture);
+  if (block.on_device) return;
   const std::vector<TransferEntry> entries = with_parameters(own, block.numbers).entries;
   if (own.type == TransferFunction::Type::linear && !std::ranges::is_sorted(entries, {}, &TransferEntry::density))
     throw InputError("the densities fall; list the points by rising density");
@@ -97,9 +134,7 @@ void check_transfer(const DeviceScene& scene, ViewSpan /*views*/, const Block& b
 }
 
 Block transfer_block_gradient(const DeviceScene& scene, ViewSpan /*views*/, const AdjointSums& sums) {
-  const TransferFunction& function = scene.transfer_function();
-  return transfer_block(function,
-                        transfer_gradient(function, scene.table(), scene.value_map(), sums.slots->download()));
+  return scene.transfer().gradient(sums.slots);
 }
 
 // volume: the field's own, which for a grid are its densities or colours.
@@ -124,11 +159,12 @@ std::vector<double> field_scales(const DeviceScene& scene, ViewSpan views, const
 }  // namespace
 
 std::span<const Parameter> all_parameters() {
-  static const std::array<Parameter, 4> all{{
-      {"camera", AdjointPass::rays, true, camera_values, check_camera, camera_gradient, camera_scales},
-      {"step", AdjointPass::rays, false, step_values, check_step, step_gradient, own_sizes},
-      {"tf", AdjointPass::transfer, false, transfer_values, check_transfer, transfer_block_gradient, own_sizes},
-      {"volume", AdjointPass::field, false, field_values, check_field, field_gradient, field_scales},
+  static const std::array<Parameter, 5> all{{
+      {"camera", AdjointPass::rays, true, true, camera_values, check_camera, camera_gradient, camera_scales},
+      {"step", AdjointPass::rays, false, true, step_values, check_step, step_gradient, own_sizes},
+      {"tf", AdjointPass::transfer, false, true, transfer_values, check_transfer, transfer_block_gradient, own_sizes},
+      {"volume", AdjointPass::field, false, false, field_values, check_field, field_gradient, field_scales},
+      {"rays", AdjointPass::rays, true, false, ray_values, check_rays, ray_gradient, nullptr},
   }};
   return all;
 }

@@ -14,6 +14,8 @@ struct Parameter {
   /// The pass of adjoint mode that its derivative comes from. Only that by the rays may skip transparent space.
   AdjointPass pass;
   bool has_row_per_view;
+  /// A scene has so few of them that forward mode can take a pass for each.
+  bool is_few;
 
   /// Those in use.
   Block (*values)(const DeviceScene& scene, ViewSpan views);
@@ -22,9 +24,8 @@ struct Parameter {
   /// From the pass's sums to the derivative by it.
   Block (*gradient)(const DeviceScene& scene, ViewSpan views, const AdjointSums& sums);
   /// How large a change of each of `values` counts as 1. It is 0 for one that sits on a kink of the image.
+  /// Null if no scene file holds them, and so they can be neither checked nor optimized.
   std::vector<double> (*scales)(const DeviceScene& scene, ViewSpan views, const Block& values);
-
-  bool has_forward_mode() const { return pass != AdjointPass::field; }
 };
 
 std::span<const Parameter> all_parameters();

@@ -11,6 +11,9 @@
 namespace diffdvr {
 namespace {
 
+/// What a derivative takes, as a multiple of a render's.
+constexpr int memory_per_pixel = 4;
+
 /// A change to the function or the field would outdate the skip map.
 Skipping skipping_for(const Wrt& unknowns) {
   const bool outdates = needs_pass(unknowns, AdjointPass::transfer) || needs_pass(unknowns, AdjointPass::field);
@@ -22,37 +25,6 @@ void require_transfer_function(const Scene& scene, const Wrt& wrt) {
   throw InputError("a pre-shaded volume has no derivative by the transfer function{}",
                    scene.preshade ? "; turn volume.preshade off" : "");
 }
-
-/// A caller's own derivative by the finished images.
-class GivenGradient final : public ImageGradient {
- public:
-  GivenGradient(const DeviceScene& scene, ViewSpan views, std::span<const Image> d_images)
-      : scene_(scene), d_images_(d_images) {
-    const auto fits = [](const View& view, const Image& image) {
-      return image.width == view.columns() && image.height == view.rows();
-    };
-    if (views.empty() || !std::ranges::equal(views, d_images, fits))
-      throw InputError("d_images: expected an image for each of the {} views, of that view's size", views.size());
-  }
-
-  void take(const ViewBatch& batch, const Rgba<float>* /*pixels*/) override {
-    Rgba<float>* next = uploaded_.resize(batch.pixel_count());
-    for (const Image& image : d_images_.subspan(batch.first, batch.views.size())) {
-      scene_.device().upload(next, image.pixels.data(), image.pixel_count() * sizeof(Rgba<float>));
-      next += image.pixel_count();
-    }
-  }
-
-  void differentiate(const PixelGradient& result) override {
-    scene_.device().run(
-        BackgroundBackward{uploaded_.data(), static_cast<std::int64_t>(uploaded_.size()), scene_.background(), result});
-  }
-
- private:
-  const DeviceScene& scene_;
-  std::span<const Image> d_images_;
-  Buffer<Rgba<float>> uploaded_{scene_.device()};
-};
 
 }  // namespace
 
@@ -98,15 +70,43 @@ std::vector<Image> Renderer::render(ViewSpan views, const Blocks& parameters) {
   return images;
 }
 
-AdjointJob Renderer::render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt) {
-  RenderJob<float> job = scene_.prepare(batch);
+RenderJob<float> Renderer::prepare(const ViewBatch& batch, bool needs_color, Rgba<float>* pixels) {
+  RenderJob<float> job = scene_.prepare(batch, pixels);
+  const bool can_leave_color = job.march.optics == Optics::beer_lambert && job.march.mode == Mode::composite;
+  if (can_leave_color && !needs_color) job.march.optics = Optics::depth_only;
+  return job;
+}
+
+void Renderer::hand_over(const Rgba<float>* pixels, const ViewBatch& batch, const Pixels<float>& result) const {
+  const std::size_t bytes = batch.pixel_count() * sizeof(Rgba<float>);
+  if (!result.is_on_device) return device().download(result.of(batch), pixels, bytes);
+  if (pixels != result.of(batch)) device().copy(result.of(batch), pixels, bytes);
+}
+
+void Renderer::render(ViewSpan views, const Blocks& parameters, const Pixels<float>& images) {
+  with(views, parameters);
+  for (const ViewBatch& batch : batches(views, device().traits().batch_pixels)) {
+    const RenderJob<float> job =
+        prepare(batch, scene_.may_have_color(), images.is_on_device ? images.of(batch) : nullptr);
+    scene_.march(job);
+    hand_over(job.pixels, batch, images);
+  }
+}
+
+void Renderer::jvp(ViewSpan views, const Blocks& parameters, const Blocks& tangents, const Pixels<float>& result) {
+  require_derivatives(scene().render);
+  ImageTangents forward(with(views, parameters), views, tangents);
+  for (const ViewBatch& batch : batches(views, device().traits().batch_pixels / memory_per_pixel))
+    hand_over(forward.render(batch), batch, result);
+}
+
+AdjointJob Renderer::render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known) {
+  const bool needs_color = sink.sees_color() && (scene_.may_have_color() || needs_pass(wrt, AdjointPass::transfer));
+  RenderJob<float> job = prepare(batch, needs_color, const_cast<Rgba<float>*>(known));  // which a replay only reads
   job.background = {};
-  const float max_color = scene_.max_color();
-  const bool needs_color = sink.sees_color() && (max_color > 0 || needs_pass(wrt, AdjointPass::transfer));
-  if (job.march.optics == Optics::beer_lambert && !needs_color) job.march.optics = Optics::depth_only;
-  scene_.march(job);
+  if (known == nullptr) scene_.march(job);
   sink.take(batch, job.pixels);
-  return {job, nullptr, nullptr, max_color};
+  return {job};
 }
 
 void Renderer::render(ViewSpan views, const Blocks& parameters, ImageSink& sink) {
@@ -115,10 +115,10 @@ void Renderer::render(ViewSpan views, const Blocks& parameters, ImageSink& sink)
     render_batch(batch, sink, {});
 }
 
-Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, std::span<const Image> d_images, const Wrt& wrt,
+Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, const ImageCotangent& given, const Wrt& wrt,
                              Differentiation mode) {
-  GivenGradient given(scene_, views, d_images);
-  return backward(views, parameters, given, wrt, mode);
+  GivenGradient d_images(scene_, views, given);
+  return backward(views, parameters, d_images, wrt, mode);
 }
 
 Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, ImageGradient& d_images, const Wrt& wrt,
@@ -128,23 +128,21 @@ Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, ImageGrad
   with(views, parameters);
   std::optional<ForwardMode> forward;
   if (mode == Differentiation::forward) forward.emplace(scene_, views, wrt, d_images.factor());
-  AdjointSums sums;
-  constexpr int memory_per_pixel = 4;  // times that of a render
+  adjoint_.start(wrt, d_images.factor(), pixel_count(views));
   for (const ViewBatch& batch :
        batches(views, d_images.batch_pixels(device().traits().batch_pixels) / memory_per_pixel)) {
-    AdjointJob job = render_batch(batch, d_images, wrt);
+    AdjointJob job = render_batch(batch, d_images, wrt, d_images.known_pixels(batch));
     d_images.differentiate({d_pixels_.resize(batch.pixel_count()), max_d_pixel_.zeros(1)});
     job.d_pixels = d_pixels_.data();
     job.max_d_pixel = max_d_pixel_.data();
     if (forward) {
       forward->add(job, batch);
-      continue;
+    } else {
+      adjoint_.add(job, batch);
     }
-    if (needs_pass(wrt, AdjointPass::transfer)) adjoint_.add_transfer(job, d_images.factor(), sums);
-    if (needs_pass(wrt, AdjointPass::field)) adjoint_.add_field(job, d_images.factor(), sums);
-    if (needs_pass(wrt, AdjointPass::rays)) adjoint_.add_rays(job, d_images.factor(), sums);
   }
   if (forward) return {forward->gradients()};
+  AdjointSums sums = adjoint_.finish();
   Gradients gradients;
   for (const std::string& name : wrt) gradients.blocks[name] = parameter_named(name).gradient(scene_, views, sums);
   gradients.view_rays = std::move(sums.view_rays);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "render/adjoint/adjoint.hpp"
-#include "render/image_sink.hpp"
+#include "render/adjoint/given_gradient.hpp"
 
 namespace diffdvr {
 
@@ -35,11 +35,17 @@ class Renderer {
   std::vector<Image> render(ViewSpan views, const Blocks& parameters = {});
   Image render(const View& view) { return std::move(render({&view, 1}).front()); }
 
-  /// The derivatives of the sum of `d_images` times the images.
-  Gradients backward(ViewSpan views, const Blocks& parameters, std::span<const Image> d_images, const Wrt& wrt,
-                     Differentiation mode = Differentiation::adjoint);
+  /// The same, into a caller's array.
+  void render(ViewSpan views, const Blocks& parameters, const Pixels<float>& images);
 
-  /// The same two, batch by batch, with images that never leave the device. A loss is fused with the render so.
+  /// The derivatives of the sum of `d_images` times the images.
+  Gradients backward(ViewSpan views, const Blocks& parameters, const ImageCotangent& given, const Wrt& wrt,
+                     Differentiation mode = Differentiation::adjoint);
+  /// The images' derivative along the tangents; see `ImageTangents`.
+  void jvp(ViewSpan views, const Blocks& parameters, const Blocks& tangents, const Pixels<float>& result);
+
+  /// `render` and `backward`, batch by batch, with images that never leave the device. A loss is fused with the render
+  /// so.
   void render(ViewSpan views, const Blocks& parameters, ImageSink& sink);
   Gradients backward(ViewSpan views, const Blocks& parameters, ImageGradient& d_images, const Wrt& wrt,
                      Differentiation mode = Differentiation::adjoint);
@@ -55,7 +61,9 @@ class Renderer {
 
  private:
   Renderer(Device& device, const std::pair<Scene, Skipping>& marched);
-  AdjointJob render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt);
+  RenderJob<float> prepare(const ViewBatch& batch, bool needs_color, Rgba<float>* pixels = nullptr);
+  AdjointJob render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known = nullptr);
+  void hand_over(const Rgba<float>* pixels, const ViewBatch& batch, const Pixels<float>& result) const;
 
   DeviceScene scene_;
   Adjoint adjoint_{scene_};

@@ -1,6 +1,5 @@
 #include "render/shading.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace diffdvr {
@@ -28,25 +27,6 @@ ShadingView shading_view(const Shading& shading, const GridFrame& grid, double v
     view.index_to_world[axis] = narrow<float>(Vec3d{x[axis], y[axis], z[axis]});
   }
   return view;
-}
-
-float max_lighting_gain(const RenderJob<float>& job) {
-  return job.is_shaded() ? std::max(1.0F, job.shading.ambient + job.shading.diffuse) : 1;
-}
-
-float max_lit_color(const RenderJob<float>& job, float max_color) {
-  return max_color * max_lighting_gain(job) + (job.is_shaded() ? job.shading.specular : 0);
-}
-
-float lit_variation(const ShadingView& shading, float max_color) {
-  return max_color * (1 + shading.ambient + 2 * shading.diffuse) +
-         shading.specular * (1 + std::sqrt(static_cast<float>(shading.shininess)));
-}
-
-float gradient_stretch(const ShadingView& shading) {
-  float squares = 0;
-  for (const Triple<float>& row : shading.gradient_to_world) squares += dot(vec3<float>(row), vec3<float>(row));
-  return std::sqrt(squares);
 }
 
 }  // namespace diffdvr

@@ -14,6 +14,12 @@ std::vector<View> views_from(const Scene& scene, std::span<const Camera> cameras
 
 View camera_view(const Scene& scene) { return {scene.camera, scene.render.width, scene.render.height}; }
 
+std::size_t pixel_count(ViewSpan views) {
+  std::size_t count = 0;
+  for (const View& view : views) count += view.area();
+  return count;
+}
+
 std::vector<ViewBatch> batches(ViewSpan views, std::int64_t pixels) {
   std::vector<ViewBatch> runs;
   for (std::size_t start = 0; start < views.size(); start += runs.back().views.size()) {
@@ -25,7 +31,7 @@ std::vector<ViewBatch> batches(ViewSpan views, std::int64_t pixels) {
            rest[count].rows() == first.rows()) {
       ++count;
     }
-    runs.push_back({rest.first(count), start});
+    runs.push_back({rest.first(count), start, runs.empty() ? 0 : runs.back().first_pixel + runs.back().pixel_count()});
   }
   return runs;
 }

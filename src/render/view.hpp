@@ -37,10 +37,13 @@ View camera_view(const Scene& scene);
 /// A run of views of one size.
 struct ViewBatch {
   ViewSpan views;
-  std::size_t first = 0;  ///< its place among all views
+  std::size_t first = 0;        ///< its place among all views
+  std::size_t first_pixel = 0;  ///< and that of its first pixel, among all theirs
 
   std::size_t pixel_count() const { return views.size() * views.front().area(); }
 };
+
+std::size_t pixel_count(ViewSpan views);
 
 /// Each has at most `pixels` pixels, unless it is a single view.
 std::vector<ViewBatch> batches(ViewSpan views, std::int64_t pixels);

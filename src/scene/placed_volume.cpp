@@ -29,6 +29,17 @@ PlacedVolume PlacedVolume::with_voxels(Array<float> floats) const {
           .index_to_file = index_to_file};
 }
 
+PlacedVolume PlacedVolume::regridded(const Size3& nodes, int channel_count) const {
+  PlacedVolume volume = with_voxels({});
+  volume.size = nodes;
+  volume.channels = channel_count;
+  for (Affine* map : {&volume.index_to_world, &volume.index_to_file}) {
+    for (int axis = 0; axis < 3; ++axis)
+      map->axes[axis] = map->axes[axis] * (last_node(size)[axis] / last_node(nodes)[axis]);
+  }
+  return volume;
+}
+
 Vec3d PlacedVolume::edges() const {
   const auto& axes = index_to_world.axes;
   return Vec3d{norm(axes[0]), norm(axes[1]), norm(axes[2])} * last_node(size);

@@ -34,6 +34,8 @@ struct PlacedVolume {
   std::uint32_t voxel_checksum() const;
   /// The same grid with other densities, or with colours if there are four numbers for each node.
   PlacedVolume with_voxels(Array<float> floats) const;
+  /// Another grid in the same box. Its array of floats is empty.
+  PlacedVolume regridded(const Size3& nodes, int channel_count) const;
 
   /// From the first node to the last along each index axis, in the world.
   Vec3d edges() const;

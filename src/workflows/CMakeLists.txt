@@ -15,6 +15,11 @@ add_library(diffdvr_workflows STATIC
   gradient.cpp
   info.cpp
   init.cpp
+  library/array_view.cpp
+  library/call_plan.cpp
+  library/open_scene.cpp
+  library/save_scene.cpp
+  library/staging.cpp
   optimize.cpp
   optimize_camera.cpp
   optimize_tf.cpp

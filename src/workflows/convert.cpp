@@ -13,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_json_name(const fs::path& path) { return ending_of(path) == ".json"; }
-
 /// `OutputFolder` would advise -o, which this command does not have.
 void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) {
   for (const fs::path& input : inputs) {
@@ -24,10 +22,10 @@ void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) 
 }
 
 void convert_scene(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
-  if (!is_json_name(to))
+  if (ending_of(to) != ".json")
     throw InputError("{}: the name should end in .json, which is what {} converts to", to.string(), from.string());
   if (options.compress) throw InputError("--compress is for volumes, and {} is a scene", from.string());
-  const LoadedScene loaded = load_and_warn(context, read_scene(from, options.overrides));
+  const LoadedScene loaded = load_and_warn(context, input_scene(options, from));
   refuse_to_replace(loaded.input_files(), to);
   write_file(to, json_text(scene_to_json(loaded.file, to.parent_path())));
 }
@@ -45,7 +43,7 @@ void convert_volume(const Options& options, const Context& context, const fs::pa
 Result run_convert(const Options& options, const Context& context) {
   const Stopwatch clock;
   const fs::path &from = options.inputs[0], &to = options.inputs[1];
-  (is_json_name(from) ? convert_scene : convert_volume)(options, context, from, to);
+  (is_scene_input(options) ? convert_scene : convert_volume)(options, context, from, to);
   context.log(Level::note, "Wrote {}", to.string());
   return {common_metrics(options, *open_cpu(), clock)};
 }

@@ -45,11 +45,10 @@ class Sweep {
   }
 
  private:
-  static SceneFile swept_scene(const Options& options) {
-    std::vector<std::string> overrides = options.overrides;
-    if (SceneFile scene = read_scene(options.inputs[0], overrides); scene.views) return scene;
-    overrides.emplace_back("views.count=1024");  // as a key, so that the limit on images holds for it too
-    return read_scene(options.inputs[0], overrides);
+  static SceneFile swept_scene(Options options) {
+    if (SceneFile scene = input_scene(options, options.inputs[0]); scene.views) return scene;
+    options.overrides.emplace_back("views.count=1024");  // as a key, so that the limit on images holds for it too
+    return input_scene(options, options.inputs[0]);
   }
 
   /// Gives every rank the shard's entropies, and returns the figures of that.

@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <numeric>
 
+#include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"
+#include "io/volume/npy/npy_header.hpp"
 #include "loss/gradient_check.hpp"
 #include "render/parameters.hpp"
 #include "workflows/run/session.hpp"
@@ -45,31 +48,85 @@ Json report_checks(const Context& context, const std::string& name, const std::v
   return list;
 }
 
-}  // namespace
+const char* mode_name(const Options& options) {
+  return options.mode == Differentiation::adjoint ? "adjoint" : "forward";
+}
 
-Result run_gradient(const Options& options, const Context& context) {
-  Session session(options, context);
-  for (const Parameter& parameter : all_parameters()) session.folder.claim(file_name(parameter.name));
+Result of_objective(Session& session, Renderer& renderer) {
+  const Options& options = session.options;
   const SceneFile& file = session.loaded.file;
   const std::vector<View>& views = session.references.views;
-  const CheckedObjective objective = check_objective(objective_or_default(file, views), file, views);
-  Renderer renderer = session.in_scene([&] { return Renderer(session.device, session.loaded.scene, options.wrt); });
-  Loss loss(renderer, objective);
+  Loss loss(renderer, check_objective(objective_or_default(file, views), file, views));
   const TotalGradient total = total_gradient(loss, views, options.wrt, options.mode);
 
-  Json figures{{"loss", total.loss}, {"mode", options.mode == Differentiation::adjoint ? "adjoint" : "forward"}};
-  context.log(Level::note, "Loss: {:.7g}", total.loss);
+  Json figures{{"loss", total.loss}, {"mode", mode_name(options)}};
+  session.context.log(Level::note, "Loss: {:.7g}", total.loss);
   bool agrees = true;
   for (const auto& [name, gradient] : total.blocks) {
     figures["gradient_norm"][name] = write_gradient(session, name, gradient);
     if (!options.check) continue;
     const std::vector<DirectionCheck> checks = check_derivative(loss, views, name, gradient);
-    figures["check"][name] = report_checks(context, name, checks);
+    figures["check"][name] = report_checks(session.context, name, checks);
     agrees = agrees && std::ranges::all_of(checks, &DirectionCheck::passes);
   }
   Result result = session.finish(figures);
   if (!agrees) result.status = std::max(result.status, ExitStatus::differs);
   return result;
+}
+
+Array<float> read_image_gradient(const std::filesystem::path& path, ViewSpan views) {
+  require_file(path);
+  return within(path.string(), [&] {
+    NpyArray array = read_npy_array(path);
+    const Shape all{std::ssize(views), views.front().rows(), views.front().columns(), 4};
+    if (array.shape != all && (views.size() > 1 || array.shape != Shape(all.begin() + 1, all.end()))) {
+      throw InputError("its shape is {}; expected {}, which is [view, row, column, channel]", python_tuple(array.shape),
+                       python_tuple(all));
+    }
+    if (!std::ranges::all_of(array.values, is_finite)) throw InputError("it holds a number that is not finite");
+    return std::move(array.values);
+  });
+}
+
+/// For the views that `render` gives. The loss is the sum of the caller's derivative times those images.
+Result of_image_gradient(Session& session, Renderer& renderer) {
+  const Options& options = session.options;
+  session.in_scene([&] { require_derivatives(session.loaded.scene.render); });
+  const std::vector<View>& views = session.references.views;
+  const Array<float> d_images =
+      within("--image-gradient", [&] { return read_image_gradient(options.image_gradient, views); });
+  Array<float> images(d_images.size());
+  renderer.render(views, {}, {images});
+  const auto product = [](double a, double b) { return a * b; };
+  Json figures{{"loss", std::inner_product(images.begin(), images.end(), d_images.begin(), 0.0, std::plus(), product)},
+               {"mode", mode_name(options)}};
+  for (const auto& [name, gradient] :
+       renderer.backward(views, {}, {{d_images}, {images}}, options.wrt, options.mode).blocks)
+    figures["gradient_norm"][name] = write_gradient(session, name, gradient);
+  return session.finish(figures);
+}
+
+void require_checkable(const Options& options) {
+  if (!options.image_gradient.empty())
+    throw InputError("--check tests the scene's own objective, so it does not go with --image-gradient; leave one out");
+  for (const std::string& name : options.wrt) {
+    if (parameter_named(name).scales == nullptr)
+      throw InputError("--check tests what a scene file holds, which is not {}; leave one of the two out", name);
+  }
+}
+
+}  // namespace
+
+Result run_gradient(const Options& options, const Context& context) {
+  if (options.check) require_checkable(options);
+  const bool is_given = !options.image_gradient.empty();
+  Session session(options, context, [&](SceneFile& file) {
+    hold_nothing_out(file);
+    if (is_given) file.reference.reset();
+  });
+  for (const Parameter& parameter : all_parameters()) session.folder.claim(file_name(parameter.name));
+  Renderer renderer = session.in_scene([&] { return Renderer(session.device, session.loaded.scene, options.wrt); });
+  return is_given ? of_image_gradient(session, renderer) : of_objective(session, renderer);
 }
 
 }  // namespace diffdvr

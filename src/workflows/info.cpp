@@ -73,7 +73,7 @@ Json describe_scene(const LoadedScene& loaded) {
 }
 
 LoadedScene load_first_frame(const Options& options, const Context& context) {
-  const SceneFile scene = read_scene(options.inputs[0], options.overrides);
+  const SceneFile scene = input_scene(options, options.inputs[0]);
   return load_and_warn(context, scene.frames ? at_frame(scene, scene.frames->first) : scene);
 }
 
@@ -81,8 +81,7 @@ LoadedScene load_first_frame(const Options& options, const Context& context) {
 
 Result run_info(const Options& options, const Context& context) {
   const Stopwatch clock;
-  const std::filesystem::path& path = options.inputs[0];
-  const bool is_scene = ending_of(path) == ".json";
+  const bool is_scene = is_scene_input(options);
   const std::optional<LoadedScene> loaded = is_scene ? std::optional(load_first_frame(options, context)) : std::nullopt;
   const Json description = loaded ? describe_scene(*loaded) : describe_volume(read_input_volume(options, context));
 

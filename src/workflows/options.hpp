@@ -23,6 +23,7 @@ struct CompareOptions {
 struct Options {
   std::string command;
   std::vector<std::filesystem::path> inputs;
+  std::optional<std::string> scene_text;  ///< stands for the content of the first input
   std::filesystem::path output;
   std::vector<std::string> overrides;
   DeviceChoice device;
@@ -32,6 +33,7 @@ struct Options {
   int repeats = 9;
   Wrt wrt;
   Differentiation mode = Differentiation::adjoint;
+  std::filesystem::path image_gradient;
   bool check = false, force = false;
   std::optional<Shard> shard;
   bool resume = false;

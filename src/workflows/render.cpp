@@ -56,7 +56,7 @@ void log_written(const Context& context, const Series& series, const OutputFolde
 Json render_scene(const Options& options, const Context& context, PendingDevice& pending, const fs::path& path,
                   const fs::path& output) {
   Stopwatch clock;
-  const SceneFile scene = read_scene(path, options.overrides);
+  const SceneFile scene = input_scene(options, path);
   const bool has_folder = !names_an_image(output);
   std::optional<FolderReservation> reservation;
   if (has_folder) reservation.emplace(options, context, output);

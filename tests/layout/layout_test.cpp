@@ -12,9 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 14> layers{"cli",  "workflows", "report", "optimize", "tomography",
-                                                  "loss", "render",    "config", "presets",  "scene",
-                                                  "io",   "device",    "core",   "kernels"};
+constexpr std::array<std::string_view, 15> layers{"capi",       "cli",  "workflows", "report", "optimize",
+                                                  "tomography", "loss", "render",    "config", "presets",
+                                                  "scene",      "io",   "device",    "core",   "kernels"};
 
 /// Of a path from the root of the includes. One in no known folder lies outside the list.
 std::size_t layer_of(const fs::path& path) {
@@ -32,6 +32,7 @@ std::vector<std::string> includes_that_point_up(const fs::path& file, std::istre
   for (std::string line; std::getline(text, line);) {
     if (!line.starts_with(start)) continue;
     const std::string included = line.substr(start.size(), line.find('"', start.size()) - start.size());
+    if (included == "diffdvr.h" && layer_of(file) == 0) continue;
     const std::size_t layer = layer_of(from_root(file, included));
     if (layer < layer_of(file) || layer == layers.size()) found.push_back(included);
   }

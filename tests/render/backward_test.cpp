@@ -48,7 +48,7 @@ TEST_P(Backward, GivenTheDerivativeOfALossItGivesThatLosssGradients) {
       const float under = (1 - reference.pixels[i | 3]) * std::array{back.r, back.g, back.b, back.a}[i % 4];
       d_image.pixels[i] = 2 * (d_image.pixels[i] - reference.pixels[i] - under) / std::ssize(d_image.pixels);
     }
-    const Blocks found = renderer.backward(views, {}, {&d_image, 1}, everything).blocks;
+    const Blocks found = renderer.backward(views, {}, {{d_image.pixels}}, everything).blocks;
     for (const auto& [name, expected] : gradient_of(scene, everything).blocks)
       EXPECT_LE(distance(found.at(name).floats(), expected.floats()), 1e-4 * length(expected.floats())) << name;
   }
@@ -69,7 +69,7 @@ TEST_P(Backward, ABlockHoldsForOneCallAndHasItsOwnGradient) {
     EXPECT_EQ(largest_difference(renderer.render(views[0]), own), 0) << name;
 
     const std::vector<double> gradient =
-        renderer.backward(views, {{name, block}}, {&own, 1}, {name}).blocks.at(name).doubles();
+        renderer.backward(views, {{name, block}}, {{own.pixels}}, {name}).blocks.at(name).doubles();
     const std::vector<double> start = block.doubles();
     const auto value_at = [&](double factor) {
       Block moved{block.shape, start};
@@ -91,15 +91,35 @@ TEST_P(Backward, SumsKeepTheirPrecisionWhateverTheValuesAtHand) {
   const std::vector<View> views{camera_view(scene)};
   Renderer renderer(device(), scene, everything);
   Image d_image = renderer.render(views[0]);
-  const double usual = renderer.backward(views, {}, {&d_image, 1}, {"tf"}).blocks.at("tf").numbers[0];
+  const double usual = renderer.backward(views, {}, {{d_image.pixels}}, {"tf"}).blocks.at("tf").numbers[0];
 
   const Block own = renderer.parameter("volume", views);
   std::vector<float> voxels = own.floats();
   for (float& voxel : voxels) voxel *= 0x1p12F;
   for (float& value : d_image.pixels) value *= 0x1p-60F;
   const Blocks denser{{"volume", block_on_device(device(), own.shape, voxels)}};
-  EXPECT_NEAR(renderer.backward(views, denser, {&d_image, 1}, {"tf"}).blocks.at("tf").numbers[0] * 0x1p48 / usual, 1,
-              1e-4);
+  EXPECT_NEAR(renderer.backward(views, denser, {{d_image.pixels}}, {"tf"}).blocks.at("tf").numbers[0] * 0x1p48 / usual,
+              1, 1e-4);
+}
+
+TEST_P(Backward, TexelsOnTheDeviceActAsOnTheHost) {
+  Scene scene = with_densities(2);
+  scene.transfer_function = {.type = TransferFunction::Type::texture, .entries = {{}}};
+  const std::vector<View> views{camera_view(scene)};
+  Renderer renderer(device(), scene, everything);
+  for (const std::int64_t count : {1, 7, 3000, 7}) {
+    std::vector<float> texels(4 * count);
+    for (std::size_t i = 0; i < texels.size(); ++i)
+      texels[i] = static_cast<float>(i % 4 == 3 ? 1 + i % 5 : i % 7 * 0.3);
+    const Blocks on_host{{"tf", {{count, 4}, {texels.begin(), texels.end()}}}};
+    const Blocks on_device{{"tf", block_on_device(device(), {count, 4}, texels)}};
+    const Image image = renderer.render(views, on_host)[0];
+    EXPECT_EQ(largest_difference(renderer.render(views, on_device)[0], image), 0);
+    const Blocks found = renderer.backward(views, on_device, {{image.pixels}}, everything).blocks;
+    EXPECT_NE(found.at("tf").on_device, nullptr);
+    for (const auto& [name, expected] : renderer.backward(views, on_host, {{image.pixels}}, everything).blocks)
+      EXPECT_LE(distance(found.at(name).floats(), expected.floats()), 1e-4 * length(expected.floats())) << name;
+  }
 }
 
 TEST_P(Backward, WrongBlocksAreRefusedByName) {
@@ -117,7 +137,7 @@ TEST_P(Backward, WrongBlocksAreRefusedByName) {
   EXPECT_THAT(refusal_of("tf", {{2, 5}, {0, 0, 0, 0, 1, 0, 0, 0, 0, 0}}), HasSubstr("rising density"));
   EXPECT_THAT(refusal_of("volume", {{2}, {0, 0}}), HasSubstr("volume: found"));
   const Image small(2, 2);
-  EXPECT_THAT(refusal([&] { renderer.backward(views, {}, {&small, 1}, {"tf"}); }), HasSubstr("d_images"));
+  EXPECT_THAT(refusal([&] { renderer.backward(views, {}, {{small.pixels}}, {"tf"}); }), HasSubstr("d_images"));
 }
 
 }  // namespace

@@ -57,6 +57,20 @@ TEST_P(Sums, MemoryGrowsNeitherWithSamplesNorWithViews) {
   EXPECT_EQ(allocated(0.5, 10), allocated(0.5, 1));
 }
 
+TEST_P(Sums, KnownImagesSaveTheRender) {
+  Scene scene = random_scene(2);
+  scene.render.background.reset();
+  const std::vector<View> views{camera_view(scene)};
+  Watched watched(device());
+  Renderer renderer(watched, scene, Wrt{"volume"});
+  const Image image = renderer.render(views[0]);
+  const Block again = renderer.backward(views, {}, {{image.pixels}}, {"volume"}).blocks.at("volume");
+  EXPECT_EQ(watched.launches, 3);
+  const Block known = renderer.backward(views, {}, {{image.pixels}, {image.pixels}}, {"volume"}).blocks.at("volume");
+  EXPECT_EQ(watched.launches, 4);
+  EXPECT_EQ(known.floats(), again.floats());
+}
+
 TEST_P(Sums, BatchesAddUpToTheWhole) {
   Scene loaded = random_scene(10);
   const std::vector<View> views =

@@ -1,5 +1,8 @@
 # What goes wrong around the program: in configuring, installing and starting it.
 set(cases old_compiler no_downloads no_source_path installed)
+if(NOT DIFFDVR_SANITIZE) # whose runtime a plain C program lacks
+  list(APPEND cases exports c_example)
+endif()
 if(DIFFDVR_HAS_CUDA)
   list(APPEND cases old_nvcc rejected_host_compiler mixed_headers old_driver bad_architecture old_gpu)
   diffdvr_add_tests(cuda_advice SOURCES cuda_advice_test.cpp LIBRARIES diffdvr_device CUDA::cudart_static)

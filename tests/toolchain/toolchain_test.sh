@@ -79,7 +79,7 @@ case $1 in
   no_source_path)
     # The sanitizers record where each check stands.
     grep -q '^DIFFDVR_SANITIZE:BOOL=ON' "$build/CMakeCache.txt" && exit 77
-    expect 1 "" grep -lF -e "$root/src" -e "$root/kernels" "$build/diffdvr"
+    expect 1 "" grep -lF -e "$root/src" -e "$root/kernels" "$build/diffdvr" "$build/libdiffdvr.so"
     ;;
   installed)
     "$CMAKE" --install "$build" --prefix "a prefix" >/dev/null
@@ -89,6 +89,21 @@ case $1 in
     cmp a.png b.png
     modules() { "$1" doctor | grep -E '^(mpi|itk|hdf5|netcdf) '; }
     diff <(modules moved/bin/diffdvr) <(modules "$build/diffdvr")
+    ;;
+  exports)
+    diff <(nm --dynamic --defined-only --just-symbols "$build/libdiffdvr.so" | sort) \
+      <(grep -oP '^\w.*?\Kdiffdvr_\w+(?=\()' "$root/include/diffdvr.h" | sort)
+    ;;
+  c_example)
+    "$CMAKE" --install "$build" --prefix first >/dev/null
+    mv first prefix
+    example=prefix/share/diffdvr/examples/c
+    "$CMAKE" -S $example -B example -G "$generator" -DCMAKE_PREFIX_PATH="$PWD/prefix" >/dev/null
+    "$CMAKE" --build example >/dev/null
+    expect 0 "yaw is off by *0.0? degrees, and pitch by *0.0?" example/find_camera "$root/configs/knot.json"
+    read -ra flags <<<"$(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs diffdvr)"
+    cc -std=c99 -pedantic -Wall -Wextra -Werror $example/find_camera.c "${flags[@]}" -o plain
+    LD_LIBRARY_PATH=prefix/lib expect 2 "not found: a.json" ./plain a.json
     ;;
   *) echo "unknown case $1" && exit 2 ;;
 esac

@@ -56,7 +56,8 @@ Value reference_keys(Reference& r) {
       .keys = {key("image", r.image, path, "One image, for the scene's camera, or for a scanner's only angle.")
                    .replaces(others("image")),
                key("views", r.views, path,
-                   "A `views.json` or a NeRF `transforms.json`, which brings its own cameras and image sizes.")
+                   "A `views.json` or a NeRF `transforms.json`, which brings its own cameras and image sizes. Or a "
+                   "`.npy` of [view, row, column, channel], for the scene's own views.")
                    .replaces(others("views")),
                key("scene", r.scene, path, "Another scene, seen from this scene's views at this scene's image size.")
                    .replaces(others("scene")),

@@ -1,8 +1,10 @@
 // The keys of `transfer_function`.
 #include <algorithm>
+#include <memory>
 
 #include "config/keys/scene_keys.hpp"
 #include "core/error.hpp"
+#include "io/stream/file.hpp"
 
 namespace diffdvr::keys {
 namespace {
@@ -51,7 +53,18 @@ Value preset_file(PresetChoice& preset) { return path(present(preset.file)); }
 Value preset_rescale(PresetChoice& preset) { return flag(present(preset.rescale)); }
 Value preset_distance(PresetChoice& preset) { return number(positive)(present(preset.unit_distance)); }
 
+/// A file of them is looked up as any other function's file is.
+Value texels(std::vector<TransferEntry>& entries, std::optional<PresetChoice>& preset) {
+  const auto file = std::make_shared<std::filesystem::path>();
+  const auto choose = [&preset, file] {
+    if (ending_of(*file) != ".npy") throw InputError("found {}; expected a list, or a .npy", file->string());
+    preset = PresetChoice{.file = *file};
+  };
+  return {Either{{list(texel, 1, max_entries)(entries), then(path(*file), choose)}}};
+}
+
 Value function_keys(TransferFunction& f, std::optional<PresetChoice>& preset) {
+  const auto texel_form = [&preset](std::vector<TransferEntry>& entries) { return texels(entries, preset); };
   const auto type = [&preset](TransferFunction& function) { return function_type(function, preset); };
   return {Section{{
       key("type", f, type,
@@ -61,7 +74,8 @@ Value function_keys(TransferFunction& f, std::optional<PresetChoice>& preset) {
       key("name", preset, preset_name, "A [built-in function](transfer_functions.md), or one of several in `file`.")
           .only({"preset"})
           .written_if(preset && !preset->name.empty()),
-      key("file", preset, preset_file, "A scene, a function alone, or a preset of ParaView, VolView or 3D Slicer.")
+      key("file", preset, preset_file,
+          "A scene, a function alone, a `.npy` of texels, or a preset of ParaView, VolView or 3D Slicer.")
           .only({"preset"})
           .replaces({"name"})
           .written_if(preset && preset->file),
@@ -86,7 +100,8 @@ Value function_keys(TransferFunction& f, std::optional<PresetChoice>& preset) {
           "`data` gives densities and widths in the file's values, such as Hounsfield units.")
           .only({"linear", "gaussian"})
           .written_if(f.units != TransferFunction::Units::density),
-      key("texels", f.entries, list(texel, 1, max_entries), "Texel i of R lies at density (i + 0.5) / R.")
+      key("texels", f.entries, texel_form,
+          "Texel i of R lies at density (i + 0.5) / R. A path names a `.npy` of [R, 4].")
           .only({"texture"})
           .required(),
       key("points", f.entries, checked(list(point_keys, 1, max_entries), require_rising),

@@ -22,11 +22,11 @@ void require_kernels(const cudaDeviceProp& gpu) {
     throw MachineError("{}", cuda::why_no_kernels(status, 10 * gpu.major + gpu.minor, versions()));
 }
 
-std::shared_ptr<CUevent_st> record_event() {
+std::shared_ptr<CUevent_st> record_event(cudaStream_t stream, unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreate(&event));
+  check(cudaEventCreateWithFlags(&event, flags));
   std::shared_ptr<CUevent_st> owner(event, cudaEventDestroy);
-  check(cudaEventRecord(event));
+  check(cudaEventRecord(event, stream));
   return owner;
 }
 
@@ -34,6 +34,7 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : index_(index) {
     check(cudaGetDeviceProperties(&properties_, index));
+    traits_.gpu = index;
     traits_.name = traits_.model = properties_.name;
     within(traits_.name, [&] {
       enter();
@@ -56,27 +57,33 @@ class CudaDevice final : public Device {
   void upload(void* on_device, const void* on_host, std::size_t bytes) override {
     enter();
     // From pageable memory this returns once the bytes are staged, without waiting for the kernels before it.
-    check(cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice));
+    check(cudaMemcpyAsync(on_device, on_host, bytes, cudaMemcpyHostToDevice, stream_));
   }
 
   void download(void* on_host, const void* on_device, std::size_t bytes) override {
     enter();
-    check(cudaMemcpy(on_host, on_device, bytes, cudaMemcpyDeviceToHost));
+    check(cudaMemcpyAsync(on_host, on_device, bytes, cudaMemcpyDeviceToHost, stream_));
+    check(cudaStreamSynchronize(stream_));
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    enter();
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_));
   }
 
   void clear(void* on_device, std::size_t bytes) override {
     enter();
-    check(cudaMemsetAsync(on_device, 0, bytes));
+    check(cudaMemsetAsync(on_device, 0, bytes, stream_));
   }
 
   std::unique_ptr<StoredGrid> store(const GridView& voxels) override {
     enter();
-    return cuda::store(voxels, index_, properties_);
+    return cuda::store(voxels, index_, properties_, stream_);
   }
 
   void run(const ArrayTask& task) override {
     enter();
-    cuda::run_array_task(task, [&](std::size_t count) { return partial_sums_.resize(count); });
+    cuda::run_array_task(task, [&](std::size_t count) { return partial_sums_.resize(count); }, stream_);
     check(cudaGetLastError());
   }
 
@@ -88,13 +95,28 @@ class CudaDevice final : public Device {
 
   double milliseconds(const std::function<void()>& work) override {
     enter();
-    const auto start = record_event();
+    const auto start = record_event(stream_);
     work();
-    const auto stop = record_event();
+    const auto stop = record_event(stream_);
     check(cudaEventSynchronize(stop.get()));
     float elapsed = 0;
     check(cudaEventElapsedTime(&elapsed, start.get(), stop.get()));
     return elapsed;
+  }
+
+  void on_stream(void* stream, const std::function<void()>& work) override {
+    enter();
+    stream_ = static_cast<cudaStream_t>(stream);
+    if (last_work_) check(cudaStreamWaitEvent(stream_, last_work_.get()));
+    // The stream is the caller's, and may be gone by the next call.
+    const auto leave = [&] { last_work_ = record_event(std::exchange(stream_, nullptr), cudaEventDisableTiming); };
+    try {
+      work();
+    } catch (...) {
+      leave();
+      throw;
+    }
+    leave();
   }
 
  private:
@@ -102,6 +124,8 @@ class CudaDevice final : public Device {
   void enter() const { check(cudaSetDevice(index_)); }
 
   int index_;
+  cudaStream_t stream_ = nullptr;
+  std::shared_ptr<CUevent_st> last_work_;
   cudaDeviceProp properties_{};
   Buffer<double> partial_sums_{*this};
   Traits traits_{.kind = "cuda", .batch_pixels = 1 << 24, .skip_block = 2, .skip_burst = 16};

@@ -39,19 +39,19 @@ class Texture {
   }
 
   /// From the host or from the GPU.
-  void copy_from(const void* voxels) const {
+  void copy_from(const void* voxels, cudaStream_t stream) const {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): CUDA has one type for source and destination
     const cudaPitchedPtr source{const_cast<void*>(voxels), extent_.width * texel_bytes_, extent_.width, extent_.height};
     const cudaMemcpy3DParms copy{
         .srcPtr = source, .dstArray = resource_.res.array.array, .extent = extent_, .kind = cudaMemcpyDefault};
-    check(cudaMemcpy3DAsync(&copy));
+    check(cudaMemcpy3DAsync(&copy, stream));
   }
 
-  void pack_from(const GridView& voxels) const {
+  void pack_from(const GridView& voxels, cudaStream_t stream) const {
     cudaSurfaceObject_t surface = 0;
     check(cudaCreateSurfaceObject(&surface, &resource_));
-    pack_faces(voxels, surface);
-    const cudaError_t status = cudaDeviceSynchronize();
+    pack_faces(voxels, surface, stream);
+    const cudaError_t status = cudaStreamSynchronize(stream);
     cudaDestroySurfaceObject(surface);
     check(status);
   }
@@ -97,10 +97,11 @@ GridLayout fastest_layout(const GridView& voxels, const cudaDeviceProp& gpu) {
 
 class CudaGrid final : public StoredGrid {
  public:
-  CudaGrid(const GridView& voxels, GridLayout layout, int gpu_index) : view_(voxels), gpu_index_(gpu_index) {
-    if (layout == voxels.layout || layout == GridLayout::face_texture) {
+  CudaGrid(const GridView& voxels, GridLayout layout, int gpu_index, const cudaStream_t& stream)
+      : view_(voxels), gpu_index_(gpu_index), stream_(stream) {
+    if (voxels.voxels != nullptr && (layout == voxels.layout || layout == GridLayout::face_texture)) {
       memory_ = allocate(bytes_of(voxels));
-      check(cudaMemcpy(memory_.get(), voxels.voxels, bytes_of(voxels), cudaMemcpyHostToDevice));
+      check(cudaMemcpyAsync(memory_.get(), voxels.voxels, bytes_of(voxels), cudaMemcpyHostToDevice, stream_));
       view_.voxels = memory_.get();
     }
     if (layout != voxels.layout) move_to_texture(layout);
@@ -110,22 +111,23 @@ class CudaGrid final : public StoredGrid {
 
   void refill(const float* values) override {
     check(cudaSetDevice(gpu_index_));
-    if (texture_) return texture_->copy_from(values);
+    if (texture_) return texture_->copy_from(values, stream_);
     view_.voxels = values;
   }
 
   void launch(const RayTask& task) const override {
-    std::visit([&](const auto& job) { run(job, view_); }, task);
+    std::visit([&](const auto& job) { run(job, view_, stream_); }, task);
   }
 
  private:
   void move_to_texture(GridLayout layout) {
     const int bytes = bytes_per_number(view_);
     if (layout == GridLayout::face_texture) {
-      texture_.emplace(view_.size, bytes, 4, cudaArraySurfaceLoadStore).pack_from(view_);
+      texture_.emplace(view_.size, bytes, 4, cudaArraySurfaceLoadStore).pack_from(view_, stream_);
     } else {
       const unsigned flags = layout == GridLayout::layered_texture ? cudaArrayLayered : cudaArrayDefault;
-      texture_.emplace(view_.size, bytes, channels_of(view_), flags).copy_from(view_.voxels);
+      texture_.emplace(view_.size, bytes, channels_of(view_), flags);
+      if (view_.voxels != nullptr) texture_->copy_from(view_.voxels, stream_);
     }
     if (bytes < 4) sampled_per_stored_ = 1.0 / ((1 << 8 * bytes) - 1);
     view_ = {.layout = layout, .filter = view_.filter, .size = view_.size, .texture = texture_->open()};
@@ -134,6 +136,7 @@ class CudaGrid final : public StoredGrid {
 
   GridView view_;
   int gpu_index_;
+  const cudaStream_t& stream_;
   double sampled_per_stored_ = 1;
   std::shared_ptr<void> memory_;
   std::optional<Texture> texture_;
@@ -159,8 +162,9 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
   return {memory, cudaFree};
 }
 
-std::unique_ptr<StoredGrid> store(const GridView& voxels, int gpu_index, const cudaDeviceProp& gpu) {
-  return std::make_unique<CudaGrid>(voxels, fastest_layout(voxels, gpu), gpu_index);
+std::unique_ptr<StoredGrid> store(const GridView& voxels, int gpu_index, const cudaDeviceProp& gpu,
+                                  const cudaStream_t& stream) {
+  return std::make_unique<CudaGrid>(voxels, fastest_layout(voxels, gpu), gpu_index, stream);
 }
 
 }  // namespace diffdvr::cuda

@@ -15,7 +15,9 @@ void check(cudaError_t status);
 std::size_t free_bytes();
 std::shared_ptr<void> allocate(std::size_t bytes);
 
-/// In the fastest layout that the GPU's free memory and the limits of its textures allow.
-std::unique_ptr<StoredGrid> store(const GridView& voxels, int gpu_index, const cudaDeviceProp& gpu);
+/// In the fastest layout that the GPU's free memory and the limits of its textures allow. It queues its work on
+/// whichever stream `stream` holds at the time.
+std::unique_ptr<StoredGrid> store(const GridView& voxels, int gpu_index, const cudaDeviceProp& gpu,
+                                  const cudaStream_t& stream);
 
 }  // namespace diffdvr::cuda

@@ -57,6 +57,7 @@ std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit
   };
   const std::map<std::string, Kind> kinds{
       {"camera", {cameras, 0.5}}, {"step", {step, 1}}, {"tf", {transfer_function, 1}}, {"volume", {volume, 0.5}}};
+  if (!kinds.contains(name)) throw InputError("--wrt: a scene file cannot hold {}; the library optimizes them", name);
   std::unique_ptr<Unknown> unknown = kinds.at(name).make(fit, marched);
   unknown->rate_share = kinds.at(name).rate_share;
   return unknown;

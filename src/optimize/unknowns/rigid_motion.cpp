@@ -36,11 +36,7 @@ RigidMotion::RigidMotion(const Camera& camera, const Vec3d& volume_center, bool 
 Camera RigidMotion::move(const Numbers<double>& numbers, const Camera& camera) const {
   const CameraFrame<double> frame = move(numbers, camera_frame(camera));
   Camera moved = camera;
-  if (camera.type == Camera::Type::pinhole) {
-    moved.rotation = {frame.right, -frame.top, frame.front};
-    moved.translation = {-dot(frame.right, frame.eye), dot(frame.top, frame.eye), -dot(frame.front, frame.eye)};
-    return moved;
-  }
+  if (camera.type == Camera::Type::pinhole) return turned_to(moved, frame);
   const bool orbits = camera.type == Camera::Type::orbit;
   const double before = orbits ? *camera.distance : norm(*camera.target - camera.position);
   const double distance = std::max(before + numbers[5], before / 10);
@@ -54,9 +50,7 @@ Camera RigidMotion::move(const Numbers<double>& numbers, const Camera& camera) c
     moved.position = settled(frame.eye, camera.position, distance);
     moved.target = settled(frame.eye + frame.front * distance, *camera.target, distance);
   }
-  const CameraFrame<double> level = unrolled_frame(moved);
-  const double roll = std::atan2(dot(frame.right, level.top), dot(frame.right, level.right));
-  moved.roll = settled_angle(roll / radians_per_degree, camera.roll);
+  moved.roll = settled_angle(turned_to(moved, frame).roll, camera.roll);
   return moved;
 }
 

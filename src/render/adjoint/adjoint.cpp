@@ -2,18 +2,26 @@
 
 #include <algorithm>
 
+#include "render/parameters.hpp"
+
 namespace diffdvr {
 namespace {
 
 /// The greatest weight that a sample has in a slot: 1, but for a ramp that goes on rising.
 float max_slot_share(const DeviceScene& scene) {
-  if (scene.transfer_function().type != TransferFunction::Type::attenuation) return 1;
-  const auto& [first, last] = scene.table().segments()[1];
+  if (scene.transfer().function().type != TransferFunction::Type::attenuation) return 1;
+  const auto& [first, last] = scene.transfer().table().segments()[1];
   const auto share = [&, start = first.value, end = last.value](double value) {
     return (value - start) / (end - start);
   };
   const Range values = scene.field().value_range();
   return static_cast<float>(std::max({1.0, share(values.low), share(values.high)}));
+}
+
+float max_field_color(const DeviceScene& scene) {
+  if (!scene.scene().volume->has_colors()) return 0;
+  const Range colors = scene.field().value_range();
+  return static_cast<float>(std::max({1.0, -colors.low, colors.high}));  // a black volume has derivatives by colour too
 }
 
 }  // namespace
@@ -27,49 +35,80 @@ double chain(const ViewRaysGradient& gradient, const ViewRays<Dual<double>>& ray
   return sum;
 }
 
-IntegerSums Adjoint::Accumulator::start(const SumScales& scales, std::int64_t size) {
+std::shared_ptr<Buffer<float>> Adjoint::Totals::take(std::size_t size) {
+  if (last_.use_count() != 1) last_ = std::make_shared<Buffer<float>>(device_);
+  last_->resize(size);
+  return last_;
+}
+
+IntegerSums Adjoint::Accumulator::start(std::int64_t size, int channels, const SumScales* scales) {
   if (!std::exchange(is_zero_, false) || std::cmp_not_equal(counts_.size(), size)) counts_.zeros(size);
-  return scales.of(counts_.data(), size);
+  return {counts_.data(), size, channels, scales};
 }
 
 void Adjoint::Accumulator::collect(const IntegerSums& sums, const AdjointJob& job, double factor,
                                    std::shared_ptr<Buffer<float>>& totals) {
   const bool adds = totals != nullptr;
-  if (!adds) {
-    if (last_totals_.use_count() != 1) last_totals_ = std::make_shared<Buffer<float>>(device_);
-    totals = last_totals_;
-  }
-  device_.run(CollectSums{sums, job.max_d_pixel, factor, adds, totals->resize(sums.size)});
+  if (!adds) totals = totals_.take(sums.size);
+  device_.run(CollectSums{sums, job.max_d_pixel, factor, adds, totals->data()});
   is_zero_ = true;
 }
 
-void Adjoint::add_rays(const AdjointJob& job, double factor, AdjointSums& sums) {
-  const std::size_t views = job.view_count;
-  const RayAdjointJob rays{job, d_rays_.resize(views * job.width * job.height)};
+void Adjoint::start(const Wrt& wrt, double factor, std::size_t pixels) {
+  wrt_ = wrt;
+  factor_ = factor;
+  sums_ = {};
+  if (wrt.contains("rays")) sums_.pixel_rays = pixel_rays_.take(6 * pixels);
+  if (wrt.contains("step") && scene_.pixel_rays().steps().on_device) sums_.pixel_steps = pixel_steps_.take(pixels);
+}
+
+const AdjointScales* Adjoint::derive_scales(const AdjointJob& job) {
+  const float max_share = needs_pass(wrt_, AdjointPass::transfer) ? max_slot_share(scene_) : 1;
+  scene_.device().run(DeriveScales{
+      job, scene_.transfer_bounds(), max_field_color(scene_), static_cast<float>(scene_.box().diameter), max_share,
+      static_cast<float>(1 / std::abs(scene_.value_per_density())), scene_.field().support(), scales_.resize(1)});
+  return scales_.data();
+}
+
+void Adjoint::add(AdjointJob job, const ViewBatch& batch) {
+  const AdjointScales* scales = derive_scales(job);
+  job.max_color = &scales->max_color;
+  if (needs_pass(wrt_, AdjointPass::transfer)) {
+    const IntegerSums counts = slots_.start(4 * job.transfer.slot_count(), 4, &scales->table);
+    scene_.march(TransferAdjointJob{job, counts});
+    slots_.collect(counts, job, factor_, sums_.slots);
+  }
+  if (needs_pass(wrt_, AdjointPass::field)) {
+    const StoredField& field = scene_.field();
+    const IntegerSums counts = field_.start(Block{field.shape()}.size(), field.support().channels(), &scales->field);
+    scene_.march(FieldAdjointJob{job, counts});
+    field_.collect(counts, job, factor_ * scene_.value_per_density(), sums_.field);
+  }
+  if (needs_pass(wrt_, AdjointPass::rays)) add_rays(job, batch);
+}
+
+void Adjoint::add_rays(const AdjointJob& job, const ViewBatch& batch) {
+  const RayAdjointJob rays{job, d_rays_.resize(batch.pixel_count())};
   scene_.march(rays);
-  scene_.device().run(ViewGradients{rays, view_sums_.resize(views * ViewGradients::width)});
+  if (sums_.pixel_rays || sums_.pixel_steps) {
+    scene_.device().run(PixelRayGradients{rays, factor_, scene_.box().spacing, !scene_.pixel_rays().rays().on_device,
+                                          sums_.pixel_rays ? sums_.pixel_rays->data() + 6 * batch.first_pixel : nullptr,
+                                          sums_.pixel_steps ? sums_.pixel_steps->data() + batch.first_pixel : nullptr});
+  }
+  if (wrt_.contains("camera") || (wrt_.contains("step") && !sums_.pixel_steps)) add_views(rays);
+}
+
+void Adjoint::add_views(const RayAdjointJob& job) {
+  const std::size_t views = job.view_count;
+  scene_.device().run(ViewGradients{job, view_sums_.resize(views * ViewGradients::width)});
   const std::vector<double> numbers = view_sums_.download();
   for (auto next = numbers.begin(); next != numbers.end(); ++next) {
-    for (Vec3d& vector : sums.view_rays.emplace_back()) {
-      vector = Vec3d{next[0], next[1], next[2]} * factor;
+    for (Vec3d& vector : sums_.view_rays.emplace_back()) {
+      vector = Vec3d{next[0], next[1], next[2]} * factor_;
       next += 3;
     }
-    sums.step += *next * factor * scene_.box().spacing;
+    sums_.step += *next * factor_ * scene_.box().spacing;
   }
-}
-
-void Adjoint::add_transfer(const AdjointJob& job, double factor, AdjointSums& sums) {
-  const SumScales scales = table_scales(job, scene_.transfer_bounds(), scene_.box().diameter, max_slot_share(scene_));
-  const IntegerSums counts = slots_.start(scales, 4 * job.transfer.slot_count());
-  scene_.march(TransferAdjointJob{job, counts});
-  slots_.collect(counts, job, factor, sums.slots);
-}
-
-void Adjoint::add_field(const AdjointJob& job, double factor, AdjointSums& sums) {
-  const FieldScales scales = scene_.field().sum_scales(job, scene_.transfer_bounds());
-  const IntegerSums counts = field_.start(scales, Block{scene_.field().shape()}.size());
-  scene_.march(FieldAdjointJob{job, counts, scales.terms_per_sum});
-  field_.collect(counts, job, factor * scene_.value_per_density(), sums.field);
 }
 
 }  // namespace diffdvr

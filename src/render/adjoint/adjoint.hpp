@@ -20,24 +20,39 @@ struct AdjointSums {
   std::vector<ViewRaysGradient> view_rays;
   double step = 0;
   std::shared_ptr<Buffer<float>> slots, field;
+  std::shared_ptr<Buffer<float>> pixel_rays, pixel_steps;  ///< by each pixel's
 };
 
-/// Each pass replays a batch, and adds its derivative times `factor` to `sums`.
+/// Replays a batch once for each pass that the derivatives need.
 class Adjoint {
  public:
   explicit Adjoint(DeviceScene& scene) : scene_(scene) {}
 
-  void add_rays(const AdjointJob& job, double factor, AdjointSums& sums);
-  void add_transfer(const AdjointJob& job, double factor, AdjointSums& sums);
-  void add_field(const AdjointJob& job, double factor, AdjointSums& sums);
+  /// Makes ready for derivatives by these, times `factor`, over this many pixels.
+  void start(const Wrt& wrt, double factor, std::size_t pixels);
+  /// `job` has just rendered the batch.
+  void add(AdjointJob job, const ViewBatch& batch);
+  AdjointSums finish() { return std::exchange(sums_, {}); }
 
  private:
+  /// Floats for a result. Their memory is used again once the caller has let go of them.
+  class Totals {
+   public:
+    explicit Totals(Device& device) : device_(device) {}
+
+    std::shared_ptr<Buffer<float>> take(std::size_t size);
+
+   private:
+    Device& device_;
+    std::shared_ptr<Buffer<float>> last_;
+  };
+
   /// The integer sums of one batch, and the floats that gather all batches.
   class Accumulator {
    public:
-    explicit Accumulator(Device& device) : device_(device), counts_(device) {}
+    explicit Accumulator(Device& device) : device_(device), counts_(device), totals_(device) {}
 
-    IntegerSums start(const SumScales& scales, std::int64_t size);
+    IntegerSums start(std::int64_t size, int channels, const SumScales* scales);
     /// Adds them to `totals`, which the first batch makes.
     void collect(const IntegerSums& sums, const AdjointJob& job, double factor, std::shared_ptr<Buffer<float>>& totals);
 
@@ -45,13 +60,22 @@ class Adjoint {
     Device& device_;
     Buffer<std::int64_t> counts_;
     bool is_zero_ = false;
-    std::shared_ptr<Buffer<float>> last_totals_;  ///< is used again once the caller has let go of it
+    Totals totals_;
   };
 
+  const AdjointScales* derive_scales(const AdjointJob& job);
+  void add_rays(const AdjointJob& job, const ViewBatch& batch);
+  void add_views(const RayAdjointJob& job);
+
   DeviceScene& scene_;
+  Wrt wrt_;
+  double factor_ = 1;
+  AdjointSums sums_;
+  Buffer<AdjointScales> scales_{scene_.device()};
   Buffer<RayGradient> d_rays_{scene_.device()};
   Buffer<double> view_sums_{scene_.device()};
   Accumulator slots_{scene_.device()}, field_{scene_.device()};
+  Totals pixel_rays_{scene_.device()}, pixel_steps_{scene_.device()};
 };
 
 }  // namespace diffdvr

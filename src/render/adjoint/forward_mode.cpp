@@ -10,7 +10,7 @@ ForwardMode::ForwardMode(DeviceScene& scene, ViewSpan views, const Wrt& wrt, dou
     : scene_(scene), factor_(factor), numbers_(host_numbers<Dual<double>>(scene, views)), varied_(scene, views) {
   for (const std::string& name : wrt) {
     const Parameter& parameter = parameter_named(name);
-    if (!parameter.has_forward_mode())
+    if (!parameter.is_few)
       throw InputError("{}: forward mode would take a pass for each of its numbers; use adjoint mode", name);
     Block& gradient = gradients_[name] = parameter.values(scene, views);
     std::ranges::fill(gradient.numbers, 0);
@@ -43,6 +43,28 @@ void ForwardMode::add(const AdjointJob& job, const ViewBatch& batch) {
       for (std::size_t view = 0; view < places.size(); ++view) gradient.numbers[places[view]] += parts[view];
     }
   }
+}
+
+ImageTangents::ImageTangents(DeviceScene& scene, ViewSpan views, Blocks tangents)
+    : scene_(scene),
+      tangents_(std::move(tangents)),
+      numbers_(host_numbers<Dual<double>>(scene, views)),
+      varied_(scene, views) {
+  for (const auto& [name, tangent] : tangents_) {
+    can_skip_ = can_skip_ && parameter_named(name).pass == AdjointPass::rays;
+    for (std::size_t i = 0; i < tangent.numbers.size(); ++i) numbers_.at(name).at(i).tangent = tangent.numbers[i];
+  }
+}
+
+const Rgba<float>* ImageTangents::render(const ViewBatch& batch) {
+  const RenderJob<float> plain_job = scene_.prepare(batch);
+  RenderJob<Seeded> job = varied_.prepare(plain_job, batch, numbers_);
+  job.background = plain_job.background;
+  if (can_skip_) job.skip_map = plain_job.skip_map;
+  if (const Block& voxels = tangents_["volume"]; voxels.on_device) job.field_tangents = voxels.on_device->data();
+  scene_.pixel_rays().add_lines(job, batch, lines_, tangents_["rays"], tangents_["step"]);
+  scene_.march(job);
+  return job.pixels;
 }
 
 }  // namespace diffdvr

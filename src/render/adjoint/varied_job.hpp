@@ -7,7 +7,7 @@
 
 namespace diffdvr {
 
-/// The blocks that lie on the host, by name.
+/// The blocks that have few numbers, by name.
 template <class Real>
 using HostNumbers = std::map<std::string, std::vector<Real>>;
 
@@ -16,9 +16,14 @@ template <class Real>
 HostNumbers<Real> host_numbers(const DeviceScene& scene, ViewSpan views) {
   HostNumbers<Real> all;
   for (const Parameter& parameter : all_parameters()) {
-    if (!parameter.has_forward_mode()) continue;
+    if (!parameter.is_few) continue;
     std::vector<Real>& numbers = all[parameter.name];
-    for (const double number : parameter.values(scene, views).numbers) numbers.emplace_back(number);
+    const Block values = parameter.values(scene, views);
+    if (parameter.name == "step" && values.on_device) {  // each ray's own takes its place
+      numbers.emplace_back(scene.step());
+      continue;
+    }
+    for (const double number : values.doubles()) numbers.emplace_back(number);
   }
   return all;
 }
@@ -28,11 +33,11 @@ class VariedJob {
  public:
   VariedJob(const DeviceScene& scene, ViewSpan views) : scene_(scene), camera_columns_(camera_columns(views)) {}
 
-  /// Without skipping or a background. It holds until the next call.
+  /// Without skipping, a background, or the pixels' own lines. It holds until the next call.
   template <class Real>
   RenderJob<Number> prepare(const RenderJob<float>& plain_job, const ViewBatch& batch,
                             const HostNumbers<Real>& numbers) {
-    const TransferTable<Real> table(scene_.transfer_function().type, numbers.at("tf"), scene_.value_map());
+    const TransferTable<Real> table(scene_.transfer().function().type, numbers.at("tf"), scene_.transfer().value_map());
     std::vector<ViewRays<Number>> rays;
     for (const View& view : batch.views) {
       const auto camera = camera_row(numbers.at("camera"), camera_columns_, batch.first + rays.size());

@@ -42,8 +42,8 @@ class CpuField final : public StoredField, FieldKernels {
     if (parameters != nullptr) std::ranges::copy(parameters->download(), in_use_.parameters.begin());
   }
 
-  FieldScales sum_scales(const AdjointJob& job, const TransferBounds& bounds) const override {
-    return direct_scales(job, bounds, box_.diameter, in_use_.max_slope());
+  FieldSupport support() const override {
+    return {FieldSupport::Kind::whole_box, static_cast<float>(box_.diameter), in_use_.max_slope()};
   }
 
  private:

@@ -95,9 +95,10 @@ class Grid final : public StoredField {
     range_.reset();
   }
 
-  FieldScales sum_scales(const AdjointJob& job, const TransferBounds& bounds) const override {
-    const double around_node = GridFrame(volume_->index_to_world, {3, 3, 3}).diameter;
-    return volume_->has_colors() ? color_grid_scales(job, around_node) : density_grid_scales(job, bounds, around_node);
+  FieldSupport support() const override {
+    const double around_node = GridFrame(volume_->index_to_world, {3, 3, 3}).diameter;  // across its eight cells
+    return {volume_->has_colors() ? FieldSupport::Kind::color_nodes : FieldSupport::Kind::density_nodes,
+            static_cast<float>(around_node)};
   }
 
  private:

@@ -8,7 +8,7 @@
 
 namespace diffdvr {
 
-/// Only a grid of floats can take other parameters.
+/// Only a grid of floats can take other parameters. One without voxels must be given some at every use.
 std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene);
 
 /// The same scene, with 8- and 16-bit voxels widened to densities.

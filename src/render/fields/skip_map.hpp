@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/array.hpp"
 #include "kernels/march/job.hpp"
 #include "render/field.hpp"
 

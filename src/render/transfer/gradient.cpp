@@ -72,10 +72,9 @@ std::vector<double> baked_gradient(const TransferFunction& function, const Trans
 
 TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque) {
   constexpr double steepest_bell = 0.72;
-  TransferBounds bounds;
-  const auto vary = [&](const PerChannel& rise) {
-    add(bounds.variation, {rise.color, std::min(rise.absorption, opaque)});
-  };
+  TransferBounds bounds{};
+  PerChannel variation{};
+  const auto vary = [&](const PerChannel& rise) { add(variation, {rise.color, std::min(rise.absorption, opaque)}); };
   for (const auto& [first, last] : table.segments()) {
     const double width = std::abs(last.value - first.value);
     raise(bounds.value, magnitudes(first.sample));
@@ -89,7 +88,7 @@ TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque)
     add(bounds.slope, magnitudes(rows[row], steepest_bell * rows[row + 1].g));
     vary(magnitudes(rows[row], 2));
   }
-  return bounds;
+  return {bounds.value, bounds.slope, {variation.color, variation.absorption}};
 }
 
 std::vector<double> transfer_gradient(const TransferFunction& function, const TransferTable<double>& table,

@@ -6,11 +6,6 @@
 
 namespace diffdvr {
 
-struct TransferBounds {
-  PerChannel value{}, slope{};  ///< the greatest magnitudes; slopes are by the field's value
-  PerChannel variation{};       ///< all the rises and falls, added up
-};
-
 /// In `variation`, no rise in absorption counts for more than `opaque`.
 TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque);
 

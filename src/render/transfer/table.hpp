@@ -143,7 +143,8 @@ class TransferTable {
       if (plain(end - start) > 1e-30)
         add_segment(knots[i], knots[i + 1], {start, Real(1) / (end - start), end, Real(0)});
     }
-    add_segment(knots.back(), knots.back(), {Real(0), Real(0), Real(infinity), Real(0)});
+    const Real never(std::numeric_limits<double>::quiet_NaN());  // not even an infinite value is beyond it
+    add_segment(knots.back(), knots.back(), {Real(0), Real(0), never, Real(0)});
     fill_bins();
   }
 

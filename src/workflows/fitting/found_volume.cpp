@@ -13,30 +13,6 @@ namespace {
 
 constexpr const char* file_name = "volume.npy";
 
-/// The scene that shows `file`, which holds the found densities or colours, where the volume was.
-SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::filesystem::path& file) {
-  const PlacedVolume& volume = *found.volume;
-  SceneFile scene = with_values(given, found);
-  scene.transfer_function = in_density_units(found.transfer_function, volume.range);
-  if (TransferFunction& function = *scene.transfer_function; function.type == TransferFunction::Type::attenuation) {
-    function.scale *= volume.range.high - volume.range.low;
-    function.zero = (function.zero - volume.range.low) / (volume.range.high - volume.range.low);
-  }
-  VolumeSettings& settings = scene.volume;
-  settings.file = {file};
-  settings.synthetic.reset();
-  settings.size.reset();
-  settings.downsample = 1;
-  settings.range = volume.has_colors() ? std::nullopt : std::optional(Range{0, 1});
-  if (settings.box) return scene;
-  const auto& [axes, origin] = volume.index_to_world;
-  settings.placement = Placement::world;
-  settings.origin = origin;
-  settings.spacing = {norm(axes[0]), norm(axes[1]), norm(axes[2])};
-  settings.directions = {unit(axes[0]), unit(axes[1]), unit(axes[2])};
-  return scene;
-}
-
 /// For other programs: physical values, over the scene's file if it has one, and otherwise where the views saw it.
 Volume exported_volume(const PlacedVolume& found, const LoadedScene& given) {
   const Range range = found.has_colors() ? Range{} : given.scene.volume->range;
@@ -63,6 +39,29 @@ std::set<std::string> exported_names(const Options& options) {
     if (name != "volume.npy") names.insert(name);
   }
   return names;
+}
+
+SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::filesystem::path& file) {
+  const PlacedVolume& volume = *found.volume;
+  SceneFile scene = with_values(given, found);
+  scene.transfer_function = in_density_units(found.transfer_function, volume.range);
+  if (TransferFunction& function = *scene.transfer_function; function.type == TransferFunction::Type::attenuation) {
+    function.scale *= volume.range.high - volume.range.low;
+    function.zero = (function.zero - volume.range.low) / (volume.range.high - volume.range.low);
+  }
+  VolumeSettings& settings = scene.volume;
+  settings.file = {file};
+  settings.synthetic.reset();
+  settings.size.reset();
+  settings.downsample = 1;
+  settings.range = volume.has_colors() ? std::nullopt : std::optional(Range{0, 1});
+  if (settings.box) return scene;
+  const auto& [axes, origin] = volume.index_to_world;
+  settings.placement = Placement::world;
+  settings.origin = origin;
+  settings.spacing = {norm(axes[0]), norm(axes[1]), norm(axes[2])};
+  settings.directions = {unit(axes[0]), unit(axes[1]), unit(axes[2])};
+  return scene;
 }
 
 FoundVolume::FoundVolume(Session& session, std::set<std::string> exports)

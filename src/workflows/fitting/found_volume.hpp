@@ -10,6 +10,9 @@ namespace diffdvr {
 /// The files that --volume-format asks for, beside volume.npy. Throws on an unknown format.
 std::set<std::string> exported_names(const Options& options);
 
+/// The scene that shows `file`, which holds the found densities or colours, where the volume was.
+SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::filesystem::path& file);
+
 class FoundVolume {
  public:
   /// Checks that its files are free.

@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "io/image/image_file.hpp"
 #include "io/stream/file.hpp"
+#include "io/volume/npy/npy.hpp"
 #include "loss/backdrop.hpp"
 #include "loss/references.hpp"
 #include "render/image_stream.hpp"
@@ -48,16 +49,30 @@ class Loader {
     const std::optional<Views>& views = loaded_.file.views;
     const bool is_radiograph = views && views->is_scanner() && views->count == 1;
     const View view = is_radiograph ? scene_views(loaded_).front() : camera_view(loaded_.scene);
-    if (image.width != view.width || image.height != view.height) {
-      throw InputError(
-          "{} has {} x {} pixels, and the scene renders {} x {}; set render.width and render.height to match",
-          path.string(), image.width, image.height, view.width, view.height);
-    }
+    require_size(image, view, path.string());
     add(view, image);
+  }
+
+  static void require_size(const Image& image, const View& view, std::string_view name) {
+    if (image.width == view.width && image.height == view.height) return;
+    throw InputError(
+        "{} has {} x {} pixels, and the scene renders {} x {}; set render.width and render.height to match", name,
+        image.width, image.height, view.width, view.height);
+  }
+
+  void load_stack(const fs::path& path) {
+    require_file(path);
+    const std::vector<View> views = scene_views(loaded_);
+    const auto add_next = [&](Image image) {
+      require_size(image, views.front(), "each image");
+      add(views[result_.views.size()], std::move(image));
+    };
+    within(path.string(), [&] { read_npy_images(path, std::ssize(views), add_next); });
   }
 
   void load_views(const fs::path& path) {
     result_.files.push_back(path);
+    if (ending_of(path) == ".npy") return load_stack(path);
     const ImageViews listed = read_views(path);
     for (const std::string& warning : listed.warnings) result_.warnings.push_back(path.string() + ": " + warning);
     within(path.string(), [&] {

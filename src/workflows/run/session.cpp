@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/frames.hpp"
+#include "io/stream/file.hpp"
 #include "tomography/projections.hpp"
 #include "workflows/build_info.hpp"
 
@@ -44,28 +45,36 @@ LoadedScene load_and_warn(const Context& context, const SceneFile& scene) {
   return loaded;
 }
 
-namespace {
-
-SceneFile prepared_scene(const Options& options, const Context& context, const std::function<void(SceneFile&)>& prepare,
-                         bool& has_found_axis) {
-  SceneFile scene = read_scene(options.inputs[0], options.overrides);
-  if (scene.frames) {
-    context.log(Level::note, "{} takes one volume, so it uses frame {}", options.command, scene.frames->first);
-    scene = at_frame(scene, scene.frames->first);
-  }
-  prepare(scene);
-  const bool is_auto = scene.views && scene.views->scanner.axis_offset_is_auto;
-  scene = complete_from_projections(std::move(scene));
-  has_found_axis = is_auto && !scene.views->scanner.axis_offset_is_auto;
-  if (has_found_axis)
-    context.log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}",
-                scene.views->scanner.axis_offset);
-  return scene;
+SceneFile input_scene(const Options& options, const std::filesystem::path& path) {
+  return options.scene_text ? parse_scene(*options.scene_text, path, options.overrides)
+                            : read_scene(path, options.overrides);
 }
 
-std::vector<std::filesystem::path> all_inputs(const LoadedScene& loaded, const ReferenceViews& references) {
+bool is_scene_input(const Options& options) { return options.scene_text || ending_of(options.inputs[0]) == ".json"; }
+
+PreparedScene::PreparedScene(const Options& options, const Context& context,
+                             const std::function<void(SceneFile&)>& prepare)
+    : file(input_scene(options, options.inputs[0])) {
+  if (file.frames) {
+    context.log(Level::note, "{} takes one volume, so it uses frame {}", options.command, file.frames->first);
+    file = at_frame(file, file.frames->first);
+  }
+  prepare(file);
+  const bool is_auto = file.views && file.views->scanner.axis_offset_is_auto;
+  file = complete_from_projections(std::move(file));
+  has_found_axis = is_auto && !file.views->scanner.axis_offset_is_auto;
+  if (has_found_axis)
+    context.log(Level::note, "Found the axis of rotation: views.axis_offset is {:.6g}",
+                file.views->scanner.axis_offset);
+}
+
+namespace {
+
+std::vector<std::filesystem::path> all_inputs(const Options& options, const LoadedScene& loaded,
+                                              const ReferenceViews& references) {
   std::vector<std::filesystem::path> files = loaded.input_files();
   files.insert(files.end(), references.files.begin(), references.files.end());
+  if (!options.image_gradient.empty()) files.push_back(options.image_gradient);
   return files;
 }
 
@@ -78,8 +87,9 @@ void hold_nothing_out(SceneFile& scene) {
 Session::Session(const Options& given, const Context& lent, const std::function<void(SceneFile&)>& prepare)
     : options(given),
       context(lent),
-      loaded(load_and_warn(context, prepared_scene(options, context, prepare, has_found_axis))),
-      folder(output_path(options, options.inputs[0]), all_inputs(loaded, references), context.communicator.leads()) {
+      prepared(options, context, prepare),
+      folder(output_path(options, options.inputs[0]), all_inputs(options, loaded, references),
+             context.communicator.leads()) {
   for (const std::string& warning : references.warnings)
     context.log(Level::warning, "{}: {}", loaded.file.path.string(), warning);
   folder.claim("metrics.json");
@@ -87,7 +97,7 @@ Session::Session(const Options& given, const Context& lent, const std::function<
 
 Result Session::finish(const Json& figures) {
   Json metrics = common_metrics(options, device, clock);
-  if (has_found_axis) metrics["axis_offset"] = loaded.file.views->scanner.axis_offset;
+  if (prepared.has_found_axis) metrics["axis_offset"] = loaded.file.views->scanner.axis_offset;
   if (context.communicator.size() > 1)
     metrics.update({{"ranks", context.communicator.size()}, {"bytes_summed", marcher.bytes_summed()}});
   metrics.update(figures);

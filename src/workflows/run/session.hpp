@@ -28,6 +28,21 @@ class PendingDevice {
   bool announced_ = false;
 };
 
+/// The scene at `path`, which is one of the options' inputs, with their overrides.
+SceneFile input_scene(const Options& options, const std::filesystem::path& path);
+
+/// Whether the first input is a scene, for a command that also takes a volume.
+bool is_scene_input(const Options& options);
+
+/// The first input, for a job that takes one volume: at its first frame, and with what it leaves to its projections.
+struct PreparedScene {
+  /// `prepare` may change it before the projections are read.
+  PreparedScene(const Options& options, const Context& context, const std::function<void(SceneFile&)>& prepare);
+
+  SceneFile file;
+  bool has_found_axis = false;
+};
+
 void log_warnings(const Context& context, const LoadedScene& loaded);
 
 /// Loads the scene's volume, and logs its warnings.
@@ -57,8 +72,8 @@ struct Session {
   Stopwatch clock;
   FolderReservation reservation{options, context, output_path(options, options.inputs[0])};
   PendingDevice pending{options, context};
-  bool has_found_axis = false;
-  LoadedScene loaded;
+  PreparedScene prepared;
+  LoadedScene loaded = load_and_warn(context, prepared.file);
   InterruptibleDevice marcher{pending.get(), context.cancellation, context.communicator};
   Device& device = marcher;
   ReferenceViews references = load_references(device, loaded);

@@ -1,5 +1,6 @@
 #include "io/volume/npy/npy.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -56,6 +57,22 @@ std::pair<std::int64_t, ImageShape> stack_shape(NpyFile& npy) {
   return {count, image};
 }
 
+Array<float> read_scaled(NpyFile& npy, const VoxelLayout& layout) {
+  return read_floats(npy.values(), layout, npy.header().boolean ? 1 : full_scale(layout.type));
+}
+
+/// Of one slice of the layout.
+Image image_of(const float* values, const VoxelLayout& layout) {
+  Image image = blank_image(layout.size.x, layout.size.y);
+  for (std::size_t i = 0; i < image.pixel_count(); ++i) {
+    const float* from = &values[i * layout.channels];
+    float* to = &image.pixels[i * 4];
+    for (int colour = 0; colour < 3; ++colour) to[colour] = from[layout.channels == 1 ? 0 : colour];
+    to[3] = layout.channels == 4 ? from[3] : 1;
+  }
+  return image;
+}
+
 std::string_view as_text(std::span<const float> values) {
   return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
@@ -99,15 +116,36 @@ ImageFile read_npy_image(const std::filesystem::path& path) {
   }
   const VoxelLayout layout = npy.layout({shape[1], shape[0], 1}, channels);
   npy.values().require(layout.bytes(), "a shape of " + python_tuple(shape));
-  ImageFile file{blank_image(shape[1], shape[0]), channels == 4};
-  const Array<float> values = read_floats(npy.values(), layout, npy.header().boolean ? 1 : full_scale(layout.type));
-  for (std::size_t i = 0; i < file.image.pixel_count(); ++i) {
-    const float* from = &values[i * channels];
-    float* to = &file.image.pixels[i * 4];
-    for (int colour = 0; colour < 3; ++colour) to[colour] = from[channels == 1 ? 0 : colour];
-    to[3] = file.has_alpha ? from[3] : 1;
+  return {image_of(read_scaled(npy, layout).data(), layout), channels == 4};
+}
+
+void read_npy_images(const std::filesystem::path& path, std::int64_t count, const std::function<void(Image)>& take) {
+  NpyFile npy(path);
+  const std::vector<std::int64_t>& shape = npy.header().shape;
+  const std::int64_t channels = shape.size() == 4 ? shape[3] : 1;
+  if ((shape.size() != 3 && shape.size() != 4) || (channels != 1 && channels != 3 && channels != 4) ||
+      shape[0] != count) {
+    throw InputError("its shape is {}; expected [{}, row, column], with or without a last axis of 1, 3 or 4",
+                     python_tuple(shape), count);
   }
-  return file;
+  const VoxelLayout layout = npy.layout({shape[2], shape[1], count}, channels);
+  npy.values().require(layout.bytes(), "a shape of " + python_tuple(shape));
+  const Array<float> values = read_scaled(npy, layout);
+  for (std::int64_t image = 0; image < count; ++image)
+    take(image_of(values.data() + image * (std::ssize(values) / count), layout));
+}
+
+NpyArray read_npy_array(const std::filesystem::path& path) {
+  NpyFile npy(path);
+  const std::vector<std::int64_t>& shape = npy.header().shape;
+  constexpr std::int64_t max_last = 1024;  // a layout's channels
+  if (shape.empty() || shape.size() > 4 || std::ranges::min(shape) == 0 || (shape.size() == 4 && shape[3] > max_last))
+    throw InputError("its shape is {}, which is that of no table and no images", python_tuple(shape));
+  std::vector<std::int64_t> sides = shape;
+  if (sides.size() < 3) sides.insert(sides.begin(), 3 - sides.size(), 1);
+  const VoxelLayout layout = npy.layout({sides[2], sides[1], sides[0]}, sides.size() == 4 ? sides[3] : 1);
+  npy.values().require(layout.bytes(), "a shape of " + python_tuple(shape));
+  return {shape, read_floats(npy.values(), layout)};
 }
 
 std::vector<ImageShape> npy_pages(const std::filesystem::path& path) {

@@ -1,4 +1,5 @@
-// The executable: it parses the command line, calls a workflow, and shows the result.
+#include "cli/program.hpp"
+
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -72,15 +73,18 @@ ExitStatus run(const Invocation& invocation, Terminal& terminal) {
 }
 
 }  // namespace
-}  // namespace diffdvr
 
-int main(int argc, char** argv) {
-  diffdvr::survive_file_size_limit();
-  diffdvr::Terminal terminal;
-  const diffdvr::Result result = diffdvr::attempt([&] {
-    const auto invocation = diffdvr::parse_command_line(argc, argv);
-    return diffdvr::Result{.status = invocation ? diffdvr::run(*invocation, terminal) : diffdvr::ExitStatus::done};
+int run_program(int argc, const char* const* argv) {
+  survive_file_size_limit();
+  Terminal terminal;
+  const Result result = attempt([&] {
+    const Invocation invocation = parse_command_line(argc, argv);
+    if (invocation.run != nullptr) return Result{.status = run(invocation, terminal)};
+    fmt::print("{}\n", invocation.help);
+    return Result();
   });
-  diffdvr::show_error(terminal, result);
+  show_error(terminal, result);
   return static_cast<int>(result.status);
 }
+
+}  // namespace diffdvr

@@ -1,0 +1,207 @@
+/* diffdvr: differentiable volume rendering. This is the whole C interface, in C99.
+ *
+ * Any thread may call any function. Calls on one scene take turns; calls on different scenes run side by side. Only
+ * diffdvr_main prints or handles signals. Texts are UTF-8, and paths are the system's own bytes.
+ *
+ * A struct that starts with `size` may grow in later versions. Set that to its sizeof, and all that you leave out to 0.
+ */
+#ifndef DIFFDVR_H
+#define DIFFDVR_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The outcome of a call. The numbers are the command line's exit statuses. */
+typedef enum diffdvr_status {
+  DIFFDVR_OK = 0,
+  DIFFDVR_DIFFERS = 1,       /* of diffdvr_run: a comparison or a check failed */
+  DIFFDVR_INPUT_ERROR = 2,   /* a wrong argument, scene or file */
+  DIFFDVR_MACHINE_ERROR = 3, /* no GPU, out of memory, or a full disk */
+  DIFFDVR_STOPPED = 75       /* by the callback */
+} diffdvr_status;
+
+/** Why this thread's last call failed, and what would do; empty if it did not. It holds until the thread's next call.
+ */
+const char* diffdvr_message(void);
+
+/** The library's version, such as "0.1.0". */
+const char* diffdvr_version(void);
+
+/** The values of an array's `device_type` and `type_code`. They are DLPack's. */
+enum {
+  DIFFDVR_CPU = 1,
+  DIFFDVR_CUDA = 2,
+  DIFFDVR_INT = 0,
+  DIFFDVR_UINT = 1,
+  DIFFDVR_FLOAT = 2,
+  DIFFDVR_BFLOAT = 4,
+  DIFFDVR_BOOL = 6
+};
+
+/** An array that the caller owns. It is laid out as DLPack's DLTensor, so a pointer to one of those may be cast.
+ *
+ * An input may have any real type and any strides. A result must be float32 in C order. Each may lie on the host or on
+ * the scene's GPU. */
+typedef struct diffdvr_array {
+  void* data;
+  int32_t device_type;
+  int32_t device_id;
+  int32_t ndim;
+  uint8_t type_code;
+  uint8_t type_bits;
+  uint16_t type_lanes; /* 1 */
+  int64_t* shape;
+  int64_t* strides; /* in numbers, not bytes; NULL for C order */
+  uint64_t byte_offset;
+} diffdvr_array;
+
+/** Describes floats on the host, in C order. It keeps the two pointers. */
+diffdvr_array diffdvr_floats(float* data, int32_t ndim, int64_t* shape);
+
+/** A parameter's values, tangent or gradient. The names are "camera", "step", "tf", "volume" and "rays". */
+typedef struct diffdvr_named_array {
+  const char* name;
+  diffdvr_array array;
+} diffdvr_named_array;
+
+/** Why a callback is called. */
+typedef enum diffdvr_event_kind {
+  DIFFDVR_EVENT_TICK = 0, /* ten times a second, with nothing to say */
+  DIFFDVR_EVENT_PROGRESS = 1,
+  DIFFDVR_EVENT_DETAIL = 2,
+  DIFFDVR_EVENT_NOTE = 3,
+  DIFFDVR_EVENT_WARNING = 4,
+  DIFFDVR_EVENT_ERROR = 5 /* in one part of a job that goes on, such as a frame */
+} diffdvr_event_kind;
+
+/** What a callback is told. Its texts hold until the callback returns. */
+typedef struct diffdvr_event {
+  int32_t kind;
+  const char* text;  /* the message; or beside progress, a status such as the loss */
+  const char* units; /* of progress, such as "updates" */
+  int64_t done, total;
+  double seconds; /* since this count began */
+} diffdvr_event;
+
+/** Hears of progress and messages, on the thread that made the call. It returns 0 to go on, and 1 to stop the call. It
+ * must not use the scene that is being called. Wherever one is taken, it may be NULL. */
+typedef int (*diffdvr_callback)(const diffdvr_event* event, void* user);
+
+/** A scene, loaded on its device. */
+typedef struct diffdvr_scene diffdvr_scene;
+
+/** Where a scene comes from, and where it runs. */
+typedef struct diffdvr_scene_options {
+  size_t size;
+  const char* path;       /* of a scene file; or if there is `json`, its name in messages, and may be NULL */
+  const char* json;       /* a scene's text, whose paths start from the folder of `path`, or the working folder */
+  const char* const* set; /* "KEY=VALUE", as for --set */
+  size_t set_count;
+  const diffdvr_array* volume; /* [z, y, x] or [z, y, x, 4] on the host, in place of volume.file; it is copied */
+  const char* device;          /* "auto", which NULL means too, "cpu", "cuda" or "cuda:N" */
+  int32_t threads;             /* 0 for all that the process may use */
+  diffdvr_callback callback;
+  void* user;
+} diffdvr_scene_options;
+
+/** Loads a scene. On failure, `*scene` is NULL. */
+diffdvr_status diffdvr_scene_open(const diffdvr_scene_options* options, diffdvr_scene** scene);
+
+/** Frees a scene, which no other call may be using. NULL is allowed. */
+void diffdvr_scene_close(diffdvr_scene* scene);
+
+/** Tells where a scene runs, in the terms of diffdvr_array. */
+diffdvr_status diffdvr_scene_device(const diffdvr_scene* scene, int32_t* device_type, int32_t* device_id);
+
+/** The name of the scene's parameter at `index`, from 0; NULL after the last. */
+const char* diffdvr_parameter_name(const diffdvr_scene* scene, size_t index);
+
+/** What holds for one call. Wherever one is taken, NULL means the scene as it is.
+ *
+ * On a GPU the work is queued on `stream`, and the scene's GPU becomes the thread's current one. A call whose images
+ * lie on the GPU may return before the work is done, and does not use the callback. */
+typedef struct diffdvr_call {
+  size_t size;
+  const diffdvr_named_array* parameters; /* these take the place of the scene's own values */
+  size_t parameter_count;
+  const int64_t* views; /* only these views, in this order; NULL for all */
+  size_t view_count;
+  void* stream;  /* a cudaStream_t */
+  int32_t waits; /* 1 to return only once the GPU is done */
+  diffdvr_callback callback;
+  void* user;
+} diffdvr_call;
+
+/** Gives the shape of a parameter in this call, which is also that of its gradient; or, for the name "images", of the
+ * images. It checks the call's shapes, and reads no array's data. */
+diffdvr_status diffdvr_shape(diffdvr_scene* scene, const diffdvr_call* call, const char* name, int64_t shape[4],
+                             int32_t* ndim);
+
+/** Copies the scene's own values of a parameter. */
+diffdvr_status diffdvr_parameter(diffdvr_scene* scene, const char* name, const diffdvr_array* values);
+
+/** Renders [view, row, column, 4]: red, green, blue and alpha, premultiplied, with the top row first. */
+diffdvr_status diffdvr_render(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_array* images);
+
+/** Fills each of `gradients` with the derivative of sum(d_images * images) by the parameter that it names. `images` may
+ * be NULL, or what diffdvr_render gave for the same call, which saves rendering them again. */
+diffdvr_status diffdvr_backward(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_array* d_images,
+                                const diffdvr_array* images, const diffdvr_named_array* gradients,
+                                size_t gradient_count);
+
+/** Forward mode: fills `result` with the images' derivative along the tangents. */
+diffdvr_status diffdvr_jvp(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_named_array* tangents,
+                           size_t tangent_count, const diffdvr_array* result);
+
+/** Writes the scene with the call's values, and then the "KEY=VALUE" of `set`, as a scene file. Voxels that no file
+ * holds go beside it, in NAME_volume.npy. */
+diffdvr_status diffdvr_scene_save(diffdvr_scene* scene, const diffdvr_call* call, const char* path,
+                                  const char* const* set, size_t set_count);
+
+/** Runs a command, given as the command line's words after "diffdvr". `json` may be NULL, or a scene's text that stands
+ * for the content of the command's scene file. `*metrics` becomes JSON for diffdvr_free_text, or NULL if the command
+ * did not get that far. A command that is stopped leaves a checkpoint. */
+diffdvr_status diffdvr_run(const char* const* words, size_t word_count, const char* json, diffdvr_callback callback,
+                           void* user, char** metrics);
+
+/** Frees what diffdvr_run gave. NULL is allowed. */
+void diffdvr_free_text(char* text);
+
+/** A volume as a file has it. Node (x, y, z) lies at origin + the sum of index * spacing * direction over the axes. */
+typedef struct diffdvr_volume {
+  size_t size;
+  diffdvr_array values; /* [z, y, x] or [z, y, x, 4] on the host, in the file's physical units */
+  double spacing[3];    /* x first, as are the next two */
+  double origin[3];
+  double directions[3][3];
+  const char* unit;      /* of length, such as "mm"; NULL or empty if unknown */
+  int32_t is_anatomical; /* the world is a patient's: x to the left, y to the back, z to the head */
+} diffdvr_volume;
+
+/** Reads any known format. `set` takes the keys that say how, such as "volume.frame=3". The values are float32, or
+ * float64 if the file's numbers need that. */
+diffdvr_status diffdvr_read_volume(const char* path, const char* const* set, size_t set_count,
+                                   diffdvr_callback callback, void* user, diffdvr_volume** volume);
+
+/** Frees what diffdvr_read_volume gave. NULL is allowed. */
+void diffdvr_free_volume(diffdvr_volume* volume);
+
+/** Writes the format that the path ends in. The callback is warned of what that format cannot hold. */
+diffdvr_status diffdvr_write_volume(const char* path, const diffdvr_volume* volume, int32_t compress,
+                                    diffdvr_callback callback, void* user);
+
+/** Writes one image, [row, column, 4] on the host, as a .png, .exr or .npy. */
+diffdvr_status diffdvr_write_image(const char* path, const diffdvr_array* image);
+
+/** The whole executable. It prints, handles signals, and may end the process, so call it only from `main`. */
+int diffdvr_main(int argc, const char* const* argv);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,22 @@
+"""Differentiable volume rendering. `diffdvr.torch` and `diffdvr.jax` put the renderer into those frameworks' autograd."""
+
+from . import _c
+from ._errors import InputError, InputWarning, MachineError
+from ._files import Volume, read_volume, write_image, write_volume
+from ._run import run
+from ._scene import Scene
+from ._watching import Progress
+
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "MachineError",
+    "Progress",
+    "Scene",
+    "Volume",
+    "read_volume",
+    "run",
+    "write_image",
+    "write_volume",
+]
+__version__: str = _c.version().decode()

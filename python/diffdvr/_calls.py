@@ -1,0 +1,90 @@
+"""One call on an open scene."""
+
+import ctypes
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from . import _c
+from ._arrays import Place, Shape, described, host_array, named
+from ._errors import InputError
+from ._watching import Watch
+
+
+class Handle:
+    """An open scene. Each call keeps it alive, so closing it from another thread frees nothing that is in use."""
+
+    def __init__(self) -> None:
+        self.pointer = ctypes.c_void_p()
+        self._close = _c.scene_close  # which is gone from its module while Python ends
+
+    def __del__(self) -> None:
+        self._close(self.pointer)
+
+
+def view_numbers(views: Iterable[int] | None) -> tuple[int, ...] | None:
+    if views is None:
+        return None
+    try:
+        listed = host_array("views", views).tolist() if hasattr(views, "shape") else list(views)
+        if any(isinstance(view, bool) or abs(view) >= 2**63 for view in listed):
+            raise TypeError
+        return tuple(map(operator.index, listed))
+    except TypeError:
+        raise InputError(f"views: found {views!r}; expected a list of the views' numbers, such as [0, 2]") from None
+
+
+def _struct(parameters: tuple[Any, int], views: Sequence[int] | None) -> _c.Call:
+    call = _c.Call(ctypes.sizeof(_c.Call), *parameters)
+    if views is not None:  # one more, so that an empty list has an address
+        call.views, call.view_count = (ctypes.c_int64 * (len(views) + 1))(*views), len(views)
+    return call
+
+
+def _shape(handle: Handle, call: _c.Call, name: str) -> Shape:
+    lengths, count = (ctypes.c_int64 * 4)(), ctypes.c_int32()
+    _c.check(_c.shape(handle.pointer, call, _c.encoded("a parameter's name", name), lengths, count))
+    return tuple(lengths[: count.value])
+
+
+def planned_shape(handle: Handle, name: str, shapes: Mapping[str, Shape], views: Sequence[int] | None = None) -> Shape:
+    """Of "images" or a parameter, in a call with values of these shapes."""
+    return _shape(handle, _struct(named({key: described(shape) for key, shape in shapes.items()}), views), name)
+
+
+class Call:
+    """Its results are arrays of the caller's."""
+
+    def __init__(self, handle: Handle, values: Mapping[str, Any], views: Sequence[int] | None, place: Place) -> None:
+        self._handle, self._place, self._loans = handle, place, place.loans()
+        with place.entered():
+            self._struct = _struct(self._loans.lend_all(values), views)
+        self._struct.stream, self._struct.waits = place.stream, place.waits
+
+    def shape(self, name: str) -> Shape:
+        return _shape(self._handle, self._struct, name)
+
+    def render(self, images: Any) -> Any:
+        with self._place.entered():
+            self._run(_c.render, self._loans.lend("images", images))
+        return images
+
+    def backward(self, d_images: Any, images: Any, gradients: dict[str, Any]) -> dict[str, Any]:
+        with self._place.entered():
+            known = None if images is None else self._loans.lend("images", images)
+            self._run(_c.backward, self._loans.lend("d_images", d_images), known, *self._loans.lend_all(gradients))
+        return gradients
+
+    def jvp(self, tangents: Mapping[str, Any], result: Any) -> Any:
+        with self._place.entered():
+            self._run(_c.jvp, *self._loans.lend_all(tangents), self._loans.lend("result", result))
+        return result
+
+    def save(self, path: bytes, overrides: Sequence[str]) -> None:
+        with self._place.entered():
+            self._run(_c.scene_save, path, *_c.texts("set", overrides))
+
+    def _run(self, function: Any, *arguments: Any) -> None:
+        watch = Watch()
+        self._struct.callback = watch.callback
+        watch.check(function(self._handle.pointer, self._struct, *arguments))

@@ -1,0 +1,84 @@
+// `OpenScene::save`: a call's values as a scene file.
+#include <nlohmann/json.hpp>
+
+#include "core/number.hpp"
+#include "io/stream/file.hpp"
+#include "io/volume/npy/npy.hpp"
+#include "workflows/fitting/found_volume.hpp"
+#include "workflows/library/open_scene.hpp"
+
+namespace diffdvr {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each as the shortest decimal that is the same float, so that 0.1 is written as 0.1.
+std::vector<double> decimals(const Block& block) {
+  std::vector<double> numbers;
+  for (const float number : block.floats()) numbers.push_back(to_number<double>(fmt::format("{}", number)).value());
+  return numbers;
+}
+
+void set_cameras(SceneFile& file, Scene& scene, ViewSpan views, const Blocks& blocks) {
+  std::vector<Camera> cameras;
+  const Block given = blocks.contains("camera") ? blocks.at("camera") : Block();
+  const std::vector<double> numbers = decimals(given);
+  for (const View& view : views) {
+    cameras.push_back(with_parameters(view.camera, numbers.empty()
+                                                       ? camera_parameters(view.camera)
+                                                       : camera_row(numbers, given.columns(), cameras.size())));
+  }
+  if (!file.views && cameras.size() == 1) {
+    scene.camera = cameras.front();
+    return;
+  }
+  file.views = Views{.type = Views::Type::list, .cameras = std::move(cameras)};
+  if (file.reference && file.reference->projections) file.reference.reset();  // which need a scanner's views
+}
+
+void refuse_to_replace(const LoadedScene& loaded, const fs::path& path) {
+  for (const fs::path& input : loaded.input_files()) {
+    if (is_same_file(input, path))
+      throw InputError("{} is an input of the scene, and would be overwritten; choose another name", path.string());
+  }
+}
+
+}  // namespace
+
+void OpenScene::save(const Call& call, const fs::path& path, std::span<const std::string> overrides) {
+  if (ending_of(path) != ".json") throw InputError("{}: a scene's name should end in .json", path.string());
+  const CallPlan planned = plan(call);
+  if (call.parameters.contains("rays") || planned.shape("step").size() == 3)
+    throw InputError("a scene file holds cameras and one step; leave `rays`, and a step for each ray, out");
+  Blocks blocks;
+  std::vector<float> voxels;
+  Scene found = loaded_.scene;
+  device_.during(call, [&] {
+    blocks = stage(call, planned, true).blocks;
+    renderer_for(blocks).with(planned.views(), blocks);  // which checks them
+    if (blocks.contains("tf"))
+      found.transfer_function = with_parameters(found.transfer_function, decimals(blocks["tf"]));
+    if (!has_volume_file_ && !blocks.contains("volume")) blocks["volume"] = own_->parameter("volume", views_);
+    if (blocks.contains("volume")) voxels = blocks["volume"].floats();
+  });
+
+  LoadedScene now = loaded_;
+  if (fs::current_path() != working_folder_)
+    now.file = parse_scene(text_, working_folder_ / loaded_.file.path.filename());
+  SceneFile file = now.file;
+  if (blocks.contains("step")) found.render.step = decimals(blocks["step"])[0];
+  if (blocks.contains("camera") || call.views) set_cameras(file, found, planned.views(), blocks);
+  const fs::path volume_path = path.parent_path() / (path.stem().string() + "_volume.npy");
+  file = voxels.empty() ? with_values(file, found)
+                        : scene_of_file(file, with_grid(found, blocks["volume"].shape), volume_path);
+  file = parse_scene(json_text(scene_to_json(file, ".")), path.filename(), overrides);  // so no unreadable file is left
+
+  if (!is_same_file(path, working_folder_ / loaded_.file.path)) {
+    refuse_to_replace(now, path);
+    if (!voxels.empty()) refuse_to_replace(now, volume_path);
+  }
+  if (!voxels.empty()) write_npy(volume_path, voxels, blocks["volume"].shape);
+  write_file(path, json_text(scene_to_json(file, path.parent_path())));
+}
+
+}  // namespace diffdvr

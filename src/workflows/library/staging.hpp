@@ -1,0 +1,39 @@
+// Between a caller's arrays and a device's blocks. An array that the kernels can take as it is, is not copied.
+#pragma once
+
+#include "render/image_sink.hpp"
+#include "workflows/library/array_view.hpp"
+
+namespace diffdvr {
+
+/// Which rows of an array with a row for each view a call takes, in order. None means all.
+using Rows = std::span<const std::int64_t>;
+
+/// A `place` names an argument. A copy made for it holds until that place is used again.
+class Staging {
+ public:
+  explicit Staging(Device& device) : device_(device) {}
+
+  Block on_device(const std::string& place, const ArrayView& array, Rows rows = {});
+  Block on_host(const std::string& place, const ArrayView& array, Rows rows = {});
+  /// Images on the host stay there, and go to a GPU batch by batch.
+  Pixels<const float> pixels(const std::string& place, const ArrayView& images);
+  Pixels<float> result_pixels(const ArrayView& images) const;
+
+  /// With `rows`, adds each row of the block to its row of a result that is otherwise zero.
+  void write(const Block& block, const ArrayView& result, Rows rows = {});
+
+  /// Throws unless the device can reach it.
+  void require_reachable(const ArrayView& array) const;
+
+ private:
+  bool is_on_device(const ArrayView& array) const { return array.gpu == device_.traits().gpu; }
+  bool suits_kernels(const ArrayView& array) const;
+  Buffer<float>& memory(const std::string& place) { return memory_.try_emplace(place, device_).first->second; }
+  float* floats_on_device(const std::string& place, const ArrayView& array);
+
+  Device& device_;
+  std::map<std::string, Buffer<float>> memory_;
+};
+
+}  // namespace diffdvr
