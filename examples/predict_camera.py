@@ -17,8 +17,11 @@ options = parser.parse_args()
 
 torch.manual_seed(0)
 head = Path(__file__).parents[1] / "configs/head.json"
-small = {"render.width": 32, "render.height": 32, "render.step": 1, "volume.downsample": 3}
-scene = diffdvr.Scene(head, set={**small, "views": {"type": "orbit", "count": 16}})  # a view for each of a batch
+batch = {"views": {"type": "orbit", "count": 16}}
+# Pictures that are soft and translucent change smoothly with the camera.
+texels = [[0, 0, 0, 0]] * 2 + [[0.2, 0.5, 1, 1.5], [1, 0.7, 0.4, 12], [1, 1, 0.8, 25]] + [[1, 1, 1, 40]] * 3
+soft = {"volume.downsample": 4, "transfer_function": {"type": "texture", "texels": texels}, "render.step": 0.5}
+scene = diffdvr.Scene(head, set={**batch, **soft, "render.width": 32, "render.height": 32})
 
 # A camera is yaw, pitch, distance, center and roll. These vary about the face: by 50 degrees of yaw, and 25 of pitch.
 front = torch.tensor([-90, 0, 2.15, 0, 0, 0, 0], device=scene.device)
@@ -47,7 +50,7 @@ def report(steps: int) -> Tensor:
 
 
 report(0)
-optimizer = torch.optim.Adam(network.parameters(), lr=2e-3)
+optimizer = torch.optim.Adam(network.parameters(), lr=1e-3)
 schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, options.steps)
 for _ in range(options.steps):
     pictures = diffdvr.torch.render(scene, camera=random_cameras())
@@ -57,7 +60,7 @@ for _ in range(options.steps):
     optimizer.step()
     schedule.step()
 
-large = diffdvr.Scene(head, set={"render.width": 256, "render.height": 256, "views": {"type": "orbit", "count": 16}})
+large = diffdvr.Scene(head, set={**batch, "render.width": 256, "render.height": 256})
 for name, cameras in {"true": held_out, "predicted": report(options.steps)}.items():
     for view, image in enumerate(large.render(camera=cameras, views=range(3))):
         diffdvr.write_image(options.output / f"{name}_{view}.png", image)

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from peers.ospray import time_ospray
 from peers.workload import Floats, load_workload, run_diffdvr
 

@@ -70,6 +70,9 @@ install_for() {
 # configure PRESET [CMAKE_OPTION...]: shows only the CUDA toolkit in use, warnings and errors.
 configure() { cmake -S "$root" --preset "$@" >/dev/null; }
 
+# Left alone, pip's build takes the compiler that Python was built with. With CMake's own choice, ccache serves it too.
+use_default_compilers() { export CC=${CC:-cc} CXX=${CXX:-c++}; }
+
 # Brings build/python-tests up to date. With micromamba, mamba or conda it has PyTorch too, whose build from conda-forge
 # is a tenth of PyPI's size. Without them it borrows the PyTorch of the Python on PATH, if that has one.
 install_python_tests() {

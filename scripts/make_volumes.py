@@ -5,6 +5,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+
 from sample_volumes import formats, head, knot, plume
 
 

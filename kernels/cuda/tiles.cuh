@@ -9,7 +9,7 @@
 namespace diffdvr::cuda {
 
 template <class Variant, class Real, class Job>
-__global__ void __launch_bounds__(tile_threads)
+__global__ void __launch_bounds__(tile_threads, Variant::min_render_blocks)
     render_kernel(const __grid_constant__ Job job, const __grid_constant__ typename Variant::View view) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, view);

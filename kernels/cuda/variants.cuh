@@ -14,6 +14,8 @@ struct Hot {
   using AnyField = FieldType;
   using View = typename AnyField::View;
   static constexpr int max_rows = 1500;  ///< 23 KiB: more would crowd out other blocks, and the texture cache
+  /// Left to choose, the compiler gives a lit render so many registers that only two blocks fit, which is slower.
+  static constexpr int min_render_blocks = Shaded ? 3 : 0;
 
   static bool serves(const RenderJob<float>& job, const View& view) {
     return AnyField::serves(view) && Transfer<float>::serves(job.transfer.kind) && job.march.optics == Kept &&
@@ -47,6 +49,7 @@ template <class FieldType, template <class> class Transfer, bool Shaded = false>
 struct General {
   using AnyField = FieldType;
   using View = typename AnyField::View;
+  static constexpr int min_render_blocks = 0;
 
   template <class Number>
   static bool serves(const RenderJob<Number>& job, const View& view) {

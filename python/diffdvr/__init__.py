@@ -1,4 +1,4 @@
-"""Differentiable volume rendering. `diffdvr.torch` and `diffdvr.jax` put the renderer into those frameworks' autograd."""
+"""Differentiable volume rendering. `diffdvr.torch` and `diffdvr.jax` serve those frameworks' autograd."""
 
 from . import _c
 from ._errors import InputError, InputWarning, MachineError

@@ -23,10 +23,13 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 
 
 def _is_a(value: object, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+    """A module that is absent, or that another thread is still importing, has made no arrays."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def is_on_gpu(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return False
     if _is_a(value, "torch", "Tensor"):
         return bool(value.is_cuda)
     return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _c.CUDA
@@ -65,7 +68,7 @@ class Loans:
 
     def lend(self, name: str, value: Any) -> _c.Array:
         if is_on_gpu(value):
-            return self._through_dlpack(value.detach() if _is_a(value, "torch", "Tensor") else value)
+            return self._through_dlpack(name, value)
         array = host_array(name, value)
         self._owners.append(array)
         lent = described(array.shape)
@@ -76,9 +79,17 @@ class Loans:
     def lend_all(self, values: Mapping[str, Any]) -> tuple[Any, int]:
         return named({name: self.lend(name, value) for name, value in values.items()})
 
-    def _through_dlpack(self, value: Any) -> _c.Array:
+    def _through_dlpack(self, name: str, value: Any) -> _c.Array:
+        try:
+            if _is_a(value, "torch", "Tensor"):  # whose stream is the call's, and whose __dlpack__ is slow to see that
+                capsule = sys.modules["torch"].to_dlpack(value.resolve_neg())
+            elif self._stream is None:
+                capsule = value.__dlpack__()
+            else:
+                capsule = value.__dlpack__(stream=self._stream or _LEGACY_STREAM)
+        except (BufferError, RuntimeError, TypeError) as error:
+            raise InputError(f"{name}: expected a dense array of real numbers, and this is none: {error}") from None
         # The capsule is not consumed, so it frees its tensor itself. That starts with a DLTensor.
-        capsule = value.__dlpack__() if self._stream is None else value.__dlpack__(stream=self._stream or _LEGACY_STREAM)
         self._owners.append(capsule)
         return _c.Array.from_address(_capsule_pointer(capsule, b"dltensor"))
 
@@ -94,6 +105,7 @@ class Place:
 
     stream = 0
     waits = False
+    only_queues = False  # so a call is over at once, and needs no callback
 
     def empty(self, shape: Shape) -> Any:
         return np.empty(shape, np.float32)
@@ -108,17 +120,21 @@ class Place:
 class TorchPlace(Place):
     def __init__(self, device: Any) -> None:
         self._torch, self._device = sys.modules["torch"], device
-        if device.type == "cuda":
+        self.only_queues = device.type == "cuda"
+        if self.only_queues:
             self.stream = self._torch.cuda.current_stream(device).cuda_stream
 
     def empty(self, shape: Shape) -> Any:
         return self._torch.empty(shape, dtype=self._torch.float32, device=self._device)
 
     def entered(self) -> contextlib.AbstractContextManager[object]:
-        return self._torch.cuda.device(self._device) if self._device.type == "cuda" else super().entered()
+        is_elsewhere = self.only_queues and self._torch.cuda.current_device() != self._device.index
+        return self._torch.cuda.device(self._device) if is_elsewhere else super().entered()
 
 
 class _CupyPlace(Place):
+    only_queues = True
+
     def __init__(self, device: Any) -> None:
         self._cupy, self._device = sys.modules["cupy"], device
         with device:

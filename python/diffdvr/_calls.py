@@ -85,6 +85,9 @@ class Call:
             self._run(_c.scene_save, path, *_c.texts("set", overrides))
 
     def _run(self, function: Any, *arguments: Any) -> None:
+        if self._place.only_queues:
+            _c.check(function(self._handle.pointer, self._struct, *arguments))
+            return
         watch = Watch()
         self._struct.callback = watch.callback
         watch.check(function(self._handle.pointer, self._struct, *arguments))

@@ -63,8 +63,10 @@ def run(
         flags = {"threads": first._threads, **({} if command == "convert" else {"device": first.device}), **flags}
     files = list(source.files) if source else []
     keys = [source.keys if source else {}, plain_keys(flags.pop("set", None), files)]
-    paths = [source.path() if source and index == 0 else os.fsdecode(_c.encoded("inputs", each))
-             for index, each in enumerate(inputs)]
+    paths = [
+        source.path() if source and index == 0 else os.fsdecode(_c.encoded("inputs", each))
+        for index, each in enumerate(inputs)
+    ]
 
     with _folder_for_arrays(command, paths[0], flags) if files and paths else contextlib.nullcontext("") as folder:
 

@@ -60,7 +60,8 @@ def assignments(keys: Mapping[str, Any], naming: Naming | None = None) -> list[s
     """As --set takes them. Text stays as it would be typed there."""
     texts = {key: naming(value) if naming and isinstance(value, ArrayFile) else value for key, value in keys.items()}
     return [
-        f"{key}={value if isinstance(value, str) else json.dumps(value, default=naming)}" for key, value in texts.items()
+        f"{key}={value if isinstance(value, str) else json.dumps(value, default=naming)}"
+        for key, value in texts.items()
     ]
 
 

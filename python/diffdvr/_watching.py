@@ -61,8 +61,8 @@ def _listen(
 ) -> Generator[int, Any, None]:
     """A generator, because it wakes inside its `try`.
 
-    Python raises a pending KeyboardInterrupt as soon as it next runs. In a plain function that would be before the first
-    statement, where ctypes prints the exception and drops it.
+    Python raises a pending KeyboardInterrupt as soon as it next runs. In a plain function that would be before the
+    first statement, where ctypes prints the exception and drops it.
     """
     while True:
         try:

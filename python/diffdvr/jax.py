@@ -38,6 +38,8 @@ def render(scene: Scene, *, views: Iterable[int] | None = None, **values: Any) -
 class _XlaStream(Place):
     """XLA has made the results, and has ordered the arguments on this stream."""
 
+    only_queues = True
+
     def __init__(self, stream: int) -> None:
         self.stream = stream
 

@@ -1,5 +1,6 @@
 """The renderer as a function of PyTorch tensors. It needs PyTorch 2.0 or later."""
 
+import inspect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +19,7 @@ def render(scene: Scene, *, views: Iterable[int] | None = None, **values: Any) -
     """As `Scene.render`, with a gradient for each tensor that requires one.
 
     The images lie where the tensors do: on the GPU if any is there, and on `scene.device` if none is given. The work is
-    queued on the current stream. It serves `torch.func`'s `grad`, `vjp`, `jvp` and `vmap` too, but no second derivative.
+    queued on the current stream. It serves `torch.func`'s `grad`, `vjp`, `jvp` and `vmap`, but no second derivative.
     """
     if not isinstance(scene, Scene):
         raise InputError(f"scene: found {type(scene).__name__}; expected a diffdvr.Scene")
@@ -50,7 +51,12 @@ class _Request:
 def _each_of_batch(function: Any, size: int, axes: Sequence[int | None], arguments: Sequence[Any]) -> tuple[Any, Any]:
     """A rule for vmap: one call after another."""
     results = [
-        function.apply(*(each.select(axis, i) if isinstance(axis, int) else each for each, axis in zip(arguments, axes, strict=True)))
+        function.apply(
+            *(
+                each.select(axis, i) if isinstance(axis, int) else each
+                for each, axis in zip(arguments, axes, strict=True)
+            )
+        )
         for i in range(size)
     ]
     if isinstance(results[0], tuple):
@@ -131,3 +137,8 @@ class _Tangent(_Derivative):
     @staticmethod
     def vmap(info: Any, axes: Sequence[int | None], *arguments: Any) -> tuple[Any, Any]:
         return _each_of_batch(_Tangent, info.batch_size, axes, arguments)
+
+
+# PyTorch asks for these at every call, and working them out takes longer than queueing a render.
+for _function in (_Render, _Backward):
+    vars(_function.forward)["__signature__"] = inspect.signature(_function.forward)

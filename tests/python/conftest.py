@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from scenes import has_gpu
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # JAX would take most of a GPU for itself

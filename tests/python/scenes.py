@@ -11,7 +11,10 @@ import diffdvr
 
 ROOT = Path(__file__).parents[2]
 
-TEXTURE = {"type": "texture", "texels": [[0.2, 0.5, 0.9, 0.3], [0.9, 0.4, 0.1, 3], [0.3, 0.8, 0.4, 1], [1, 0.9, 0.7, 6]]}
+TEXTURE = {
+    "type": "texture",
+    "texels": [[0.2, 0.5, 0.9, 0.3], [0.9, 0.4, 0.1, 3], [0.3, 0.8, 0.4, 1], [1, 0.9, 0.7, 6]],
+}
 POINTS = [(0.02, [0.1, 0.3, 0.9], 0.2), (0.45, [0.9, 0.5, 0.1], 4), (0.97, [0.4, 0.9, 0.6], 2)]
 LINEAR = {"type": "linear", "points": [{"density": d, "color": c, "absorption": a} for d, c, a in POINTS]}
 GAUSSIAN = {"type": "gaussian", "peaks": [point | {"width": 0.2} for point in LINEAR["points"]]}

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scenes import KINDS, assert_close, blob, content, noise, small
 
 import diffdvr
+from scenes import KINDS, assert_close, blob, content, noise, small
 
 CASES = [
     (kind, name)

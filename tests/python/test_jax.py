@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scenes import assert_close, blob, noise, small
 
 import diffdvr
+from scenes import assert_close, blob, noise, small
 
 jax = pytest.importorskip("jax")
 bridge = pytest.importorskip("diffdvr.jax")

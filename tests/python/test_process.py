@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+
 from scenes import has_gpu, in_new_python, noise, small
 
 # It would take far longer than a test may.
@@ -41,6 +42,7 @@ def test_closing_a_scene_that_another_thread_is_using():
 def test_ctrl_c_interrupts_a_call_and_the_scene_lives(call):
     code = f"""
 import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # which a job in the background lacks
 scene = {ENDLESS}
 rays = small().parameters["rays"]
 before = scene.render(rays=rays, step=1)

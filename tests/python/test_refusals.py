@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scenes import blob, content, small
 
 import diffdvr
+from scenes import blob, content, small
 
 IMAGES = np.zeros((3, 20, 24, 4))
 RAYS = np.ones((1, 2, 3, 6))

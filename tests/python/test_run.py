@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import KINDS, ROOT, assert_close, blob, command, content, noise, rendered, small
 
 import diffdvr
+from scenes import KINDS, ROOT, assert_close, blob, command, content, noise, rendered, small
 
 TOMOGRAPHY = {"optimize.iterations": 30, "optimize.checkpoint_seconds": 1000}
 
@@ -24,7 +24,9 @@ def test_flags_are_keywords_and_metrics_come_back(device):
 
 def test_progress_is_reported_on_the_callers_thread():
     heard = []
-    diffdvr.run("render", small(), output="a", progress=lambda p: heard.append((p.done, p.total, threading.get_ident())))
+    diffdvr.run(
+        "render", small(), output="a", progress=lambda p: heard.append((p.done, p.total, threading.get_ident()))
+    )
     assert heard == [(done, 3, threading.get_ident()) for done in (1, 2, 3)]
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenes import KINDS, ROOT, assert_close, blob, command, content, noise, rendered, small
 
 import diffdvr
+from scenes import KINDS, ROOT, assert_close, blob, command, content, noise, rendered, small
 
 
 def test_a_file_renders_as_on_the_command_line(device):

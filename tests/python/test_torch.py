@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scenes import assert_close, blob, has_gpu, noise, small
 
 import diffdvr
+from scenes import assert_close, blob, has_gpu, noise, small
 
 torch = pytest.importorskip("torch")
 render = pytest.importorskip("diffdvr.torch").render
@@ -63,7 +63,9 @@ def test_any_type_and_strides(device, number):
     assert np.array_equal(host(images), scene.render(volume=host(volume)))
     images.sum().backward()  # whose derivative has strides of 0
     assert volume.grad.dtype == volume.dtype
-    assert_close(host(volume.grad), scene.backward(np.ones(images.shape), "volume", volume=host(volume))["volume"], 1e-2)
+    assert_close(
+        host(volume.grad), scene.backward(np.ones(images.shape), "volume", volume=host(volume))["volume"], 1e-2
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
