@@ -130,11 +130,12 @@ def check(status: int, details: Sequence[str] = ()) -> None:
         raise InputError(text) if status == INPUT_ERROR else MachineError(text)
 
 
-def encoded(name: str, text: object) -> bytes:
+def encoded(name: str, text: Any) -> bytes:
     """A text or a path, for C."""
-    if not isinstance(text, str | bytes | os.PathLike):
-        raise InputError(f"{name}: found {type(text).__name__}; expected a text or a path")
-    result = os.fsencode(text)
+    try:
+        result = os.fsencode(text)
+    except TypeError:
+        raise InputError(f"{name}: found {type(text).__name__}; expected a text or a path") from None
     if b"\0" in result:
         raise InputError(f"{name}: it holds a NUL character; leave that out")
     return result

@@ -31,7 +31,7 @@ def render(scene: Scene, *, views: Iterable[int] | None = None, **values: Any) -
         value if isinstance(value, torch.Tensor) else torch.from_numpy(host_array(name, value).astype("f4"))
         for name, value in values.items()
     ]
-    return _Render.apply(_Request(scene, view_numbers(views), tuple(values), device), *tensors)
+    return _Render.apply(_Request(scene, view_numbers(views), tuple(values), TorchPlace(device)), *tensors)
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,20 @@ class _Request:
     scene: Scene
     views: tuple[int, ...] | None
     names: tuple[str, ...]
-    device: torch.device
+    place: TorchPlace  # autograd runs the backward pass on the forward pass's stream
 
     def call(self, values: Sequence[torch.Tensor]) -> Call:
-        return Call(self.scene._handle, dict(zip(self.names, values, strict=True)), self.views, TorchPlace(self.device))
+        return Call(self.scene._handle, dict(zip(self.names, values, strict=True)), self.views, self.place)
 
     def empty_images(self, call: Call) -> torch.Tensor:
-        return torch.empty(call.shape("images"), dtype=torch.float32, device=self.device)
+        return self.place.empty(call.shape("images"))
+
+
+def _has_memory(tensor: torch.Tensor) -> bool:
+    try:
+        return bool(tensor.data_ptr())
+    except RuntimeError:
+        return False
 
 
 def _each_of_batch(function: Any, size: int, axes: Sequence[int | None], arguments: Sequence[Any]) -> tuple[Any, Any]:
@@ -83,7 +90,10 @@ class _Render(torch.autograd.Function):
         wrt = tuple(name for name, is_needed in zip(names, ctx.needs_input_grad[1:], strict=True) if is_needed)
         gradients = {}
         if d_images is not None:
-            gradients = dict(zip(wrt, _Backward.apply(ctx.request, wrt, d_images, *ctx.saved_tensors), strict=True))
+            tensors = d_images, *ctx.saved_tensors
+            is_plain = not torch.is_grad_enabled() and all(map(_has_memory, tensors))
+            found = (_Backward.forward if is_plain else _Backward.apply)(ctx.request, wrt, *tensors)
+            gradients = dict(zip(wrt, found, strict=True))
         return None, *(gradients.get(name) for name in names)
 
     @staticmethod
