@@ -177,9 +177,9 @@ typedef struct diffdvr_volume {
   diffdvr_array values; /* [z, y, x] or [z, y, x, 4] on the host, in the file's physical units */
   double spacing[3];    /* x first, as are the next two */
   double origin[3];
-  double directions[3][3];
-  const char* unit;      /* of length, such as "mm"; NULL or empty if unknown */
-  int32_t is_anatomical; /* the world is a patient's: x to the left, y to the back, z to the head */
+  double directions[3][3]; /* all 0 for the world's own axes */
+  const char* unit;        /* of length, such as "mm"; NULL or empty if unknown */
+  int32_t is_anatomical;   /* the world is a patient's: x to the left, y to the back, z to the head */
 } diffdvr_volume;
 
 /** Reads any known format. `set` takes the keys that say how, such as "volume.frame=3". The values are float32, or
@@ -194,7 +194,7 @@ void diffdvr_free_volume(diffdvr_volume* volume);
 diffdvr_status diffdvr_write_volume(const char* path, const diffdvr_volume* volume, int32_t compress,
                                     diffdvr_callback callback, void* user);
 
-/** Writes one image, [row, column, 4] on the host, as a .png, .exr or .npy. */
+/** Writes one image, [row, column, 4] of floats on the host, as a .png, .exr or .npy. */
 diffdvr_status diffdvr_write_image(const char* path, const diffdvr_array* image);
 
 /** The whole executable. It prints, handles signals, and may end the process, so call it only from `main`. */

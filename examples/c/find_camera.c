@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIDE = 128, NUMBERS = SIDE * SIDE * 4 };
+#define SIDE 128
+#define NUMBERS (SIDE * SIDE * 4)
 
 static void check(diffdvr_status status) {
   if (status == DIFFDVR_OK) return;

@@ -92,7 +92,8 @@ struct FindLineLimits {
     const float* ray = rays + 6 * index;
     const float distance = norm(Vec3<float>{ray[0], ray[1], ray[2]}),
                 length = norm(Vec3<float>{ray[3], ray[4], ray[5]});
-    if (!(distance < max_length && length < max_length && length > 1 / max_length)) raise_to(&limits->bad_ray, 1);
+    const bool is_sound = distance < max_length && length < max_length && length > 1 / max_length;
+    if (!is_sound) raise_to(&limits->bad_ray, 1);
   }
 };
 

@@ -43,6 +43,7 @@ struct SlotTerms {
   const TableSums& sums;
   Mask<Real> mask;
   Rgba<Real> counts;  ///< at the tile's scale
+  Real dither;        ///< from -1/2 to 1/2
 
   DVR_INLINE void add(const Index<Real>& slot, const Real& weight) const {
     const auto add_lane = [&](int at, int r, int g, int b, int a) DVR_INLINE_LAMBDA {
@@ -53,23 +54,29 @@ struct SlotTerms {
       sums.add(at, 2, b);
     };
     each_lane(mask, add_lane, slot, rounded(counts.r, weight), rounded(counts.g, weight), rounded(counts.b, weight),
-              rounded(counts.a, weight));
+              rounded(mul_add(counts.a, weight, dither), Real(1)));
   }
 };
 
+template <class Real>
 struct TransferReceiver : Receiver {
   static constexpr bool needs_clear_samples = true;
 
   const TableSums& sums;
+  Real phase;  ///< any number that differs from ray to ray
 
-  DVR_INLINE explicit TransferReceiver(const TableSums& table_sums) : sums(table_sums) {}
+  DVR_INLINE TransferReceiver(const TableSums& table_sums, const Real& own_phase)
+      : sums(table_sums), phase(own_phase) {}
 
-  template <class Real, class Transfer, class Place>
+  // In empty space, every sample adds the same fraction of a count to the absorption's sums. Rounding them all one way
+  // would add up, so the threshold moves by the golden ratio from one sample to the next.
+  template <class Transfer, class Place>
   DVR_INLINE void add_color(const Step<Real>& step, const Transfer& transfer, const Place& place,
                             const Rgba<Real>& d_color) {
     const Real color(sums.scales.color.to_tile), absorption(sums.scales.absorption.to_tile);
     const Rgba<Real> counts{d_color.r * color, d_color.g * color, d_color.b * color, d_color.a * absorption};
-    transfer.backward(place, SlotTerms<Real>{sums, step.is_active, counts});
+    const Real turns = mul_add(step.index, Real(std::numbers::phi - 1), phase);
+    transfer.backward(place, SlotTerms<Real>{sums, step.is_active, counts, turns - floor(turns) - Real(0.5F)});
   }
 };
 
@@ -77,7 +84,8 @@ struct TransferReceiver : Receiver {
 template <class Real, class AnyMedium>
 DVR_INLINE void replay_round(Replay<Real, AnyMedium::is_shaded>& replay, const AnyMedium& medium,
                              const TableSums& sums) {
-  replay_until(replay, medium, replay.next + Real(TransferAdjointJob::samples_per_round), TransferReceiver(sums));
+  replay_until(replay, medium, replay.next + Real(TransferAdjointJob::samples_per_round),
+               TransferReceiver<Real>(sums, replay.ray.steps));
 }
 
 DVR_KERNELS_END

@@ -37,7 +37,11 @@ def is_on_gpu(value: Any) -> bool:
 
 def host_array(name: str, value: Any) -> NDArray[Any]:
     """As NumPy's, of a type that the library takes. It is copied only where it must be."""
+    if _is_a(value, "jax.core", "Tracer"):
+        raise InputError(f"{name}: JAX is tracing it, and only the parameters of diffdvr.jax.render may be traced")
     try:
+        if _is_a(value, "numpy.ma", "MaskedArray") and value.mask.any():
+            value = value.astype(np.promote_types(value.dtype, np.float32)).filled(np.nan)
         if _is_a(value, "torch", "Tensor"):
             value = value.detach().cpu()
             if value.is_floating_point() and value.element_size() < 4:
@@ -46,7 +50,8 @@ def host_array(name: str, value: Any) -> NDArray[Any]:
         if array.dtype.kind == "V" and not array.dtype.names:  # bfloat16 and its like
             array = array.astype(np.float32)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{name}: expected an array of real numbers, and this is none: {error}") from None
+        cause = "join its tensors with torch.stack" if "requires grad" in str(error) else error
+        raise InputError(f"{name}: expected an array of real numbers; {cause}") from None
     if array.dtype.kind not in _TYPE_CODES:
         found = type(value).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
         raise InputError(f"{name}: found {found}; expected an array of real numbers")
@@ -88,7 +93,7 @@ class Loans:
             else:
                 capsule = value.__dlpack__(stream=self._stream or _LEGACY_STREAM)
         except (BufferError, RuntimeError, TypeError) as error:
-            raise InputError(f"{name}: expected a dense array of real numbers, and this is none: {error}") from None
+            raise InputError(f"{name}: expected a dense array of real numbers; {error}") from None
         # The capsule is not consumed, so it frees its tensor itself. That starts with a DLTensor.
         self._owners.append(capsule)
         return _c.Array.from_address(_capsule_pointer(capsule, b"dltensor"))

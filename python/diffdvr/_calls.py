@@ -8,7 +8,7 @@ from typing import Any
 from . import _c
 from ._arrays import Place, Shape, described, host_array, named
 from ._errors import InputError
-from ._watching import Watch
+from ._watching import Watch, warn
 
 
 class Handle:
@@ -27,9 +27,10 @@ def view_numbers(views: Iterable[int] | None) -> tuple[int, ...] | None:
         return None
     try:
         listed = host_array("views", views).tolist() if hasattr(views, "shape") else list(views)
-        if any(isinstance(view, bool) or abs(view) >= 2**63 for view in listed):
+        numbers = tuple(map(operator.index, listed))
+        if any(isinstance(view, bool) for view in listed) or any(abs(number) >= 2**63 for number in numbers):
             raise TypeError
-        return tuple(map(operator.index, listed))
+        return numbers
     except TypeError:
         raise InputError(f"views: found {views!r}; expected a list of the views' numbers, such as [0, 2]") from None
 
@@ -52,6 +53,16 @@ def planned_shape(handle: Handle, name: str, shapes: Mapping[str, Shape], views:
     return _shape(handle, _struct(named({key: described(shape) for key, shape in shapes.items()}), views), name)
 
 
+def _warn_of_unclear_rows(handle: Handle, call: _c.Call, views: Sequence[int]) -> None:
+    for each in call.parameters[: call.parameter_count]:
+        has_rows = (each.name, each.array.ndim) in ((b"camera", 2), (b"step", 3))
+        if has_rows and each.array.shape[0] == len(views) == planned_shape(handle, "images", {})[0]:
+            warn(
+                f"{each.name.decode()}: its rows count as the scene's views in their own order, and not in that of "
+                "`views`, which is as long; to be plain, leave `views` out and reorder the images"
+            )
+
+
 class Call:
     """Its results are arrays of the caller's."""
 
@@ -60,6 +71,8 @@ class Call:
         with place.entered():
             self._struct = _struct(self._loans.lend_all(values), views)
         self._struct.stream, self._struct.waits = place.stream, place.waits
+        if views and list(views) != list(range(len(views))):
+            _warn_of_unclear_rows(handle, self._struct, views)
 
     def shape(self, name: str) -> Shape:
         return _shape(self._handle, self._struct, name)

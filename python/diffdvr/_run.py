@@ -20,6 +20,8 @@ def _flag(name: str, value: object) -> list[str]:
     flag = "--" + name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return [flag] if value else []
+    if getattr(value, "ndim", 0) > 0:
+        raise InputError(f"{name}: found an array; expected a flag's value, such as a file's path. Keys go in `set`")
     if isinstance(value, list | tuple | set):
         value = ("/" if name == "shard" else ",").join(map(str, value))
     return [f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"]
@@ -62,7 +64,7 @@ def run(
         source = first._source
         flags = {"threads": first._threads, **({} if command == "convert" else {"device": first.device}), **flags}
     files = list(source.files) if source else []
-    keys = [source.keys if source else {}, plain_keys(flags.pop("set", None), files)]
+    keys = [source.keys() if source else {}, plain_keys(flags.pop("set", None), files)]
     paths = [
         source.path() if source and index == 0 else os.fsdecode(_c.encoded("inputs", each))
         for index, each in enumerate(inputs)

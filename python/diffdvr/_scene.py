@@ -45,7 +45,7 @@ class Scene:
     ) -> None:
         if threads is not None and not (isinstance(threads, int) and 1 <= threads <= 4096):
             raise InputError(f"threads: found {threads!r}; expected a whole number from 1 to 4096")
-        self._open(Source(scene, set), str(device), threads)
+        self._open(Source(scene, set), "auto" if device is None else str(device), threads)
 
     def _open(self, source: Source, device: str, threads: int | None) -> None:
         self._source, self._asked_device, self._threads = source, device, threads
@@ -61,7 +61,7 @@ class Scene:
                 ctypes.sizeof(_c.SceneOptions),
                 _c.encoded("scene", source.path()),
                 source.text(naming),
-                *_c.texts("set", assignments(source.keys, naming)),
+                *_c.texts("set", assignments(source.keys(), naming)),
                 None if source.volume() is None else ctypes.pointer(loans.lend("volume.file", source.volume())),
                 _c.encoded("device", device),
                 threads or 0,
@@ -91,6 +91,8 @@ class Scene:
 
     def render(self, *, views: Iterable[int] | None = None, **values: Any) -> Any:
         """Renders `[view, row, column, 4]`: premultiplied red, green, blue and alpha, with the top row first.
+
+        The result belongs to no framework's graph. For that, use `diffdvr.torch.render` or `diffdvr.jax.render`.
 
         Args:
             views: Only these views, in this order.
@@ -136,8 +138,9 @@ class Scene:
     def save(self, path: PathLike, *, views: Iterable[int] | None = None, **values: Any) -> None:
         """Writes a scene file from which `diffdvr render` gives what `render` does with these arguments.
 
-        Arrays that no file holds go beside it, as `NAME_volume.npy`, say. A file cannot hold `rays`, a step for each
-        ray, or a negative colour or absorption.
+        Arrays that no file holds go beside it, as `NAME_volume.npy`, say. It refuses to replace a file that the scene
+        has read, other than its own; `rays` and a step for each ray; and what is outside a key's limits, such as a
+        function's negative absorption.
         """
         name = _c.encoded("path", path)
         call = Call(self._handle, values, view_numbers(views), place_of(values.values()))

@@ -2,6 +2,8 @@
 
 import json
 import os
+import uuid
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,11 +25,14 @@ class ArrayFile:
     array: NDArray[Any]
 
     def write(self, prefix: str) -> str:
-        """Returns its path, which starts with `prefix`."""
-        path = Path(f"{prefix}{self.key.replace('.', '_')}.npy")
+        """Returns its path, which starts with `prefix`. It ends in a checksum, so it replaces no other array's file."""
+        array = np.ascontiguousarray(self.array)
+        checksum = zlib.crc32(array.data, zlib.crc32(f"{array.shape}{array.dtype}".encode()))
+        path = Path(f"{prefix}{self.key.replace('.', '_')}_{checksum:08x}.npy")
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, self.array)
-        return str(path)
+        unfinished = path.with_name(f".{uuid.uuid4()}.npy")
+        np.save(unfinished, array)
+        return str(unfinished.replace(path))
 
 
 Naming = Callable[[ArrayFile], str]
@@ -56,6 +61,15 @@ def _plain(key: str, value: Any, files: list[ArrayFile]) -> Any:
     return array.tolist()
 
 
+def _from_folder(key: str, value: Any, folder: Path) -> Any:
+    if isinstance(value, dict):
+        return {name: _from_folder(f"{key}.{name}".lstrip("."), item, folder) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_from_folder(key, item, folder) for item in value]
+    is_path = key.endswith((".file", ".texels")) or (key.startswith("reference.") and not key.endswith(".values"))
+    return str(folder / value) if is_path and isinstance(value, str) and value != "null" else value
+
+
 def assignments(keys: Mapping[str, Any], naming: Naming | None = None) -> list[str]:
     """As --set takes them. Text stays as it would be typed there."""
     texts = {key: naming(value) if naming and isinstance(value, ArrayFile) else value for key, value in keys.items()}
@@ -81,7 +95,11 @@ class Source:
         self._folder = Path.cwd()
         if isinstance(keys, Mapping) and {"volume", "volume.file", "volume.synthetic"} & set(keys):
             self.files = [file for file in self.files if file.key != "volume.file"]
-        self.keys = plain_keys(keys, self.files)
+        self._keys = plain_keys(keys, self.files)
+
+    def keys(self) -> dict[str, Any]:
+        """With their paths from the present working folder."""
+        return self._keys if Path.cwd() == self._folder else dict(_from_folder("", self._keys, self._folder))
 
     def path(self) -> str:
         """From the present working folder."""
@@ -97,5 +115,5 @@ class Source:
         """Those that give a saved scene its reference, if arrays hold that."""
         if all(file.key == "volume.file" for file in self.files):
             return []
-        given = {**(self._content or {}), **self.keys}
+        given = {**(self._content or {}), **self.keys()}
         return assignments({key: value for key, value in given.items() if key.startswith("reference")}, naming)

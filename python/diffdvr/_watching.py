@@ -32,7 +32,7 @@ class Progress:
     status: str
 
 
-def _warn(text: str) -> None:
+def warn(text: str) -> None:
     """In the name of the first caller outside this package."""
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals.get("__package__") == __package__:
@@ -74,7 +74,7 @@ def _listen(
                 elif event.kind in (_c.DETAIL, _c.NOTE):
                     _logger.log(logging.INFO if event.kind == _c.NOTE else logging.DEBUG, "%s", text)
                 elif event.kind == _c.WARNING:
-                    _warn(text)
+                    warn(text)
                 elif event.kind == _c.ERROR:
                     errors.append(text)
         except GeneratorExit:

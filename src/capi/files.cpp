@@ -56,11 +56,13 @@ Volume volume_to_write(const diffdvr_volume& given) {
   const ArrayView values = host_array_of(&given.values, "values");
   Volume volume = within("values", [&] { return volume_of(values); });
   Affine map{.origin = {given.origin[0], given.origin[1], given.origin[2]}};
+  const auto is_left_out = [](const auto& numbers) { return std::ranges::count(numbers, 0) == std::ssize(numbers); };
   for (int axis = 0; axis < 3; ++axis) {
     if (!(given.spacing[axis] > 0))
       throw InputError("spacing: found {}; expected three numbers above 0", given.spacing[axis]);
     const Vec3d direction{given.directions[axis][0], given.directions[axis][1], given.directions[axis][2]};
-    map.axes[axis] = unit(direction) * given.spacing[axis];
+    if (!std::ranges::all_of(given.directions, is_left_out)) map.axes[axis] = unit(direction);
+    map.axes[axis] = map.axes[axis] * given.spacing[axis];
   }
   within("origin and directions", [&] { set_index_map(volume, map); });
   volume.is_anatomical = given.is_anatomical != 0;
@@ -77,6 +79,7 @@ Image image_of(const ArrayView& array) {
   const Shape& shape = array.shape;
   if (shape.size() != 3 || shape[2] != 4 || array.size() == 0 || std::ranges::max(shape) > max_side)
     throw InputError("image: found the shape [{}]; expected [row, column, 4]", fmt::join(shape, ", "));
+  if (array.type < NumberType::f32) throw InputError("image: found integers; expected floats, of which 1 is white");
   Image image(static_cast<int>(shape[1]), static_cast<int>(shape[0]));
   image.pixels = array.host_floats();
   return image;

@@ -14,7 +14,7 @@ void PixelRays::use(Block rays, Block steps) {
   if (limits.bad_ray != 0) {
     throw InputError(
         "rays: found one that is not finite, or whose direction is zero; expected an origin and a direction, each "
-        "shorter than {:g}",
+        "shorter than {0:g}, and the direction longer than 1 / {0:g}",
         FindLineLimits::max_length);
   }
   if (!is_finite(limits.step) || !is_finite(limits.per_step))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import diffdvr
-from scenes import KINDS, assert_close, blob, content, noise, small
+from scenes import KINDS, ROOT, assert_close, blob, content, noise, small
 
 CASES = [
     (kind, name)
@@ -71,7 +71,7 @@ def test_a_step_may_be_a_plain_number(device):
     gradient = scene.backward(weights, "step", step=1.5)["step"]
     assert gradient.shape == ()
     assert gradient == scene.backward(weights, "step", step=[1.5])["step"][0]
-    assert np.array_equal(scene.jvp({"step": 1}, step=1.5), scene.jvp({"step": [1]}, step=[1.5]))
+    assert np.array_equal(scene.jvp({"step": [1]}, step=1.5), scene.jvp({"step": 1}, step=[1.5]))
 
 
 def test_all_at_once_gives_each_ones_own(device):
@@ -106,6 +106,15 @@ def test_d_images_that_are_not_finite_give_nan_and_leave_no_trace(device, fault,
         assert np.isnan(gradient).all(), name
     for name, gradient in scene.backward(weights, names).items():
         assert np.array_equal(gradient, before[name])
+
+
+@pytest.mark.parametrize("absorption", [1, 64])
+def test_a_peaks_faint_tail_in_empty_space_counts(device, absorption):
+    scene = diffdvr.Scene(ROOT / "configs/knot.json", device, {"render.width": 32, "render.height": 32})
+    table = scene.parameters["tf"] * [1, 1, 1, absorption, 1, 1]
+    expected = [scene.jvp({"tf": one.reshape(3, 6)}, tf=table).sum(dtype=float) for one in np.eye(18)]
+    found = scene.backward(np.ones((1, 32, 32, 4)), "tf", tf=table)["tf"]
+    assert_close(found, np.reshape(expected, (3, 6)), 5e-3)
 
 
 def test_negative_absorption_amplifies_and_keeps_its_gradient(device):

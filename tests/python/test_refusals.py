@@ -61,10 +61,12 @@ CALLS = {
     'did you mean "optimize-tf"': lambda s: diffdvr.run("optimise-tf", s),
     'did you mean "--resume"': lambda s: diffdvr.run("render", s, resum=True),
     "--mpi is for the executable": lambda s: diffdvr.run("render", s, mpi=True),
+    "image_gradient: found an array": lambda s: diffdvr.run("gradient", s, image_gradient=IMAGES),
+    "image: found integers": lambda _: diffdvr.write_image("a.png", np.ones((2, 2, 4), "u1")),
     "progress: found bool": lambda s: diffdvr.run("render", s, progress=True),
     r"spacing: found the shape \[2\]": lambda _: diffdvr.write_volume("a.nrrd", blob(), spacing=[1, 2]),
     "spacing: found -1": lambda _: diffdvr.write_volume("a.nrrd", blob(), spacing=-1),
-    "origin and directions": lambda _: diffdvr.write_volume("a.nrrd", blob(), directions=np.zeros((3, 3))),
+    "origin and directions": lambda _: diffdvr.write_volume("a.nrrd", blob(), directions=np.ones((3, 3))),
     r"expected \[row, column, 4\]": lambda _: diffdvr.write_image("a.png", IMAGES),
 }
 

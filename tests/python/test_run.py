@@ -10,7 +10,7 @@ import pytest
 import diffdvr
 from scenes import KINDS, ROOT, assert_close, blob, command, content, noise, rendered, small
 
-TOMOGRAPHY = {"optimize.iterations": 30, "optimize.checkpoint_seconds": 1000}
+SHORT = {"optimize.iterations": 30, "optimize.checkpoint_seconds": 1000}
 
 
 def test_flags_are_keywords_and_metrics_come_back(device):
@@ -31,7 +31,7 @@ def test_progress_is_reported_on_the_callers_thread():
 
 
 def test_a_stopped_run_resumes_to_the_same_bits(device):
-    scene = diffdvr.Scene(content() | {"reference": {"views": small(device).render()}}, device, TOMOGRAPHY)
+    scene = diffdvr.Scene(content() | {"reference": {"views": small(device).render()}}, device, SHORT)
 
     def stop(progress):
         if progress.done == 7:
@@ -42,6 +42,14 @@ def test_a_stopped_run_resumes_to_the_same_bits(device):
     assert diffdvr.run("optimize-tf", scene, output="parts", resume=True)["resumed_from"] == 7
     diffdvr.run("optimize-tf", scene, output="whole")
     assert np.array_equal(rendered("parts/scene.json"), rendered("whole/scene.json"))
+
+
+def test_a_refused_run_leaves_the_last_result_whole():
+    diffdvr.run("optimize-tf", content(), output="a", set=SHORT)
+    before = diffdvr.Scene("a/scene.json").render()
+    with pytest.raises(diffdvr.InputError, match="itrations"):
+        diffdvr.run("optimize-tf", content(1 - blob()), output="a", set={"optimize.itrations": 3})
+    assert np.array_equal(diffdvr.Scene("a/scene.json").render(), before)
 
 
 def test_references_may_be_arrays_and_are_saved():

@@ -105,10 +105,14 @@ def test_saving_names_the_files_from_its_own_folder_and_keeps_them(monkeypatch):
     np.save("found_volume.npy", blob())
     Path("a.json").write_text(json.dumps(content("found_volume.npy")))
     scene = diffdvr.Scene("a.json", "cpu")
-    with pytest.raises(diffdvr.InputError, match="is an input"):
-        scene.save("found.json", volume=blob() / 2)
+    scene.save("found.json")
+    for opened in (scene, diffdvr.Scene("found.json")):
+        with pytest.raises(diffdvr.InputError, match="is an input"):
+            opened.save("found.json", volume=blob() / 2)
+    other = diffdvr.Scene(content(), "cpu", {"volume.file": "found_volume.npy"})
     Path("elsewhere").mkdir()
     monkeypatch.chdir("elsewhere")
+    assert np.array_equal(copy.deepcopy(other).render(), scene.render())
     scene.save("b.json", step=0.1)
     assert json.loads(Path("b.json").read_text())["render"]["step"] == 0.1
     assert np.array_equal(rendered("b.json"), scene.render(step=0.1))
@@ -121,6 +125,19 @@ def test_what_no_file_can_hold_leaves_no_file():
         with pytest.raises(diffdvr.InputError, match=word):
             scene.save("a.json", **values)
     assert list(Path().iterdir()) == []
+
+
+def test_masked_voxels_are_missing():
+    masked = np.ma.masked_greater(np.where(blob() > 0.8, 1e20, blob()), 1)
+    with pytest.warns(diffdvr.InputWarning):
+        volume = diffdvr.Scene(content(masked)).parameters["volume"]
+    assert np.array_equal(volume, masked.filled(0).astype("f4"))
+
+
+def test_rows_that_could_be_either_order_get_a_warning():
+    scene = small()
+    with pytest.warns(diffdvr.InputWarning, match="camera: its rows count as the scene's views"):
+        assert_close(scene.render(camera=scene.parameters["camera"], views=[2, 0, 1]), scene.render()[[2, 0, 1]])
 
 
 def test_a_scene_is_copied_and_shows_itself():

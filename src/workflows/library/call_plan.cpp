@@ -126,7 +126,7 @@ void CallPlan::require_rows(const Shape& found, const Shape& chosen, std::string
 }
 
 void CallPlan::require_given_shape(const std::string& name, const Shape& found) const {
-  if (name == "camera") require_rows(found, own_shape(name), ", a row for each view");
+  if (name == "camera") require_rows(found, own_shape(name), ", a row for each of the scene's `views`");
   if (name == "step" && !found.empty() && found != Shape{1})
     require_rows(found, pixel_shape({}), " for each ray, or [1] for all");
   if (name == "tf") require_function_shape(scene_.transfer_function, found);

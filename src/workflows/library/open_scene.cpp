@@ -147,7 +147,11 @@ void OpenScene::backward(const Call& call, const ArrayView& d_images, const std:
 void OpenScene::jvp(const Call& call, const ArrayViews& tangents, const ArrayView& result) {
   const CallPlan planned = plan(call);
   require_result("the images' tangent", result, planned.image_shape());
-  for (const auto& [name, tangent] : tangents) require_array("the tangent of " + name, tangent, planned.shape(name));
+  for (const auto& [name, tangent] : tangents) {
+    const Shape shape = planned.shape(name);
+    const bool are_numbers = shape.size() <= 1 && tangent.shape.size() <= 1 && tangent.size() == 1;
+    require_array("the tangent of " + name, tangent, are_numbers ? tangent.shape : shape);
+  }
   if (tangents.contains("camera") && tangents.contains("rays"))
     throw InputError("tangents: `rays` take the place of the cameras; leave one of the two out");
   const Pixels<float> pixels = staging_.result_pixels(result);

@@ -73,10 +73,8 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
                         : scene_of_file(file, with_grid(found, blocks["volume"].shape), volume_path);
   file = parse_scene(json_text(scene_to_json(file, ".")), path.filename(), overrides);  // so no unreadable file is left
 
-  if (!is_same_file(path, working_folder_ / loaded_.file.path)) {
-    refuse_to_replace(now, path);
-    if (!voxels.empty()) refuse_to_replace(now, volume_path);
-  }
+  if (!is_same_file(path, working_folder_ / loaded_.file.path)) refuse_to_replace(now, path);
+  if (!voxels.empty()) refuse_to_replace(now, volume_path);
   if (!voxels.empty()) write_npy(volume_path, voxels, blocks["volume"].shape);
   write_file(path, json_text(scene_to_json(file, path.parent_path())));
 }
