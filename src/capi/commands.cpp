@@ -3,7 +3,7 @@
 #include "capi/calls.hpp"
 #include "capi/watching.hpp"
 #include "cli/command_line.hpp"
-#include "cli/program.hpp"
+#include "cli/entry.hpp"
 
 namespace diffdvr::capi {
 namespace {

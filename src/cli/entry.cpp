@@ -1,4 +1,4 @@
-#include "cli/program.hpp"
+#include "cli/entry.hpp"
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
