@@ -84,8 +84,9 @@ struct TransferReceiver : Receiver {
 template <class Real, class AnyMedium>
 DVR_INLINE void replay_round(Replay<Real, AnyMedium::is_shaded>& replay, const AnyMedium& medium,
                              const TableSums& sums) {
+  const Real phase = dot(replay.ray.start, vec3<Real>(Triple<float>{37.7548777F, 41.5698403F, 43.4301597F}));
   replay_until(replay, medium, replay.next + Real(TransferAdjointJob::samples_per_round),
-               TransferReceiver<Real>(sums, replay.ray.steps));
+               TransferReceiver<Real>(sums, phase - floor(phase)));
 }
 
 DVR_KERNELS_END

@@ -46,12 +46,12 @@ def test_gradcheck(device, name):
 def test_gradients_are_the_scenes_own_whatever_comes_between(device, kind):
     scene = small(device, kind)
     values = tensors(scene, ["tf", "volume", "camera", "step"], requires_grad=True)
-    images = render(scene, views=[1, 0, 1], **values)
+    images = render(scene, views=[1, 0, 1, 1], **values)
     other = render(scene, tf=values["tf"].detach() * 0.5, volume=blob((3, 4, 5)))
     assert (images.device.type, other.device.type, other.requires_grad) == (device, device, False)
     images.square().sum().backward()
     arrays = {name: host(value) for name, value in values.items()}
-    for name, gradient in scene.backward(2 * host(images), arrays, views=[1, 0, 1], **arrays).items():
+    for name, gradient in scene.backward(2 * host(images), arrays, views=[1, 0, 1, 1], **arrays).items():
         assert_close(host(values[name].grad), gradient)
 
 

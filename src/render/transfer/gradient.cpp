@@ -1,5 +1,8 @@
 #include "render/transfer/gradient.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace diffdvr {
@@ -68,6 +71,27 @@ std::vector<double> baked_gradient(const TransferFunction& function, const Trans
   return bake_backward(read_peaks<double>(transfer_parameters(function)), table.baked_positions(), d_sums);
 }
 
+/// Between two successive centres, each bell is greatest at one end. The tighter this is, the finer the sums' counts.
+PerChannel highest_sum(std::span<const Rgba<double>> rows) {
+  constexpr std::size_t max_cuts = 64;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  std::vector<double> cuts{-infinity, infinity};
+  for (std::size_t row = 0; row < rows.size(); row += 2 * (1 + rows.size() / (2 * max_cuts)))
+    cuts.push_back(rows[row + 1].r);
+  std::ranges::sort(cuts);
+  PerChannel highest{};
+  for (std::size_t cut = 1; cut < cuts.size(); ++cut) {
+    PerChannel sum{};
+    for (std::size_t row = 0; row < rows.size(); row += 2) {
+      const double center = rows[row + 1].r,
+                   u = (std::clamp(center, cuts[cut - 1], cuts[cut]) - center) * rows[row + 1].g;
+      add(sum, magnitudes(rows[row], std::exp2(-u * u)));
+    }
+    raise(highest, sum);
+  }
+  return highest;
+}
+
 }  // namespace
 
 TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque) {
@@ -83,8 +107,8 @@ TransferBounds transfer_bounds(const TransferTable<double>& table, float opaque)
     vary(magnitudes(last.sample - first.sample));
   }
   const auto rows = table.rows<double>();
+  if (table.kind() == TransferKind::gaussians) add(bounds.value, highest_sum(rows));
   for (std::size_t row = 0; table.kind() == TransferKind::gaussians && row < rows.size(); row += 2) {
-    add(bounds.value, magnitudes(rows[row]));
     add(bounds.slope, magnitudes(rows[row], steepest_bell * rows[row + 1].g));
     vary(magnitudes(rows[row], 2));
   }
