@@ -18,7 +18,7 @@ packages_for() {
     sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     video) echo ffmpeg ;;
     pictures) echo imagemagick fonts-dejavu-core ;;
-    lint) echo clang-format-19 clang-tidy-19 clang-tools-19 shellcheck git ;;
+    lint) echo clang-format-19 clang-tidy-22 clang-tools-19 shellcheck git ;;
     package) echo binutils patchelf ;;
     python) echo python3-venv ;;
   esac

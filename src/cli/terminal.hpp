@@ -6,7 +6,7 @@
 #include "workflows/context.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming): spdlog names it
 }
 
 namespace diffdvr {

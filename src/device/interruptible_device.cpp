@@ -3,10 +3,7 @@
 namespace diffdvr {
 
 InterruptibleDevice::InterruptibleDevice(Device& own, Cancellation& cancellation, Communicator communicator)
-    : ForwardingDevice(own),
-      cancellation_(cancellation),
-      communicator_(std::move(communicator)),
-      launcher_(own, cancellation) {
+    : ForwardingDevice(own), cancellation_(cancellation), communicator_(communicator), launcher_(own, cancellation) {
   if (communicator_.size() > 1) shared_.emplace(launcher_, communicator_);
 }
 

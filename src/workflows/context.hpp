@@ -54,7 +54,7 @@ class Progress {
 
   /// Any thread may call this. `status` is shown beside the count.
   void advance(std::int64_t count = 1, std::string_view status = {}) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     done_ += count;
     monitor_.show({units_, done_, total_, clock_.seconds(), status});
   }

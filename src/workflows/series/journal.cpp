@@ -56,7 +56,7 @@ const std::string* Journal::reuse(const std::string& scene, const std::string& n
 
 /// A failure here only costs work that is done again.
 void Journal::record(const std::string& scene, const std::string& name, const std::string& value) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!own_.is_open()) own_.open(own_path_, options_.resume ? std::ios::app : std::ios::trunc);
   const double now = clock_.seconds(), last = std::exchange(last_record_, now);
   const int ranks = context_.communicator.size();  // they run side by side, so each has its share of the time

@@ -49,7 +49,7 @@ TEST_F(Fitting, AZeroWeightGetsNoDefault) {
   EXPECT_THAT(fail("optimize-tf a.json --set objective.l2=0"), HasSubstr("no term"));
   for (const std::string command : {"optimize-volume", "optimize-tf"}) {
     const auto history = [&](const std::string& set) {
-      succeed(command + " a.json -o o --set " + set);
+      succeed(fmt::format("{} a.json -o o --set {}", command, set));
       return read("o/history.csv");
     };
     const std::string without = history("optimize.prior=0");
@@ -72,7 +72,7 @@ TEST_F(Fitting, TheBestViewIsSoughtAtItsOwnSizeAndReportedAtTheScenes) {
     return std::stod(rows.substr(rows.rfind("fine,") + 5));
   };
   EXPECT_NEAR(last_loss("384"), last_loss("192"), 1e-4);
-  succeed("entropy-sweep 384/scene.json -o sweep --set 'views={\"type\": \"orbit\", \"count\": 1}'");
+  succeed(R"(entropy-sweep 384/scene.json -o sweep --set 'views={"type": "orbit", "count": 1}')");
   const std::string row = read("sweep/data.csv");
   EXPECT_NEAR(large["entropy"].get<double>(), std::stod(row.substr(row.rfind(',') + 1)), 1e-6);
 }

@@ -99,7 +99,8 @@ TEST_F(Images, GreyIsOpaqueAndKeeps16Bits) {
 }
 
 TEST_F(Images, PngPaletteAndTransparencyAreApplied) {
-  const std::string chunks = png_chunk("PLTE" + pack<std::uint8_t>({255, 0, 0, 0, 51, 255})) + png_chunk("tRNS\x33");
+  const std::string chunks =
+      png_chunk("PLTE" + pack<std::uint8_t>({255, 0, 0, 0, 51, 255})) + png_chunk("tRNS" + pack<std::uint8_t>({51}));
   const ImageFile file = read("a.png", png(2, 1, 1, 3, "\x80", chunks));
   EXPECT_TRUE(file.has_alpha);
   EXPECT_THAT(file.image.pixels, Pointwise(FloatNear(1e-7), Floats{0, 0.2, 1, 1, 0.2, 0, 0, 0.2}));

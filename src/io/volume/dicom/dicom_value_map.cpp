@@ -104,7 +104,8 @@ DicomValueMap::DicomValueMap(const DicomAttributes& slice, bool is_series_rescal
 
 double DicomValueMap::operator()(double stored) const {
   for (const Piece& piece : pieces_) {
-    if (!(stored >= piece.stored.low && stored <= piece.stored.high)) continue;
+    const bool is_inside = stored >= piece.stored.low && stored <= piece.stored.high;
+    if (!is_inside) continue;
     if (piece.table.empty()) return piece.intercept + piece.slope * stored;
     const auto last = static_cast<double>(piece.table.size() - 1);
     return piece.table[static_cast<std::size_t>(std::clamp(stored - piece.table_start, 0.0, last))];
