@@ -62,7 +62,8 @@ typedef struct diffdvr_array {
 /** Describes floats on the host, in C order. It keeps the two pointers. */
 diffdvr_array diffdvr_floats(float* data, int32_t ndim, int64_t* shape);
 
-/** A parameter's values, tangent or gradient. The names are "camera", "step", "tf", "volume" and "rays". */
+/** A parameter's values, tangent or gradient. The names are "camera", "step", "tf", "volume" and "rays", and for
+ * a neural volume "weights" in place of "volume". */
 typedef struct diffdvr_named_array {
   const char* name;
   diffdvr_array array;
@@ -158,9 +159,60 @@ diffdvr_status diffdvr_jvp(diffdvr_scene* scene, const diffdvr_call* call, const
                            size_t tangent_count, const diffdvr_array* result);
 
 /** Writes the scene with the call's values, and then the "KEY=VALUE" of `set`, as a scene file. Voxels that no file
- * holds go beside it, in NAME_volume.npy. */
+ * holds go beside it, in NAME_volume.npy or NAME_volume.safetensors. */
 diffdvr_status diffdvr_scene_save(diffdvr_scene* scene, const diffdvr_call* call, const char* path,
                                   const char* const* set, size_t set_count);
+
+/** A neural model on its device: an encoding, and optionally a network. It holds no weights. */
+typedef struct diffdvr_model diffdvr_model;
+
+/** What a model is, and where it runs. */
+typedef struct diffdvr_model_options {
+  size_t size;
+  const char* config;      /* the text of a tiny-cuda-nn config */
+  int32_t inputs, outputs; /* 0 for what the config says or implies */
+  const char* device;      /* as for a scene */
+  int32_t is_float32;      /* 1 for floats on a GPU too, in place of halves on its tensor cores */
+  int32_t is_encoding;     /* 1 for the encoding alone, but padded as the config's network takes it */
+  int32_t threads;
+  diffdvr_callback callback;
+  void* user;
+} diffdvr_model_options;
+
+/** Makes a model. On failure, `*model` is NULL. */
+diffdvr_status diffdvr_model_open(const diffdvr_model_options* options, diffdvr_model** model);
+
+/** Frees a model, which no other call may be using. NULL is allowed. */
+void diffdvr_model_close(diffdvr_model* model);
+
+/** A model's sizes and its device. */
+typedef struct diffdvr_model_info {
+  int32_t inputs, outputs;
+  int64_t params;
+  int32_t device_type, device_id;
+} diffdvr_model_info;
+
+/** It holds as long as the model does; NULL for NULL. */
+const diffdvr_model_info* diffdvr_model_describe(const diffdvr_model* model);
+
+/** Fills [params] with the weights that tiny-cuda-nn's PyTorch modules start from, for this seed. */
+diffdvr_status diffdvr_model_initial_params(diffdvr_model* model, uint64_t seed, const diffdvr_array* params);
+
+/** The arrays of one evaluation. The results that are NULL are not worked out. */
+typedef struct diffdvr_model_arrays {
+  size_t size;
+  const diffdvr_array* params;    /* [params] */
+  const diffdvr_array* points;    /* [point, inputs] */
+  const diffdvr_array* outputs;   /* a result: [point, outputs] */
+  const diffdvr_array* d_outputs; /* needed for the next two */
+  const diffdvr_array* d_params;  /* a result: the gradient of sum(d_outputs * outputs) */
+  const diffdvr_array* d_points;  /* a result: likewise */
+  const diffdvr_array* tangents;  /* of the points, for an encoding alone: each result is its derivative along them */
+} diffdvr_model_arrays;
+
+/** Forward, backward, or both. Of the call it takes the stream and the callback. */
+diffdvr_status diffdvr_model_evaluate(diffdvr_model* model, const diffdvr_call* call,
+                                      const diffdvr_model_arrays* arrays);
 
 /** Runs a command, given as the command line's words after "diffdvr". `json` may be NULL, or a scene's text that stands
  * for the content of the command's scene file. `*metrics` becomes JSON for diffdvr_free_text, or NULL if the command

@@ -15,10 +15,6 @@
 
 namespace diffdvr {
 
-/// Marches rays, tile by tile.
-using RayTask = std::variant<RenderJob<float>, RenderJob<Seeded>, HeldRenderJob, RayAdjointJob, TransferAdjointJob,
-                             FieldAdjointJob>;
-
 /// Works through an array. The device calls `task(index)` for each index below `task.count()`, in any order.
 ///
 /// A `Summing` task instead has `groups()`, each of `count()` items. The device calls `task.add(group, item, sums)`,

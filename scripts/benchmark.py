@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from peers.neural import NeuralBenchmark
 from peers.ospray import time_ospray
 from peers.workload import Floats, load_workload, run_diffdvr
 
@@ -87,6 +88,14 @@ class Benchmark:
             times = self.ours(name, "cuda", [])["median_ms"], step.milliseconds(20), step.milliseconds(1)
             print_row(f"`{name}`", *(f"{each:.3g}" for each in times), *(f"{each:.1f}" for each in step.growth(steps)))
 
+    def of_networks(self, device: str) -> None:
+        neural = NeuralBenchmark(self.executable, self.scenes, self.scratch, device)
+        tables = [neural.speed(), neural.compression(CPU_SIZE if device == "cpu" else [])]
+        for table in tables if device == "cpu" else [*tables, neural.few_views()]:
+            print_header(*next(table))
+            for row in table:
+                print_row(*row)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -96,9 +105,14 @@ def main() -> None:
     parser.add_argument("--ospray", type=Path, metavar="PREFIX", help="also time the OSPRay 3 that is installed there")
     parser.add_argument("--pytorch", action="store_true", help="also time a plain PyTorch renderer on the GPU")
     parser.add_argument("--training", type=int, metavar="STEPS", help="also time a step through diffdvr.torch")
+    parser.add_argument("--neural", action="store_true", help="measure neural volumes instead")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.diffdvr.resolve(), arguments.scenes, Path(scratch))
+        if arguments.neural:
+            for device in arguments.devices:
+                benchmark.of_networks(device)
+            return
         if "cuda" in arguments.devices:
             benchmark.on_gpu(arguments.pytorch)
         if arguments.training:

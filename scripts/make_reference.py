@@ -21,7 +21,7 @@ def definitions(module: str) -> dict[str, Definition]:
 
 
 def public_names() -> Iterator[tuple[str, Definition]]:
-    """Those that the package imports, with the scene first; then the frameworks' functions."""
+    """Those that the package imports, with the scene first; then the other modules'."""
     imports = [
         node for node in ast.parse((PACKAGE / "__init__.py").read_text()).body if isinstance(node, ast.ImportFrom)
     ]
@@ -31,6 +31,10 @@ def public_names() -> Iterator[tuple[str, Definition]]:
             yield f"diffdvr.{alias.name}", definitions(node.module or "")[alias.name]
     for framework in ("torch", "jax"):
         yield f"diffdvr.{framework}.render", definitions(framework)["render"]
+    for module in ("neural", "tinycudann"):
+        for name, each in definitions(module).items():
+            if not name.startswith("_"):
+                yield f"diffdvr.{module}.{name}", each
 
 
 def arguments(function: ast.FunctionDef) -> str:

@@ -61,6 +61,8 @@ DVR_INLINE Ints load(const int* table, Ints index) {
   return gather_ints([&](int lane) DVR_INLINE_LAMBDA { return table[indices.at[lane]]; });
 }
 
+DVR_INLINE Floats load(const float* table, Ints index) { return hn::GatherIndex(FloatTag(), table, index.raw); }
+
 DVR_INLINE Floats load(const std::uint8_t* table, Ints index) {
   const auto indices = per_lane(index);
   return to_floats(gather_ints([&](int lane) DVR_INLINE_LAMBDA { return table[indices.at[lane]]; }));

@@ -10,7 +10,9 @@
 
 namespace diffdvr::cuda {
 
-/// Queues the task. `scratch(n)` gives n doubles on the GPU, for partial sums.
-void run_array_task(const ArrayTask& task, const std::function<double*(std::size_t)>& scratch, cudaStream_t stream);
+/// Gives that many doubles on the GPU, for partial sums.
+using Scratch = std::function<double*(std::size_t)>;
+
+void run_array_task(const ArrayTask& task, const Scratch& scratch, cudaStream_t stream);
 
 }  // namespace diffdvr::cuda

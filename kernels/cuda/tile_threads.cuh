@@ -32,10 +32,12 @@ __device__ __forceinline__ Tile this_tile() {
           static_cast<int>(blockIdx.y) * Tile::side};
 }
 
-/// Whether this block's tile is in the share.
-__device__ __forceinline__ bool is_mine(const TileShare& share) {
-  return share.has((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x);
+__device__ __forceinline__ unsigned tile_number() {
+  return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
 }
+
+/// Whether this block's tile is in the share.
+__device__ __forceinline__ bool is_mine(const TileShare& share) { return share.has(tile_number()); }
 
 /// This thread's pixel. In Morton order, so that the four threads which share a texture request are 2 x 2 pixels, and
 /// a warp is 8 x 4.

@@ -70,6 +70,24 @@ struct RayAdjointKernel {
   }
 };
 
+template <class Variant>
+__global__ void __launch_bounds__(tile_threads)
+    field_kernel(const __grid_constant__ FieldAdjointJob job, const __grid_constant__ typename Variant::View view) {
+  if (!is_mine(job.share)) return;
+  const auto medium = Variant::medium(job, view);
+  auto replay = replay_of(job, medium, ThreadPixel());
+  const DirectSums sums{job.sums};
+  replay_until(replay, medium, replay.ray.steps, FieldReceiver(sums));
+}
+
+/// A grid has a faster way: see kernels/fields/voxel_window.hpp.
+struct FieldAdjointKernel {
+  template <class Variant>
+  static void launch(const FieldAdjointJob& job, const typename Variant::View& view, cudaStream_t stream) {
+    launch_tiles(field_kernel<Variant>, Variant::shared_bytes(job.transfer), job, view, stream);
+  }
+};
+
 /// Clears the tile's sums, and finds the greatest sensitivity of its rays. The whole block calls this.
 __device__ __forceinline__ Sensitivity<float> start_sums(int* counts, int count, const Sensitivity<float>& mine) {
   __shared__ int color, depth;  // floats that are not negative sort as their bits do

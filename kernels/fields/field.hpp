@@ -23,8 +23,15 @@
 
 DVR_KERNELS_BEGIN
 
+/// A position, and which sample it is. Most fields look at the position alone.
+template <class Real>
+struct RayPoint : Vec3<Real> {
+  Plain<Real> pixel;  ///< in its tile, row by row
+  Plain<Real> index;  ///< along that pixel's ray
+};
+
 template <class F, class Real>
-using SampleOf = decltype(std::declval<const F&>().sample(std::declval<Vec3<Real>>()));
+using SampleOf = decltype(std::declval<const F&>().sample(std::declval<RayPoint<Real>>()));
 
 template <class F, class Real>
 concept Field = requires(const SampleOf<F, Real>& sample) {

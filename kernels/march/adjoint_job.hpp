@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <variant>
 
 #include "kernels/march/job.hpp"
 
@@ -51,6 +52,13 @@ struct TransferAdjointJob : AdjointJob {
 /// There is a sum for each of the field's own parameters.
 struct FieldAdjointJob : AdjointJob {
   IntegerSums sums;
+  /// A network sums in floats instead, in an order of its own. It adds `factor` times the derivative to these.
+  float* d_weights;
+  float factor;
 };
+
+/// Marches rays, tile by tile.
+using RayTask = std::variant<RenderJob<float>, RenderJob<Seeded>, HeldRenderJob, RayAdjointJob, TransferAdjointJob,
+                             FieldAdjointJob>;
 
 }  // namespace diffdvr

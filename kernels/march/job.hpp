@@ -14,7 +14,8 @@ struct SkipMapView {
   const std::uint8_t* cubes;  ///< [octant, z, y, x], or null; an octant's bit is set where its axis falls
   Triple<int> size;           ///< at most 2^24 blocks, which floats count exactly
   float blocks_per_cell;
-  float burst;  ///< samples between two looks at the map
+  float burst;        ///< samples between two looks at the map
+  float clear_value;  ///< one that does not show
 };
 
 /// Every camera makes rays that are affine in the pixel's offset (x to the right, y down) from the image's middle.

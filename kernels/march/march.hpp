@@ -84,7 +84,7 @@ class Compositor {
   DVR_INLINE Rgba<Real> pixel() const { return transmittance_.pixel(radiance_); }
 
   DVR_INLINE void take(const Step<Real>& step) {
-    const auto sample = medium_.field.sample(ray_.position(step.index));
+    const auto sample = medium_.field.sample(ray_.point(step.index));
     Rgba<Real> color = apply(medium_.transfer, sample.value);
     if constexpr (AnyMedium::is_shaded) {
       // A transparent sample needs no light, unless it carries a derivative.

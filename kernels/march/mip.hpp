@@ -18,7 +18,7 @@ DVR_INLINE Rgba<Real> mip_pixel(const RenderJob<float>& job, const AnyMedium& me
   const Real sign(job.density_sign), last = max(ray.sample_count() - Real(1), Real(0));
   Real greatest(-3e38F);
   for (Real i(0); any(i < ray.steps); i = i + Real(1))
-    greatest = max(medium.field.sample(ray.position(min(i, last))).value * sign, greatest);
+    greatest = max(medium.field.sample(ray.point(min(i, last))).value * sign, greatest);
 
   const auto hits = ray.steps > Real(0);
   Rgba<Real> color = apply(medium.transfer, select(hits, greatest * sign, Real(0)));

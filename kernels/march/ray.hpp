@@ -8,7 +8,9 @@
 
 #include <type_traits>
 
+#include "kernels/fields/field.hpp"
 #include "kernels/march/job.hpp"
+#include "kernels/march/tile.hpp"
 #include "kernels/math/dual.hpp"
 #include "kernels/math/vec.hpp"
 
@@ -27,12 +29,15 @@ struct Line {
 template <class Real>
 struct Ray {
   Vec3<Real> start, stride;
-  Real steps;  ///< the ray's length in steps: 0 on a miss
+  Real steps;         ///< the ray's length in steps: 0 on a miss
+  Plain<Real> pixel;  ///< in its tile
 
   /// Strictly inside the box for every sample, so that no fetch needs a clamp.
   DVR_INLINE Vec3<Real> position(const Real& i) const {
     return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
   }
+
+  DVR_INLINE RayPoint<Real> point(const Real& i) const { return {position(i), pixel, plain(i)}; }
 
   DVR_INLINE Plain<Real> sample_count() const { return -floor(-plain(steps)); }
 
@@ -149,7 +154,11 @@ template <class Real, class Number>
 DVR_INLINE PixelRay<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
                                     const Plain<Real>& row) {
   const Line<Real> line = pixel_line<Real>(job, view, column, row);
-  return {line, kept_inside(cross_box(line, job.march), job.march.size)};
+  using P = Plain<Real>;
+  Ray<Real> ray = kept_inside(cross_box(line, job.march), job.march.size);
+  const auto in_tile = [](const P& x) DVR_INLINE_LAMBDA { return x - floor(x / P(Tile::side)) * P(Tile::side); };
+  ray.pixel = in_tile(row) * P(Tile::side) + in_tile(column);
+  return {line, ray};
 }
 
 template <class Real>

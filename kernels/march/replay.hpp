@@ -76,7 +76,7 @@ struct Replayer {
   DVR_INLINE const Transmittance<Real>& transmittance() const { return replay.blend.transmittance(); }
 
   DVR_INLINE void take(const Step<Real>& step) {
-    const auto sample = medium.field.sample(replay.ray.position(step.index));
+    const auto sample = medium.field.sample(replay.ray.point(step.index));
     const auto place = medium.transfer.find(sample.value);
     const auto shade = medium.transfer.shade(place);
     const auto hand_on = [&](const Rgba<Real>& d_color, const Real& d_depth) DVR_INLINE_LAMBDA {

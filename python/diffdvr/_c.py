@@ -89,6 +89,41 @@ class Volume(Structure):
     )
 
 
+class ModelOptions(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("config", c_char_p),
+        ("inputs", c_int32),
+        ("outputs", c_int32),
+        ("device", c_char_p),
+        ("is_float32", c_int32),
+        ("is_encoding", c_int32),
+        ("threads", c_int32),
+        ("callback", Callback),
+        ("user", c_void_p),
+    )
+
+
+class ModelInfo(Structure):
+    _fields_ = (
+        ("inputs", c_int32),
+        ("outputs", c_int32),
+        ("params", c_int64),
+        ("device_type", c_int32),
+        ("device_id", c_int32),
+    )
+
+
+class ModelArrays(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *(
+            (name, POINTER(Array))
+            for name in ("params", "points", "outputs", "d_outputs", "d_params", "d_points", "tangents")
+        ),
+    )
+
+
 _library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libdiffdvr.so.1"))
 
 
@@ -115,6 +150,11 @@ shape = _function("shape", *_scene_and_call, c_char_p, POINTER(c_int64), POINTER
 render = _function("render", *_scene_and_call, POINTER(Array))
 backward = _function("backward", *_scene_and_call, POINTER(Array), POINTER(Array), *_arrays)
 jvp = _function("jvp", *_scene_and_call, *_arrays, POINTER(Array))
+model_open = _function("model_open", POINTER(ModelOptions), POINTER(c_void_p))
+model_close = _function("model_close", c_void_p, result=None)
+model_describe = _function("model_describe", c_void_p, result=POINTER(ModelInfo))
+model_initial_params = _function("model_initial_params", c_void_p, ctypes.c_uint64, POINTER(Array))
+model_evaluate = _function("model_evaluate", c_void_p, POINTER(Call), POINTER(ModelArrays))
 run = _function("run", *_texts, c_char_p, *_callback, POINTER(c_char_p))
 free_text = _function("free_text", c_char_p, result=None)
 read_volume = _function("read_volume", c_char_p, *_texts, *_callback, POINTER(POINTER(Volume)))
@@ -128,6 +168,11 @@ def check(status: int, details: Sequence[str] = ()) -> None:
     if status > DIFFERS:
         text = "\n".join([message().decode(errors="replace"), *details])
         raise InputError(text) if status == INPUT_ERROR else MachineError(text)
+
+
+def device_name(kind: int, index: int) -> str:
+    """As PyTorch spells it."""
+    return f"cuda:{index}" if kind == CUDA else "cpu"
 
 
 def encoded(name: str, text: Any) -> bytes:

@@ -1,8 +1,8 @@
-"""One call on an open scene."""
+"""One call on an open scene or model."""
 
 import ctypes
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from . import _c
@@ -12,11 +12,10 @@ from ._watching import Watch, warn
 
 
 class Handle:
-    """An open scene. Each call keeps it alive, so closing it from another thread frees nothing that is in use."""
+    """An open scene or model. Each call keeps it alive, so another thread that closes it frees nothing in use."""
 
-    def __init__(self) -> None:
-        self.pointer = ctypes.c_void_p()
-        self._close = _c.scene_close  # which is gone from its module while Python ends
+    def __init__(self, close: Callable[[ctypes.c_void_p], None]) -> None:
+        self.pointer, self._close = ctypes.c_void_p(), close
 
     def __del__(self) -> None:
         self._close(self.pointer)
@@ -96,6 +95,12 @@ class Call:
     def save(self, path: bytes, overrides: Sequence[str]) -> None:
         with self._place.entered():
             self._run(_c.scene_save, path, *_c.texts("set", overrides))
+
+    def evaluate(self, arrays: Mapping[str, Any]) -> None:
+        """Of a model."""
+        with self._place.entered():
+            lent = {name: ctypes.pointer(self._loans.lend(name, array)) for name, array in arrays.items()}
+            self._run(_c.model_evaluate, _c.ModelArrays(ctypes.sizeof(_c.ModelArrays), **lent))
 
     def _run(self, function: Any, *arguments: Any) -> None:
         if self._place.only_queues:

@@ -23,7 +23,8 @@ from ._watching import Watch
 class Scene:
     """A scene, loaded once, that renders with any values in place of its own, and gives their gradients.
 
-    The parameters are `tf`, `volume`, `camera`, `step` and `rays`. Their arrays may have any real type and strides.
+    The parameters are `tf`, `volume`, `camera`, `step` and `rays`; a neural volume has `weights` for `volume`.
+    Their arrays may have any real type and strides.
     Results are float32: NumPy's, or if the call is given an array on a GPU, of that array's kind and on that GPU.
 
     Args:
@@ -49,7 +50,7 @@ class Scene:
 
     def _open(self, source: Source, device: str, threads: int | None) -> None:
         self._source, self._asked_device, self._threads = source, device, threads
-        handle, watch, loans = Handle(), Watch(), Loans()
+        handle, watch, loans = Handle(_c.scene_close), Watch(), Loans()
         with tempfile.TemporaryDirectory() as folder:
 
             def naming(file: ArrayFile) -> str:
@@ -70,7 +71,7 @@ class Scene:
             watch.check(_c.scene_open(options, handle.pointer))
         kind, index = ctypes.c_int32(), ctypes.c_int32()
         _c.check(_c.scene_device(handle.pointer, kind, index))
-        self._device = f"cuda:{index.value}" if kind.value == _c.CUDA else "cpu"
+        self._device = _c.device_name(kind.value, index.value)
         self._open_handle: Handle | None = handle
 
     @property

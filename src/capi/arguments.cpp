@@ -68,6 +68,10 @@ ArrayView array_of(const diffdvr_array* array, std::string_view name) {
   });
 }
 
+std::optional<ArrayView> optional_array_of(const diffdvr_array* array, std::string_view name) {
+  return array == nullptr ? std::nullopt : std::optional(array_of(array, name));
+}
+
 ArrayView host_array_of(const diffdvr_array* array, std::string_view name) {
   ArrayView view = array_of(array, name);
   within(name, [&] { require_on_host(view); });

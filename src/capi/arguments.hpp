@@ -33,9 +33,14 @@ Struct sized(const Struct* given, std::string_view name) {
 }
 
 ArrayView array_of(const diffdvr_array* array, std::string_view name);
+/// The same, for one that may be null.
+std::optional<ArrayView> optional_array_of(const diffdvr_array* array, std::string_view name);
 /// The same, for one whose numbers are read at once.
 ArrayView host_array_of(const diffdvr_array* array, std::string_view name);
 ArrayViews arrays_of(const diffdvr_named_array* arrays, std::size_t count, std::string_view name);
+inline diffdvr_call whole_call(const diffdvr_call* call) {
+  return call == nullptr ? diffdvr_call{} : sized(call, "call");
+}
 Call call_of(const diffdvr_call& call);
 
 }  // namespace diffdvr::capi

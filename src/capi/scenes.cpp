@@ -1,23 +1,17 @@
 // The C interface's functions on scenes.
 #include "capi/arguments.hpp"
-#include "capi/calls.hpp"
+#include "capi/handle.hpp"
 #include "capi/watching.hpp"
-#include "device/threads.hpp"
 #include "workflows/library/open_scene.hpp"
 
 struct diffdvr_scene {
   diffdvr_scene(diffdvr::Options options, const std::optional<diffdvr::ArrayView>& volume,
                 const diffdvr::Context& context, int thread_count)
-      : open(std::move(options), volume, context), threads(thread_count) {}
-
-  /// A GPU's context does not survive a fork.
-  bool is_lost() const { return open.traits().gpu && fork_depth != diffdvr::capi::fork_depth(); }
+      : open(std::move(options), volume, context), handle(thread_count, open.traits().gpu.has_value()) {}
 
   diffdvr::OpenScene open;
-  int threads;
-  int fork_depth = diffdvr::capi::fork_depth();
+  diffdvr::capi::Handle handle;
   std::vector<std::string> names = diffdvr::parameter_names(open.scene());
-  std::mutex mutex;
 };
 
 namespace diffdvr::capi {
@@ -25,34 +19,15 @@ namespace {
 
 constexpr std::string_view an_open_scene = "one from diffdvr_scene_open";
 
-diffdvr_call own_or(const diffdvr_call* call) { return call == nullptr ? diffdvr_call{} : sized(call, "call"); }
-
-/// Work that only queues launches is over too soon to be worth a thread.
-void use(diffdvr_scene* handle, const diffdvr_call* given, bool only_queues,
+void use(diffdvr_scene* given, const diffdvr_call* call, bool only_queues,
          const std::function<void(OpenScene&, const Call&)>& work) {
-  diffdvr_scene& scene = pointee(handle, "scene", an_open_scene);
-  if (scene.is_lost()) {
-    throw MachineError(
-        R"(this scene lies on a GPU, which a forked process cannot use; start the process with "spawn" or )"
-        R"("forkserver", or open the scene in it with the device "cpu")");
-  }
-  const diffdvr_call asked = own_or(given);
-  Call call = call_of(asked);
-  const auto in_turn = [&] {
-    const std::scoped_lock lock(scene.mutex);
-    work(scene.open, call);
-  };
-  if (only_queues && !call.waits) return in_turn();
-  Watcher{asked.callback, asked.user, scene.threads}.run([&](const Context& context) {
-    call.cancellation = &context.cancellation;
-    in_turn();
-  });
+  diffdvr_scene& scene = pointee(given, "scene", an_open_scene);
+  scene.handle.use(call, only_queues, [&](const Call& checked) { work(scene.open, checked); });
 }
 
 Options options_of(const diffdvr_scene_options& given) {
   if (given.path == nullptr && given.json == nullptr)
     throw InputError("options: path and json are both NULL; expected a scene's file, or its text");
-  if (given.threads < 0) throw InputError("threads: found {}; expected 1 or more, or 0 for all", given.threads);
   Options options{.command = "an open scene", .inputs = {given.path == nullptr ? "scene" : given.path}};
   if (given.json != nullptr) options.scene_text = given.json;
   options.overrides = texts_of(given.set, given.set_count, "set");
@@ -73,7 +48,7 @@ diffdvr_status diffdvr_scene_open(const diffdvr_scene_options* options, diffdvr_
     const diffdvr_scene_options given = sized(options, "options");
     const Options checked = options_of(given);
     const auto volume = given.volume == nullptr ? std::nullopt : std::optional(host_array_of(given.volume, "volume"));
-    const int threads = given.threads > 0 ? given.threads : default_thread_count({});
+    const int threads = thread_count(given.threads);
     Watcher{given.callback, given.user, threads}.run([&](const Context& context) {
       auto opened = std::make_unique<diffdvr_scene>(checked, volume, context, threads);
       if (context.cancellation.is_requested()) throw Stopped();
@@ -83,7 +58,7 @@ diffdvr_status diffdvr_scene_open(const diffdvr_scene_options* options, diffdvr_
 }
 
 void diffdvr_scene_close(diffdvr_scene* scene) {
-  if (scene != nullptr && !scene->is_lost()) std::default_delete<diffdvr_scene>()(scene);
+  if (scene != nullptr && !scene->handle.is_lost()) std::default_delete<diffdvr_scene>()(scene);
 }
 
 diffdvr_status diffdvr_scene_device(const diffdvr_scene* scene, int32_t* device_type, int32_t* device_id) {
@@ -102,7 +77,7 @@ diffdvr_status diffdvr_shape(diffdvr_scene* scene, const diffdvr_call* call, con
                              int32_t* ndim) {
   return guarded([&] {
     const std::string wanted = text_of(name, "name", R"(a parameter's name, or "images")");
-    const Call checked = call_of(own_or(call));
+    const Call checked = call_of(whole_call(call));
     const CallPlan plan = pointee(scene, "scene", an_open_scene).open.plan(checked);
     const Shape found = wanted == "images" ? plan.image_shape() : plan.shape(wanted);
     std::ranges::copy(found, &pointee(shape, "shape", "room for four lengths"));
@@ -132,7 +107,7 @@ diffdvr_status diffdvr_backward(diffdvr_scene* scene, const diffdvr_call* call, 
                                 size_t gradient_count) {
   return guarded([&] {
     const ArrayView given = array_of(d_images, "d_images");
-    const auto known = images == nullptr ? std::nullopt : std::optional(array_of(images, "images"));
+    const auto known = optional_array_of(images, "images");
     const ArrayViews results = arrays_of(gradients, gradient_count, "gradients");
     use(scene, call, given.gpu.has_value(),
         [&](OpenScene& open, const Call& checked) { open.backward(checked, given, known, results); });

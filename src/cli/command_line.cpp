@@ -89,10 +89,11 @@ class Parser {
     CLI::App* convert =
         command("convert", run_convert, "Write a volume in another format, or the original's settings as a scene",
                 "convert volumes/head.nii.gz head.nrrd");
-    add_input(convert, "in", "A volume, a folder of slices, or a settings file");
+    add_input(convert, "in", "A volume, a folder of slices, a scene, or a settings file");
     add_input(convert, "out", "A .nrrd, .nii, .nii.gz, .vti, .tif, .cvol or .npy; for settings, a .json");
     convert->add_flag("--compress", options().compress, "LZ4 in a .cvol, gzip in a .nrrd, zlib in a .vti");
     add_reading_flags(convert);
+    add_compress();
 
     CLI::App* bench =
         scene_command("bench", run_bench, "Time one pass over a scene's views", "bench configs/turntable.json --json");
@@ -100,6 +101,11 @@ class Parser {
     bench->add_option("--repeats", options().repeats, "Timed passes")
         ->check(number_in(1, 100000))
         ->capture_default_str();
+    bench
+        ->add_option_function<int>(
+            "--points", [this](int count) { options().points = count; },
+            "Time a neural volume's network alone, at so many random points")
+        ->check(number_in(1, 1 << 20));
 
     add_common_flags(command("doctor", run_doctor, "Show versions and devices, and test each device", "doctor"));
     command("schema", give_schema, "Print the JSON Schema of scene files", "schema > scene.schema.json");
@@ -166,6 +172,10 @@ class Parser {
     to->add_flag_function("-v,--verbose", louder(1), "Log more");
   }
 
+  void add_device_flag(CLI::App* to) {
+    to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
+  }
+
   void add_set_flag(CLI::App* to, const std::string& help) {
     to->add_option("--set", options().overrides, help + "; repeatable")
         ->type_name("KEY=VALUE")
@@ -188,7 +198,7 @@ class Parser {
   void add_scene_flags(CLI::App* to, const std::string& output_help) {
     to->add_option("-o,--output", options().output, output_help)->type_name("PATH")->take_last();
     add_set_flag(to, "Change a key of the scene, as in render.width=1024");
-    to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
+    add_device_flag(to);
     to->add_option("--format", formats_, "Formats of the images that it writes: png, exr, npy")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -213,6 +223,27 @@ class Parser {
         ->type_name("PATH")
         ->take_last();
     to->add_flag("--force", options().force, "Replace that file if it exists");
+    add_reading_flags(to);
+  }
+
+  void add_compress() {
+    CLI::App* to = command("compress", run_compress, "Fit a small network to a volume, which renders in its place",
+                           "compress volumes/head.nii.gz -o head.safetensors --ratio 30");
+    CompressOptions& compression = options().compression;
+    add_input(to, "volume", "A volume's file or folder");
+    to->add_option("-o,--output", options().output, "The .safetensors file")
+        ->required()
+        ->type_name("FILE")
+        ->take_last();
+    to->add_option("--ratio", compression.ratio, "The file is at least so many times smaller than the voxels")
+        ->check(number_in(0.01, unbounded))
+        ->capture_default_str();
+    to->add_option("--config", compression.config, "A tiny-cuda-nn config; by default one is chosen")
+        ->type_name("FILE");
+    to->add_option_function<int>(
+          "--iterations", [&](int count) { compression.iterations = count; }, "Steps of training")
+        ->check(number_in(1, 1e7));
+    add_device_flag(to);
     add_reading_flags(to);
   }
 

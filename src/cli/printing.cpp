@@ -46,6 +46,10 @@ void print_info(const Json& metrics) {
 
 void print_bench(const Json& metrics) {
   const auto number = [&](const char* key) { return metrics[key].get<double>(); };
+  if (metrics.contains("points")) {
+    return fmt::print("{:.4g} ms for inference, and {:.4g} ms for a step of training (medians of {})\n",
+                      number("inference_ms"), number("training_ms"), number("repeats"));
+  }
   fmt::print("{:.4g} ms a pass (median of {}; {:.4g} to {:.4g}), {:.4g} G samples a second\n", number("median_ms"),
              number("repeats"), number("least_ms"), number("greatest_ms"), number("samples_per_second") / 1e9);
 }

@@ -14,7 +14,8 @@ add_library(diffdvr_config STATIC
   preset_lookup.cpp
   scanner.cpp
   scene_file.cpp
-  scene_json.cpp)
+  scene_json.cpp
+  volume_source.cpp)
 target_link_libraries(diffdvr_config PUBLIC diffdvr_presets)
 diffdvr_runs_once(
   first_scene.cpp foreign/nerf.cpp foreign/original.cpp keys/reference_keys.cpp keys/scene_keys.cpp

@@ -153,6 +153,7 @@ LoadedScene load_scene(SceneFile file, PlacedVolume volume) {
     loaded.scene = {.volume = std::make_shared<const PlacedVolume>(std::move(volume)),
                     .filter = said.volume.filter,
                     .preshade = said.volume.preshade,
+                    .may_skip = said.volume.skip,
                     .clip = said.volume.clip,
                     .transfer_function = said.transfer_function.value(),
                     .camera = said.camera,

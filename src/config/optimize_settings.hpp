@@ -13,7 +13,7 @@ enum class Freedom : std::uint8_t { yaw, pitch, roll, right, top, distance, rota
 /// What is unset is each optimizer's own choice.
 struct OptimizeSettings {
   enum class Start : std::uint8_t { nothing, scene };
-  enum class Form : std::uint8_t { absorption, color, density };
+  enum class Form : std::uint8_t { absorption, color, density, neural };
 
   std::optional<int> iterations;
   std::optional<double> learning_rate;

@@ -8,9 +8,11 @@
 #include <utility>
 
 #include "config/downsample.hpp"
+#include "config/volume_source.hpp"
 #include "core/error.hpp"
-#include "core/memory.hpp"
 #include "io/stream/chunks.hpp"
+#include "neural/nodes.hpp"
+#include "scene/placed_network.hpp"
 #include "scene/values/hounsfield.hpp"
 #include "scene/values/missing_values.hpp"
 
@@ -100,40 +102,49 @@ Affine index_to_world(const Volume& volume, const VolumeSettings& settings) {
   return map;
 }
 
-Volume empty_volume(const Size3& size, int channels) {
-  const Vec3d sides = vec3<double>(size);
-  require_memory(sides.x * sides.y * sides.z * channels * sizeof(float), "the volume", "lower its size");
-  Array<float> zeros(product(size) * channels);
-  std::ranges::fill(zeros, 0.0F);
-  return {.size = size, .channels = channels, .voxels = std::move(zeros), .nominal_range = Range{0, 1}};
+/// All but the values.
+PlacedVolume box_of(Volume& volume, const Range& range, bool is_ct, const VolumeSettings& settings) {
+  const double width = range.high - range.low;
+  const double scale = volume.slope / width, offset = (volume.intercept - range.low) / width;
+  if (!std::isfinite(scale) || !std::isfinite(offset))
+    throw InputError("volume.range: [{:g}, {:g}] is too narrow for this volume's values", range.low, range.high);
+  return {.size = volume.size,
+          .channels = volume.channels,
+          .scale = scale,
+          .offset = offset,
+          .range = range,
+          .index_to_world = index_to_world(volume, settings),
+          .index_to_file = index_to_file(volume),
+          .warnings = std::move(volume.warnings),
+          .length_unit = volume.length_unit,
+          .is_anatomical = volume.is_anatomical,
+          .is_hounsfield = is_ct};
 }
 
-Volume source_volume(const SceneFile& scene) {
-  const VolumeSettings& settings = scene.volume;
-  if (settings.file) return within("volume.file", [&] { return read_volume(*settings.file); });
-  return within("volume.size", [&] {
-    if (!settings.size) throw InputError("missing; only a command that reads the projections can do without it");
-    if (settings.synthetic) return make_synthetic(*settings.synthetic, settings.size.value());
-    const bool colors = scene.transfer_function && scene.transfer_function->type == TransferFunction::Type::preshaded;
-    Volume volume = empty_volume(settings.size.value(), colors ? 4 : 1);
-    if (settings.range && !colors) volume.intercept = settings.range->low;
-    return volume;
-  });
+Range range_of(const Volume& volume, const VolumeSettings& settings) {
+  return volume.has_colors() ? Range{} : settings.range ? *settings.range : default_range(volume);
+}
+
+PlacedVolume place_network(NeuralVolume volume, const VolumeSettings& settings) {
+  constexpr int sample_side = 32;
+  const Volume sample = expanded(volume, at_most(volume.header.size, sample_side));
+  return with_network(box_of(volume.header, range_of(sample, settings), is_hounsfield(sample), settings),
+                      volume.network);
 }
 
 }  // namespace
 
 PlacedVolume load_volume(const SceneFile& scene) {
-  return within(scene.path.string(), [&] { return place_volume(source_volume(scene), scene.volume); });
+  return within(scene.path.string(), [&] {
+    if (scene.volume.is_neural()) return place_network(read_network(scene.volume), scene.volume);
+    return place_volume(source_volume(scene), scene.volume);
+  });
 }
 
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
-  const bool colors = volume.has_colors();
-  const bool is_ct = is_hounsfield(volume), is_anatomical = volume.is_anatomical;
-  const Range range = colors ? Range{} : settings.range ? *settings.range : default_range(volume);
-  if (settings.spacing) volume.spacing = *settings.spacing;
-  if (settings.origin) volume.origin = *settings.origin;
-  if (settings.directions) volume.directions = *settings.directions;
+  const bool is_ct = is_hounsfield(volume);
+  const Range range = range_of(volume, settings);
+  volume = with_geometry(std::move(volume), settings);
   if (volume.is_labels && settings.filter != Filter::nearest) {
     volume.warnings.emplace_back(
         R"(it holds labels, and interpolation makes other labels where two meet; set volume.filter to "nearest")");
@@ -143,23 +154,8 @@ PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   const bool has_padding = volume.padding && !is_ct;
   if (is_ct) clear_dense_padding(volume);
   if (has_padding) replace_padding_with_nan(volume);
-  const double width = range.high - range.low;
-  const double scale = volume.slope / width, offset = (volume.intercept - range.low) / width;
-  if (!std::isfinite(scale) || !std::isfinite(offset))
-    throw InputError("volume.range: [{:g}, {:g}] is too narrow for this volume's values", range.low, range.high);
-  const Affine map = index_to_world(volume, settings);
-  PlacedVolume placed{.size = volume.size,
-                      .channels = volume.channels,
-                      .voxels = std::move(volume.voxels),
-                      .scale = scale,
-                      .offset = offset,
-                      .range = range,
-                      .index_to_world = map,
-                      .index_to_file = index_to_file(volume),
-                      .warnings = std::move(volume.warnings),
-                      .length_unit = volume.length_unit,
-                      .is_anatomical = is_anatomical,
-                      .is_hounsfield = is_ct};
+  PlacedVolume placed = box_of(volume, range, is_ct, settings);
+  placed.voxels = std::move(volume.voxels);
   if (auto* floats = std::get_if<Array<float>>(&placed.voxels)) make_finite_densities(placed, *floats, has_padding);
   return placed;
 }

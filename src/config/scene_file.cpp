@@ -19,6 +19,10 @@ std::vector<std::filesystem::path> input_files(const SceneFile& scene) {
   std::vector<std::filesystem::path> files;
   if (!scene.path.empty()) files.push_back(scene.path);
   if (scene.volume.file) std::ranges::move(volume_sources(scene.volume.file->path), std::back_inserter(files));
+  if (const auto& network = scene.volume.network) {
+    if (!network->config_file.empty()) files.push_back(network->config_file);
+    files.push_back(network->weights);
+  }
   if (const auto& reference = scene.reference) {
     for (const auto& file :
          {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {

@@ -22,10 +22,18 @@ struct Box {
   Vec3d min, size;
 };
 
+/// A model of tiny-cuda-nn.
+struct NetworkFiles {
+  std::filesystem::path config_file;
+  std::string config;  ///< as JSON, if it has no file
+  std::filesystem::path weights;
+};
+
 struct VolumeSettings {
   std::optional<VolumeFile> file;
   std::optional<Synthetic> synthetic;
-  std::optional<Size3> size;  ///< of a synthetic or an unknown volume
+  std::optional<NetworkFiles> network;
+  std::optional<Size3> size;  ///< of a synthetic or an unknown volume, or of a network
   int downsample = 1;
   std::optional<Range> range;
   std::optional<Vec3d> spacing;
@@ -35,7 +43,10 @@ struct VolumeSettings {
   std::optional<Box> box;
   Filter filter = Filter::trilinear;
   bool preshade = false;
+  bool skip = true;
   std::vector<ClipPlane> clip;
+
+  bool is_neural() const { return network || (file && !file->raw && is_network_name(file->path)); }
 };
 
 /// A function that a scene only names: a built-in one, or one in a file.

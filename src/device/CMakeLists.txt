@@ -1,6 +1,7 @@
 add_library(diffdvr_device STATIC
   cancellation.cpp
   cpu_device.cpp
+  cpu_model.cpp
   devices.cpp
   interruptible_device.cpp
   mpi/communicator.cpp
@@ -11,7 +12,7 @@ add_library(diffdvr_device STATIC
 target_link_libraries(diffdvr_device PUBLIC diffdvr_core PRIVATE diffdvr_cpu_kernels TBB::tbb)
 
 if(DIFFDVR_HAS_CUDA)
-  target_sources(diffdvr_device PRIVATE cuda/cuda_advice.cpp cuda/cuda_device.cpp cuda/cuda_memory.cpp)
+  target_sources(diffdvr_device PRIVATE cuda/cuda_advice.cpp cuda/cuda_device.cpp cuda/cuda_memory.cpp cuda/cuda_model.cpp)
   target_link_libraries(diffdvr_device PRIVATE diffdvr_cuda_kernels)
 else()
   target_sources(diffdvr_device PRIVATE cuda/cuda_absent.cpp)

@@ -5,7 +5,6 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstring>
 #include <fstream>
@@ -13,12 +12,14 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "device/cpu_items.hpp"
+#include "device/cpu_model.hpp"
 #include "kernels/cpu/launch.hpp"
 
 namespace diffdvr {
 namespace {
 
-std::string cpu_model() {
+std::string processor_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
     if (line.starts_with("model name") && line.find(": ") != std::string::npos) return line.substr(line.find(": ") + 2);
@@ -42,44 +43,6 @@ class CpuGrid final : public StoredGrid {
  private:
   GridView view_;
 };
-
-constexpr std::int64_t chunk = 4096;
-
-/// Calls `action(group, first item, end, unit)` for each chunk of each group, in parallel.
-template <class Action>
-void each_chunk(std::int64_t groups, std::int64_t count, Action action) {
-  const std::int64_t chunks = (count + chunk - 1) / chunk;
-  tbb::parallel_for(std::int64_t{0}, groups * chunks, [&](std::int64_t unit) {
-    const std::int64_t first = unit % chunks * chunk;
-    action(unit / chunks, first, std::min(first + chunk, count), unit);
-  });
-}
-
-template <class Task>
-void run_items(const Task& task) {
-  each_chunk(1, task.count(), [&](std::int64_t /*group*/, std::int64_t first, std::int64_t end, std::int64_t /*unit*/) {
-    const Task local = task;  // which no store can change, so it stays in registers
-    for (std::int64_t index = first; index < end; ++index) local(index);
-  });
-}
-
-template <Summing Task>
-void run_items(const Task& task) {
-  using Sums = std::array<double, Task::width>;
-  const std::int64_t chunks = (task.count() + chunk - 1) / chunk;
-  std::vector<Sums> partials(task.groups() * chunks);
-  each_chunk(task.groups(), task.count(),
-             [&](std::int64_t group, std::int64_t first, std::int64_t end, std::int64_t unit) {
-               Sums sums{};
-               for (std::int64_t item = first; item < end; ++item) task.add(group, item, sums.data());
-               partials[unit] = sums;
-             });
-  std::fill_n(task.sums, task.groups() * Task::width, 0);
-  for (std::int64_t unit = 0; unit < std::ssize(partials); ++unit) {
-    for (int column = 0; column < Task::width; ++column)
-      task.sums[unit / chunks * Task::width + column] += partials[unit][column];
-  }
-}
 
 class CpuDevice final : public Device {
  public:
@@ -107,10 +70,14 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<StoredGrid> store(const GridView& voxels) override { return std::make_unique<CpuGrid>(voxels); }
 
+  std::unique_ptr<ModelKernels> prepare(const Architecture& architecture, Precision /*precision*/) override {
+    return cpu_model_kernels(architecture);
+  }
+
   void march(const FieldKernels& field, const RayTask& task) override { field.launch(task); }
 
   void run(const ArrayTask& task) override {
-    std::visit([](const auto& each) { run_items(each); }, task);
+    std::visit([](const auto& each) { cpu::run_items(each); }, task);
   }
 
   double milliseconds(const std::function<void()>& work) override {
@@ -123,7 +90,7 @@ class CpuDevice final : public Device {
 
  private:
   Traits traits_{.kind = "cpu",
-                 .name = fmt::format("{} ({})", cpu_model(), cpu::instruction_set()),
+                 .name = fmt::format("{} ({})", processor_name(), cpu::instruction_set()),
                  .model = cpu::instruction_set(),
                  .batch_pixels = 1 << 20,
                  .skip_block = 4,

@@ -16,6 +16,10 @@
 
 namespace diffdvr {
 
+struct Architecture;
+class ModelKernels;
+enum class Precision : std::uint8_t;
+
 /// The march, compiled for one field that lies on one device.
 class FieldKernels {
  public:
@@ -61,6 +65,8 @@ class Device : Pinned {
   virtual void clear(void* on_device, std::size_t bytes) = 0;
   /// `voxels` lie on the host as they do in a file, and must outlive the result. Without any, the grid awaits `refill`.
   virtual std::unique_ptr<StoredGrid> store(const GridView& voxels) = 0;
+  /// The architecture must outlive the result.
+  virtual std::unique_ptr<ModelKernels> prepare(const Architecture& architecture, Precision precision) = 0;
 
   virtual void march(const FieldKernels& field, const RayTask& task) = 0;
   virtual void run(const ArrayTask& task) = 0;
@@ -84,6 +90,7 @@ class ForwardingDevice : public Device {
   void copy(void* to, const void* from, std::size_t bytes) override { inner_.copy(to, from, bytes); }
   void clear(void* on_device, std::size_t bytes) override { inner_.clear(on_device, bytes); }
   std::unique_ptr<StoredGrid> store(const GridView& voxels) override { return inner_.store(voxels); }
+  std::unique_ptr<ModelKernels> prepare(const Architecture& architecture, Precision precision) override;
   void march(const FieldKernels& field, const RayTask& task) override { inner_.march(field, task); }
   void run(const ArrayTask& task) override { inner_.run(task); }
   double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }

@@ -5,8 +5,13 @@
 #include "core/error.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "kernels/neural/model_kernels.hpp"
 
 namespace diffdvr {
+
+std::unique_ptr<ModelKernels> ForwardingDevice::prepare(const Architecture& architecture, Precision precision) {
+  return inner_.prepare(architecture, precision);
+}
 
 DeviceChoice parse_device(std::string_view text) {
   const std::string name = lower(text);

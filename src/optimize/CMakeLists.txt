@@ -1,9 +1,13 @@
 add_library(diffdvr_optimize STATIC
   checkpoint.cpp
+  compression/compression.cpp
+  compression/plan.cpp
+  compression/source_voxels.cpp
   fit.cpp
   loop.cpp
   recipes/densities.cpp
   recipes/joint.cpp
+  recipes/neural.cpp
   recipes/pose.cpp
   recipes/transfer.cpp
   recipes/viewpoint.cpp
@@ -13,5 +17,6 @@ add_library(diffdvr_optimize STATIC
   unknowns/refined.cpp
   unknowns/rigid_motion.cpp
   unknowns/transfer.cpp
-  unknowns/volume.cpp)
+  unknowns/volume.cpp
+  unknowns/weights.cpp)
 target_link_libraries(diffdvr_optimize PUBLIC diffdvr_loss PRIVATE TBB::tbb)

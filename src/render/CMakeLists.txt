@@ -6,8 +6,10 @@ add_library(diffdvr_render STATIC
   camera_rays.cpp
   device_scene.cpp
   fields/grid.cpp
+  fields/network.cpp
   fields/preshade.cpp
   fields/skip_map.cpp
+  fields/tape.cpp
   image_stream.cpp
   parameters.cpp
   pixel_rays.cpp

@@ -1,4 +1,4 @@
-// A named block of numbers that an image depends on, or the derivative by them: camera, step, tf, volume or rays.
+// A named block of numbers that an image depends on, or the derivative by them. render/parameters.hpp lists them.
 #pragma once
 
 #include <cstdint>

@@ -22,7 +22,7 @@ DeviceScene::DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredFiel
   job_.density_sign = value_per_density() < 0 ? -1 : 1;
   if (render.projection_alpha.value_or(false))
     job_.projection_distance = static_cast<float>(render.projection_distance.value());
-  if (skipping == Skipping::on && render.mode != Mode::mip) store_skip_map();
+  if (skipping == Skipping::on && scene_.may_skip && render.mode != Mode::mip) store_skip_map();
   use({});
 }
 
@@ -41,7 +41,7 @@ void DeviceScene::use(const Blocks& parameters) {
   transfer_.use(given("tf"), can_be_opaque ? 1 / job_.march.step : std::numeric_limits<float>::max());
   job_.transfer = transfer_.view();
 
-  field_parameters_ = given("volume");
+  field_parameters_ = given(scene_.volume->parameter_name());
   field_->use(field_parameters_.on_device.get());
   job_.skip_map = parameters.contains("tf") || field_parameters_.on_device ? SkipMapView{} : skip_map_;
 }
@@ -64,7 +64,7 @@ void DeviceScene::store_skip_map() {
   const SkipMap map = make_skip_map(*field_, box_.size, visible_values(transfer_.table()), device_.traits().skip_block);
   if (map.cubes.empty()) return;
   skip_map_ = {cubes_.assign(map.cubes), map.size, 1.0F / static_cast<float>(map.block),
-               static_cast<float>(device_.traits().skip_burst)};
+               static_cast<float>(device_.traits().skip_burst), map.clear_value};
 }
 
 RenderJob<float> DeviceScene::prepare(const ViewBatch& batch, Rgba<float>* pixels) {

@@ -2,6 +2,7 @@
 // half. Its box, and what its values mean, are those of the scene's volume.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/geometry.hpp"
@@ -14,6 +15,14 @@ struct Region {
   Size3 first, last;
 };
 
+/// How many blocks of `cells` cells a side cover a box.
+inline Size3 blocks_of(const Size3& nodes, int cells) {
+  return {(nodes.x - 2) / cells + 1, (nodes.y - 2) / cells + 1, (nodes.z - 2) / cells + 1};
+}
+
+/// Bounds on the values, or on a colour field's absorption, in each block of a row along x. Any thread may ask.
+using RowBounds = std::function<std::vector<Range>(const Region& row)>;
+
 class StoredField : Pinned {
  public:
   virtual ~StoredField() = default;
@@ -22,9 +31,8 @@ class StoredField : Pinned {
   /// A sample's value, for each unit that the scene's volume stores. A texture scales integers to [0, 1].
   virtual double sampled_per_stored() const { return 1; }
 
-  /// For skipping: bounds on the values, or on a colour field's absorption, in each piece of `cells` cells along x.
-  /// They are for the field's own parameters, and any thread may ask.
-  virtual std::vector<Range> bounds(const Region& row, int cells) const = 0;
+  /// For skipping, in blocks of `cells` cells a side. It is asked while the field has its own parameters.
+  virtual RowBounds bounds(int cells) = 0;
   /// Bounds on all values, or on all colours, under the parameters in use.
   virtual Range value_range() = 0;
 

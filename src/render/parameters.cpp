@@ -137,7 +137,7 @@ Block transfer_block_gradient(const DeviceScene& scene, ViewSpan /*views*/, cons
   return scene.transfer().gradient(sums.slots);
 }
 
-// volume: the field's own, which for a grid are its densities or colours.
+// volume or weights: the field's own, which are a grid's densities or colours, or a network's weights.
 
 Block field_values(const DeviceScene& scene, ViewSpan /*views*/) { return scene.field_parameters(); }
 
@@ -159,12 +159,13 @@ std::vector<double> field_scales(const DeviceScene& scene, ViewSpan views, const
 }  // namespace
 
 std::span<const Parameter> all_parameters() {
-  static const std::array<Parameter, 5> all{{
+  static const std::array<Parameter, 6> all{{
       {"camera", AdjointPass::rays, true, true, camera_values, check_camera, camera_gradient, camera_scales},
       {"step", AdjointPass::rays, false, true, step_values, check_step, step_gradient, own_sizes},
       {"tf", AdjointPass::transfer, false, true, transfer_values, check_transfer, transfer_block_gradient, own_sizes},
       {"volume", AdjointPass::field, false, false, field_values, check_field, field_gradient, field_scales},
       {"rays", AdjointPass::rays, true, false, ray_values, check_rays, ray_gradient, nullptr},
+      {"weights", AdjointPass::field, false, false, field_values, check_field, field_gradient, own_sizes},
   }};
   return all;
 }

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "render/adjoint/forward_mode.hpp"
 #include "render/fields/grid.hpp"
+#include "render/fields/network.hpp"
 #include "render/fields/preshade.hpp"
 #include "render/image_stream.hpp"
 
@@ -20,7 +21,11 @@ Skipping skipping_for(const Wrt& unknowns) {
   return outdates ? Skipping::off : Skipping::on;
 }
 
-void require_transfer_function(const Scene& scene, const Wrt& wrt) {
+void require_parameters(const Scene& scene, const Wrt& wrt) {
+  if (wrt.contains("volume") && scene.volume->network)
+    throw InputError("volume: a network has no voxels; its own parameter is weights");
+  if (wrt.contains("weights") && !scene.volume->network)
+    throw InputError("weights: this volume is a grid, and no network; its own parameter is volume");
   if (!needs_pass(wrt, AdjointPass::transfer) || (!scene.volume->has_colors() && !scene.preshade)) return;
   throw InputError("a pre-shaded volume has no derivative by the transfer function{}",
                    scene.preshade ? "; turn volume.preshade off" : "");
@@ -35,7 +40,7 @@ void require_derivatives(const RenderSettings& render) {
 }
 
 Scene differentiable_scene(const Scene& scene, const Wrt& unknowns) {
-  require_transfer_function(scene, unknowns);
+  require_parameters(scene, unknowns);
   return needs_pass(unknowns, AdjointPass::field) ? with_float_voxels(as_marched(scene)) : as_marched(scene);
 }
 
@@ -46,7 +51,8 @@ Renderer::Renderer(Device& device, const Scene& scene, Skipping skipping)
     : Renderer(device, {as_marched(scene), skipping}) {}
 
 Renderer::Renderer(Device& device, const std::pair<Scene, Skipping>& marched)
-    : Renderer(device, marched.first, store_grid(device, marched.first), marched.second) {}
+    : Renderer(device, marched.first,
+               (marched.first.volume->network ? store_network : store_grid)(device, marched.first), marched.second) {}
 
 Renderer::Renderer(Device& device, const Scene& scene, std::unique_ptr<StoredField> field, Skipping skipping)
     : scene_(device, scene, std::move(field), skipping) {}
@@ -95,6 +101,7 @@ void Renderer::render(ViewSpan views, const Blocks& parameters, const Pixels<flo
 
 void Renderer::jvp(ViewSpan views, const Blocks& parameters, const Blocks& tangents, const Pixels<float>& result) {
   require_derivatives(scene().render);
+  if (tangents.contains("weights")) throw InputError("weights: they have no forward mode; use adjoint mode");
   ImageTangents forward(with(views, parameters), views, tangents);
   for (const ViewBatch& batch : batches(views, device().traits().batch_pixels / memory_per_pixel))
     hand_over(forward.render(batch), batch, result);
@@ -124,7 +131,7 @@ Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, const Ima
 Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, ImageGradient& d_images, const Wrt& wrt,
                              Differentiation mode) {
   require_derivatives(scene().render);
-  require_transfer_function(scene(), wrt);
+  require_parameters(scene(), wrt);
   with(views, parameters);
   std::optional<ForwardMode> forward;
   if (mode == Differentiation::forward) forward.emplace(scene_, views, wrt, d_images.factor());

@@ -1,5 +1,6 @@
 add_library(diffdvr_scene STATIC
   camera.cpp
+  placed_network.cpp
   placed_volume.cpp
   scene.cpp
   transfer_function.cpp
@@ -7,4 +8,4 @@ add_library(diffdvr_scene STATIC
   values/hounsfield.cpp
   values/missing_values.cpp
   values/value_sample.cpp)
-target_link_libraries(diffdvr_scene PUBLIC diffdvr_io)
+target_link_libraries(diffdvr_scene PUBLIC diffdvr_neural)

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "io/stream/checksum.hpp"
+#include "neural/network.hpp"
 
 namespace diffdvr {
 
@@ -13,11 +14,13 @@ std::vector<std::int64_t> PlacedVolume::shape() const {
 }
 
 std::span<const std::byte> PlacedVolume::bytes() const {
+  if (network) return std::as_bytes(std::span(network->weights));
   return std::visit([](const auto& all) { return std::as_bytes(std::span(all)); }, voxels);
 }
 
 std::uint32_t PlacedVolume::voxel_checksum() const {
-  return checksum({reinterpret_cast<const char*>(bytes().data()), bytes().size()});
+  return checksum({reinterpret_cast<const char*>(bytes().data()), bytes().size()},
+                  network ? checksum(network->config) : 0);
 }
 
 PlacedVolume PlacedVolume::with_voxels(Array<float> floats) const {

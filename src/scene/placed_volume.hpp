@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "io/volume/volume.hpp"
 
 namespace diffdvr {
+
+struct Network;
 
 /// A volume as a scene sees it: finite densities, somewhere in the world.
 struct PlacedVolume {
@@ -26,10 +29,17 @@ struct PlacedVolume {
   bool is_hounsfield = false;  ///< its physical values are those of a CT scan
   /// The voxels that hold no measurement, and so have density 0. Empty if there are none.
   std::vector<bool> is_missing;
+  /// Set in place of voxels. Its outputs are the stored values, and `coarse` is a small grid of them in the same box.
+  std::shared_ptr<const Network> network;
+  std::shared_ptr<const PlacedVolume> coarse;
 
+  /// For a look at the values: itself, or a network's coarse grid.
+  const PlacedVolume& grid() const { return coarse ? *coarse : *this; }
+  const char* parameter_name() const { return network ? "weights" : "volume"; }
   bool has_colors() const { return channels != 1; }
   /// [z, y, x], and 4 for colours.
   std::vector<std::int64_t> shape() const;
+  /// Of the voxels, or of the weights.
   std::span<const std::byte> bytes() const;
   std::uint32_t voxel_checksum() const;
   /// The same grid with other densities, or with colours if there are four numbers for each node.

@@ -42,6 +42,7 @@ struct Scene {
   std::shared_ptr<const PlacedVolume> volume;
   Filter filter = Filter::trilinear;
   bool preshade = false;  ///< the function is applied at the nodes, and colours are interpolated
+  bool may_skip = true;   ///< empty space
   std::vector<ClipPlane> clip;
   TransferFunction transfer_function;
   Camera camera;

@@ -34,7 +34,7 @@ Size3 nodes_for(const Vec3d& extent, const Vec3d& spacing) {
 }
 
 void complete_volume(VolumeSettings& volume, const FieldOfView& field) {
-  if (volume.file || volume.synthetic || (volume.size && (volume.spacing || volume.box))) return;
+  if (volume.file || volume.synthetic || volume.network || (volume.size && (volume.spacing || volume.box))) return;
   const double voxel =
       volume.size ? field.extent.x / static_cast<double>(std::min(volume.size->x, volume.size->y)) : field.voxel;
   const Vec3d spacing = volume.spacing.value_or(Vec3d{voxel, voxel, voxel});

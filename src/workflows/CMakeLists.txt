@@ -4,6 +4,7 @@ add_library(diffdvr_workflows STATIC
   compare.cpp
   comparing/comparison.cpp
   comparing/image_search.cpp
+  compress.cpp
   convert.cpp
   doctor.cpp
   entropy_sweep.cpp
@@ -17,6 +18,7 @@ add_library(diffdvr_workflows STATIC
   init.cpp
   library/array_view.cpp
   library/call_plan.cpp
+  library/open_model.cpp
   library/open_scene.cpp
   library/save_scene.cpp
   library/staging.cpp

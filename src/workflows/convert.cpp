@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "config/downsample.hpp"
+#include "config/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/volume_sources.hpp"
@@ -21,9 +23,27 @@ void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) 
   }
 }
 
+void write_and_warn(const Options& options, const Context& context, const fs::path& to, const Volume& volume) {
+  for (const std::string& warning : write_volume(to, volume, options.compress))
+    context.log(Level::warning, "{}: {}", to.string(), warning);
+}
+
+void convert_scenes_volume(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
+  require_volume_format(to, options.compress);
+  const SceneFile scene = PreparedScene(options, context, [](SceneFile& /*file*/) {}).file;
+  refuse_to_replace(input_files(scene), to);
+  require_writable(to.parent_path());
+  const Volume volume = within(from.string(), [&] { return downsample(source_volume(scene), scene.volume); });
+  for (const std::string& warning : volume.warnings) context.log(Level::warning, "{}: {}", from.string(), warning);
+  write_and_warn(options, context, to, volume);
+}
+
 void convert_scene(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
-  if (ending_of(to) != ".json")
-    throw InputError("{}: the name should end in .json, which is what {} converts to", to.string(), from.string());
+  if (is_volume_name(to)) return convert_scenes_volume(options, context, from, to);
+  if (ending_of(to) != ".json") {
+    throw InputError("{}: the name should end in .json, which is what {} converts to, or as a volume's does",
+                     to.string(), from.string());
+  }
   if (options.compress) throw InputError("--compress is for volumes, and {} is a scene", from.string());
   const LoadedScene loaded = load_and_warn(context, input_scene(options, from));
   refuse_to_replace(loaded.input_files(), to);
@@ -34,8 +54,7 @@ void convert_volume(const Options& options, const Context& context, const fs::pa
   require_volume_format(to, options.compress);
   refuse_to_replace(volume_sources(from), to);
   require_writable(to.parent_path());
-  for (const std::string& warning : write_volume(to, read_input_volume(options, context), options.compress))
-    context.log(Level::warning, "{}: {}", to.string(), warning);
+  write_and_warn(options, context, to, read_input_volume(options, context));
 }
 
 }  // namespace

@@ -124,6 +124,8 @@ Result run_gradient(const Options& options, const Context& context) {
     hold_nothing_out(file);
     if (is_given) file.reference.reset();
   });
+  if (options.check && session.loaded.scene.volume->network)
+    throw InputError("--check needs images in double precision, which a network does not give; leave it out");
   for (const Parameter& parameter : all_parameters()) session.folder.claim(file_name(parameter.name));
   Renderer renderer = session.in_scene([&] { return Renderer(session.device, session.loaded.scene, options.wrt); });
   return is_given ? of_image_gradient(session, renderer) : of_objective(session, renderer);

@@ -4,6 +4,7 @@
 
 #include "config/frames.hpp"
 #include "config/preset_lookup.hpp"
+#include "config/volume_source.hpp"
 #include "io/stream/file.hpp"
 #include "scene/values/hounsfield.hpp"
 #include "scene/values/missing_values.hpp"
@@ -66,6 +67,21 @@ Json describe_volume(const Volume& volume) {
           {"histogram", describe_histogram(volume, measured)}};
 }
 
+Json describe_input(const Options& options, const Context& context) {
+  Json description = describe_volume(look_at_input_volume(options, context));
+  const VolumeSettings settings = input_volume_settings(options);
+  if (!settings.is_neural()) return description;
+  const NeuralVolume volume = read_network(settings);
+  description.update(
+      {{"size", triple(volume.header.size)},
+       {"spacing", triple(volume.header.spacing)},
+       {"range", volume.header.nominal_range ? Json{volume.header.nominal_range->low, volume.header.nominal_range->high}
+                                             : Json()},
+       {"weights", volume.network->weights.size()},
+       {"config", Json::parse(volume.network->config)}});
+  return description;
+}
+
 Json describe_scene(const LoadedScene& loaded) {
   return {{"size", triple(loaded.scene.volume->size)},
           {"views", view_cameras(loaded.file).size()},
@@ -83,7 +99,7 @@ Result run_info(const Options& options, const Context& context) {
   const Stopwatch clock;
   const bool is_scene = is_scene_input(options);
   const std::optional<LoadedScene> loaded = is_scene ? std::optional(load_first_frame(options, context)) : std::nullopt;
-  const Json description = loaded ? describe_scene(*loaded) : describe_volume(read_input_volume(options, context));
+  const Json description = loaded ? describe_scene(*loaded) : describe_input(options, context);
 
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics.update(description);

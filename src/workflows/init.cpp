@@ -52,7 +52,7 @@ Result run_init(const Options& options, const Context& context) {
   if (!input.has_filename()) settings.file->path = input.parent_path();
   Options whole = options;
   whole.overrides.emplace_back("volume.downsample=1");
-  const FirstScene first = first_scene(read_input_volume(whole, context), settings);
+  const FirstScene first = first_scene(look_at_input_volume(whole, context), settings);
   OutputFolder(path.parent_path(), {input})
       .write(path.filename().string(), first_scene_text(first, path.parent_path()));
   context.log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), first.kind, shell_word(path));

@@ -52,6 +52,8 @@ Result run_optimize(const Options& options, const Context& context) {
   const Scene& given = session.loaded.scene;
   std::optional<FoundVolume> volume_files;
   if (options.wrt.contains("volume")) volume_files.emplace(session, exports);
+  const bool finds_network = options.wrt.contains("weights");
+  if (finds_network) session.folder.claim(network_file_name);
   if (options.wrt.contains("tf")) session.folder.claim(paraview_preset_name);
   Matching matching(session);
 
@@ -67,6 +69,7 @@ Result run_optimize(const Options& options, const Context& context) {
   SceneFile file = with_values(session.loaded.file, found);
   if (options.wrt.contains("tf")) session.folder.write(paraview_preset_name, paraview_preset(file, *given.volume));
   if (volume_files) file = volume_files->write(found);
+  if (finds_network) file = scene_of_network(file, found, write_network(session, *found.volume));
 
   Page page = start_page("Refined scene", file, session.device);
   Json figures = matching.judge(page, given, found, {optimization.updates_figure()});
@@ -76,7 +79,7 @@ Result run_optimize(const Options& options, const Context& context) {
     file = with_cameras(std::move(file), views);
     for (const View& view : views) figures["cameras"].push_back(camera_to_json(view.camera));
   }
-  if (volume_files) show_slices(page, {{"Result", found.volume.get()}, {"Start", given.volume.get()}});
+  if (volume_files || finds_network) show_slices(page, {{"Result", found.volume.get()}, {"Start", given.volume.get()}});
   show_transfer_functions(page, {{"Result", found}, {"Start", given}});
   show_loss_curve(page, optimization.history());
   return optimization.finish(file, page, figures);

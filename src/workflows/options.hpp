@@ -19,6 +19,12 @@ struct CompareOptions {
   bool update = false;
 };
 
+struct CompressOptions {
+  double ratio = 30;
+  std::filesystem::path config;
+  std::optional<int> iterations;
+};
+
 /// A workflow looks only at those that it takes.
 struct Options {
   std::string command;
@@ -31,6 +37,7 @@ struct Options {
   std::vector<std::string> volume_formats;  ///< endings, without the dot
   bool compress = false;
   int repeats = 9;
+  std::optional<int> points;  ///< at which `bench` times a network alone
   Wrt wrt;
   Differentiation mode = Differentiation::adjoint;
   std::filesystem::path image_gradient;
@@ -38,6 +45,7 @@ struct Options {
   std::optional<Shard> shard;
   bool resume = false;
   CompareOptions compare;
+  CompressOptions compression;
 };
 
 }  // namespace diffdvr

@@ -18,6 +18,7 @@ Result run_optimize_tf(const Options& options, const Context& context);
 Result run_optimize_volume(const Options& options, const Context& context);
 Result run_gradient(const Options& options, const Context& context);
 Result run_compare(const Options& options, const Context& context);
+Result run_compress(const Options& options, const Context& context);
 Result run_convert(const Options& options, const Context& context);
 Result run_info(const Options& options, const Context& context);
 Result run_init(const Options& options, const Context& context);

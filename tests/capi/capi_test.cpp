@@ -81,7 +81,7 @@ TEST_F(CInterface, AResultMustBePlainFloatsThatTheSceneCanReach) {
   EXPECT_TRUE(is_refused(diffdvr_render(scene, nullptr, &wrong), "float32, in C order"));
   wrong = images;
   wrong.device_type = DIFFDVR_CUDA;
-  EXPECT_TRUE(is_refused(diffdvr_render(scene, nullptr, &wrong), "the scene on the CPU"));
+  EXPECT_TRUE(is_refused(diffdvr_render(scene, nullptr, &wrong), "the scene or model on the CPU"));
   wrong = images;
   wrong.byte_offset = 1;
   EXPECT_TRUE(is_refused(diffdvr_render(scene, nullptr, &wrong), "not aligned"));

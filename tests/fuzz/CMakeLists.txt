@@ -1,4 +1,4 @@
-add_library(diffdvr_fuzz_targets STATIC dicom_targets.cpp samples.cpp targets.cpp)
+add_library(diffdvr_fuzz_targets STATIC dicom_targets.cpp neural_targets.cpp samples.cpp targets.cpp)
 foreach(parser csa jpeg rle)
   target_sources(diffdvr_fuzz_targets PRIVATE "${PROJECT_SOURCE_DIR}/src/io/modules/dicom/${parser}.cpp")
 endforeach()
@@ -8,7 +8,7 @@ target_compile_options(diffdvr_fuzz_targets PRIVATE "$<$<CXX_COMPILER_ID:GNU,Cla
 diffdvr_add_tests(fuzz SOURCES mutation_test.cpp LIBRARIES diffdvr_fuzz_targets)
 
 if(DIFFDVR_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  foreach(parsers diffdvr_fuzz_targets diffdvr_core diffdvr_io diffdvr_json diffdvr_presets diffdvr_config diffdvr_optimize)
+  foreach(parsers diffdvr_fuzz_targets diffdvr_core diffdvr_io diffdvr_json diffdvr_neural diffdvr_presets diffdvr_config diffdvr_optimize)
     target_compile_options(${parsers} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_executable(fuzzer fuzzer.cpp)

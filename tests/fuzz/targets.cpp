@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "device/devices.hpp"
 #include "fuzz/dicom_targets.hpp"
+#include "fuzz/neural_targets.hpp"
 #include "fuzz/samples.hpp"
 #include "io/stream/file.hpp"
 #include "loss/references.hpp"
@@ -133,6 +134,9 @@ constexpr std::array targets{
     FuzzTarget{"tiff", "a.tif", tiff_samples, use_volume},
     FuzzTarget{"vtk", "a.vtk", vtk_samples, use_volume},
     FuzzTarget{"mrc", "a.mrc", mrc_samples, use_volume},
+    FuzzTarget{"safetensors", "a.safetensors", neural_volume_samples, use_neural_volume},
+    FuzzTarget{"msgpack", "a.msgpack", snapshot_samples, use_weights},
+    FuzzTarget{"network", "a.json", network_config_samples, use_network_config},
     FuzzTarget{"jpeg", "frame", jpeg_samples, use_jpeg},
     FuzzTarget{"rle", "frame", rle_samples, use_rle},
     FuzzTarget{"csa", "header", csa_samples, use_csa},

@@ -163,7 +163,7 @@ def test_arrays_on_either_side(gpu_scene):
     for name, gradient in gpu_scene.backward(weights, found).items():
         assert found[name].is_cuda
         assert_close(host(found[name]), gradient)
-    with pytest.raises(diffdvr.InputError, match="it lies on cuda:0, and the scene on the CPU"):
+    with pytest.raises(diffdvr.InputError, match="it lies on cuda:0, and the scene or model on the CPU"):
         render(small(), tf=table)
 
 

@@ -104,7 +104,7 @@ Value optimize_keys(OptimizeSettings& o) {
           "From how many places the best view is sought; 8 if absent."),
       key("texels", o.texels, number({.least = 1, .most = max_entries}),
           "Of a transfer function found from nothing; 128 if absent."),
-      key("form", o.form, choice({"absorption", "color", "density"}), "What `optimize-volume` solves for."),
+      key("form", o.form, choice({"absorption", "color", "density", "neural"}), "What `optimize-volume` solves for."),
       key("prior", o.prior, number(not_negative),
           "A factor on the strength of the prior that `optimize-volume` or `optimize-tf` chooses; 0 turns it off.")
           .written_if(o.prior != 1),

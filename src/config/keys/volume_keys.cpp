@@ -60,7 +60,21 @@ Value clip_keys(ClipPlane& plane) {
   }}};
 }
 
+Value network_keys(NetworkFiles& n) {
+  const auto config = [&n](std::filesystem::path& file) -> Value {
+    return {Either{{path(file), {ForeignObject{&n.config}}}, n.config.empty() ? 0U : 1U}};
+  };
+  return {Section{{
+      key("config", n.config_file, config, "Its `encoding` and `network`, and `n_output_dims` if that is 4.")
+          .required(),
+      key("weights", n.weights, path, "The flat vector as `.npy` or `.safetensors`, or a `.msgpack` snapshot.")
+          .required(),
+  }}};
+}
+
 void finish_volume(VolumeSettings& volume) {
+  if (volume.network && (volume.file || volume.synthetic))
+    throw InputError(R"(it has both "network" and "{}"; keep one)", volume.file ? "file" : "synthetic");
   if (volume.file && volume.synthetic) throw InputError(R"(it has both "file" and "synthetic"; keep one)");
   if (volume.synthetic && !volume.size) volume.size = Size3{128, 128, 128};
   if (!volume.file || !volume.size) return;
@@ -75,7 +89,7 @@ Value volume_section(VolumeSettings& v) {
   const bool raw = v.file && v.file->raw;
   if (raw) v.size = v.file->raw->size;
   return {Section{{
-      key("file", v.file, file_path, "The volume's file.").replaces({"synthetic", "size"}),
+      key("file", v.file, file_path, "The volume's file.").replaces({"synthetic", "network", "size"}),
       key("frame", v.file, file_frame, "Which time step, from 0, of a file with a fourth axis.")
           .needs({"file"})
           .written_if(v.file && v.file->frame),
@@ -84,9 +98,14 @@ Value volume_section(VolumeSettings& v) {
           .written_if(v.file && !v.file->array.empty()),
       key("synthetic", v.synthetic, choice({"marschner_lobb", "cube", "sphere", "inverse_sphere"}),
           "A test volume, in place of a file.")
-          .replaces({"file", "array", "frame", "type", "endian", "offset"}),
+          .replaces({"file", "network", "array", "frame", "type", "endian", "offset"}),
+      key("network", v.network, network_keys,
+          "A model of tiny-cuda-nn, in place of a file; see [neural.md](neural.md).")
+          .needs({"size"})
+          .replaces({"file", "synthetic", "array", "frame", "type", "endian", "offset"}),
       key("size", v.size, triple("[nx, ny, nz]", volume_side, true),
-          "Nodes of a synthetic volume (128 if absent) or a headerless file. Alone, it gives an empty volume.")
+          "Nodes of a synthetic volume (128 if absent), a network or a headerless file. Alone, it gives an empty "
+          "volume.")
           .written_if(raw || !v.file),
       key("type", v.file, raw_type, "The numbers in a headerless file.").needs({"file", "size"}).written_if(raw),
       key("endian", v.file, raw_endian, "Their byte order; little if absent.").needs({"type"}).written_if(raw),
@@ -97,7 +116,8 @@ Value volume_section(VolumeSettings& v) {
           .written_if(v.downsample != 1),
       key("range", v.range, range,
           "The physical values of densities 0 and 1. If absent: the whole range of a `.cvol`'s type, [0, 1] for a "
-          "synthetic volume, otherwise the least and greatest value that is not missing."),
+          "synthetic volume or a `network`, its source's for a neural volume, otherwise the least and greatest value "
+          "that is not missing."),
       key("spacing", v.spacing, triple("[x, y, z]", positive, true), "Between nodes, in place of the file's."),
       key("origin", v.origin, triple(), "The first node, in place of the file's. Only placement `world` keeps it."),
       key("directions", v.directions, directions,
@@ -112,6 +132,8 @@ Value volume_section(VolumeSettings& v) {
       key("filter", v.filter, choice({"trilinear", "nearest"}), "How values between nodes are found."),
       key("preshade", v.preshade, flag, "Applies the transfer function at the nodes, and interpolates the colours.")
           .written_if(v.preshade),
+      key("skip", v.skip, flag, "Leaps over empty space. That is exact for voxels, and goes by samples for a network.")
+          .written_if(!v.skip),
       key("clip", v.clip, list(clip_keys, 0, max_clip_planes), "Planes that each cut away one side of the volume.")
           .written_if(!v.clip.empty()),
   }}};

@@ -1,6 +1,7 @@
 #include "core/error.hpp"
 #include "device/cuda/cuda_advice.hpp"
 #include "device/cuda/cuda_memory.hpp"
+#include "device/cuda/cuda_model.hpp"
 #include "device/devices.hpp"
 #include "device/short_launches.hpp"
 #include "kernels/cuda/arrays.hpp"
@@ -79,6 +80,10 @@ class CudaDevice final : public Device {
   std::unique_ptr<StoredGrid> store(const GridView& voxels) override {
     enter();
     return cuda::store(voxels, index_, properties_, stream_);
+  }
+
+  std::unique_ptr<ModelKernels> prepare(const Architecture& architecture, Precision precision) override {
+    return cuda::model_kernels(*this, properties_, stream_, architecture, precision);
   }
 
   void run(const ArrayTask& task) override {

@@ -42,6 +42,9 @@ SharedDevice::SharedDevice(Device& own, const Communicator& communicator)
 }
 
 void SharedDevice::march(const FieldKernels& field, const RayTask& task) {
+  // A sum of floats would depend on how its terms are shared out, so every rank takes them all.
+  if (const auto* job = std::get_if<FieldAdjointJob>(&task); job != nullptr && job->d_weights != nullptr)
+    return ForwardingDevice::march(field, task);
   const auto run_share = [&](auto job) {
     job.share = {communicator_.rank(), communicator_.size()};
     const Output output = output_of(job);

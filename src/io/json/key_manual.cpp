@@ -68,6 +68,7 @@ struct Schema {
   Json operator()(const bool* /*flag*/) const { return of_type("boolean"); }
   Json operator()(const std::string* /*text*/) const { return of_type("string"); }
   Json operator()(const std::filesystem::path* /*path*/) const { return of_type("string"); }
+  Json operator()(const ForeignObject& /*object*/) const { return of_type("object"); }
 
   Json operator()(const Either& either) const {
     Json json;

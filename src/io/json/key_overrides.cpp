@@ -43,6 +43,8 @@ class Override {
       enter_list(*list, json, parts, place);
     } else if (const auto* either = std::get_if<Either>(&value.shape)) {
       enter_either(*either, json, parts, place);
+    } else if (std::holds_alternative<ForeignObject>(value.shape) && (json.is_object() || json.is_null())) {
+      enter(value, json[parts.front()], parts.subspan(1), place_of(place, parts.front()));
     } else {
       throw InputError("--set {}: it is {}, which has no \"{}\"", place, expectation(value), parts.front());
     }
@@ -96,10 +98,9 @@ class Override {
   /// defaults.
   void enter_either(const Either& either, Json& json, std::span<const std::string> parts, const std::string& place) {
     const Value* object = option_for(either, Json::object());
-    if (object != nullptr && json.is_string()) {
-      const auto& section = std::get<Section>(object->shape);
-      json = Json::object({{section.keys[section.type() ? 1 : 0].name, json}});
-    }
+    const Section* section = object != nullptr ? std::get_if<Section>(&object->shape) : nullptr;
+    if (section != nullptr && json.is_string())
+      json = Json::object({{section->keys[section->type() ? 1 : 0].name, json}});
     if (object != nullptr && json.is_boolean()) json = nullptr;
     const Value* option = json.is_null() ? object : option_for(either, json);
     enter(option != nullptr ? *option : either.options.front(), json, parts, place);

@@ -98,6 +98,11 @@ struct Reader {
     }
   }
 
+  void operator()(const ForeignObject& object) const {
+    if (!json.is_object()) mismatch();
+    *object.json = json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+
   void operator()(const Either& either) const {
     const Value* option = option_for(either, json);
     if (option == nullptr || (std::holds_alternative<Choice>(option->shape) && !advice_on_text(json).empty())) {
@@ -181,6 +186,7 @@ const Value* option_for(const Either& either, const Json& json) {
     if (std::holds_alternative<Number>(option.shape)) return json.is_number();
     if (std::holds_alternative<bool*>(option.shape)) return json.is_boolean();
     if (std::holds_alternative<List>(option.shape)) return json.is_array();
+    if (std::holds_alternative<ForeignObject>(option.shape)) return json.is_object();
     return std::holds_alternative<Section>(option.shape) ? json.is_object() : json.is_string();
   });
   return found == either.options.end() ? nullptr : &*found;

@@ -27,6 +27,7 @@ struct Writer {
   Json operator()(const bool* variable) const { return *variable; }
   Json operator()(const std::string* variable) const { return utf8_text(*variable); }
   Json operator()(const std::filesystem::path* variable) const { return path_to_text(*variable, folder); }
+  Json operator()(const ForeignObject& object) const { return Json::parse(*object.json); }
 
   Json operator()(const Either& either) const { return write(either.options[either.index], folder); }
 

@@ -33,6 +33,7 @@ struct Expectation {
     return fmt::format("{}{}", list.shape, list.one_for_all ? " or one number" : "");
   }
   std::string operator()(const Section& /*section*/) const { return "an object"; }
+  std::string operator()(const ForeignObject& /*object*/) const { return "an object"; }
   std::string operator()(const Either& either) const {
     std::string words;
     for (const Value& option : either.options) words += (words.empty() ? "" : ", or ") + expectation(option);

@@ -98,9 +98,14 @@ struct Section {
   const Key* find(std::string_view name, std::string_view type) const;
 };
 
+/// An object whose keys are another program's. It is kept as JSON text.
+struct ForeignObject {
+  std::string* json;
+};
+
 struct Value {
   /// Text bound to a null pointer is read and let go.
-  std::variant<Number, Choice, bool*, std::string*, std::filesystem::path*, List, Section, Either> shape;
+  std::variant<Number, Choice, bool*, std::string*, std::filesystem::path*, List, Section, Either, ForeignObject> shape;
   /// Runs once the value is read, to test or complete it as a whole.
   std::function<void()> finish;
 };

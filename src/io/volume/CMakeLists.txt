@@ -7,6 +7,7 @@ target_sources(diffdvr_io PRIVATE
   raw/mrc.cpp
   raw/raw.cpp
   reading/reading.cpp
+  slabs.cpp
   synthetic.cpp
   reading/time_steps.cpp
   volume.cpp

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -42,6 +43,12 @@ struct Volume {
   std::vector<std::string> warnings;   ///< for the user, about what the reader had to assume or leave out
 
   bool has_colors() const { return channels != 1; }
+};
+
+/// Takes a large volume's voxels a few planes at a time, in place of `Volume::voxels`. See io/volume/slabs.hpp.
+struct SlabSink {
+  double max_bytes;                                                 ///< a volume of no more is read whole
+  std::function<void(Volume slab, std::int64_t first_plane)> take;  ///< if empty, no voxel is read
 };
 
 struct VolumeStatistics {

@@ -101,7 +101,7 @@ const VolumeFormat& format_of(const VolumeFile& file) {
   std::vector<std::string_view> endings(formats.size());
   std::ranges::transform(formats, endings.begin(), &VolumeFormat::ending);
   throw InputError(
-      "unknown volume format; the name should end in one of {}, or, for a file without a header, "
+      "unknown volume format; the name should end in one of {}, .safetensors, or, for a file without a header, "
       "volume.size and volume.type should be given, as in --set volume.size=[256,256,128] --set volume.type=u16",
       fmt::join(endings, ", "));
 }
@@ -150,6 +150,8 @@ Volume read_volume(const VolumeFile& file) {
   });
 }
 
-bool is_volume_name(const std::filesystem::path& path) { return find_format(path) != nullptr; }
+bool is_network_name(const std::filesystem::path& path) { return ending_of(path) == ".safetensors"; }
+
+bool is_volume_name(const std::filesystem::path& path) { return find_format(path) != nullptr || is_network_name(path); }
 
 }  // namespace diffdvr

@@ -42,6 +42,7 @@ struct VolumeFile {
   std::string array;                  ///< which one, of a file that holds several
   std::optional<std::int64_t> frame;  ///< along its fourth axis, from 0
   std::shared_ptr<FrameCache> cache;  ///< set while one time step after another is read
+  const SlabSink* slabs = nullptr;    ///< for the formats that can be read in parts
 };
 
 /// Throws unless `frame` picks one of a file's `count` time steps, or is unset for a file with one. Returns which.
@@ -50,7 +51,10 @@ std::int64_t chosen_frame(const VolumeFile& file, std::int64_t count);
 /// Reads any known format. Every error names the file.
 Volume read_volume(const VolumeFile& file);
 
-/// Whether the name is that of a format which `read_volume` knows.
+/// Whether the name is that of a neural volume, which `read_neural_volume` reads.
+bool is_network_name(const std::filesystem::path& path);
+
+/// Whether it is that, or the name of a format which `read_volume` knows.
 bool is_volume_name(const std::filesystem::path& path);
 
 }  // namespace diffdvr

@@ -4,7 +4,7 @@
 
 #include "optimize/unknowns/cameras.hpp"
 #include "optimize/unknowns/transfer.hpp"
-#include "optimize/unknowns/volume.hpp"
+#include "optimize/unknowns/weights.hpp"
 
 namespace diffdvr {
 namespace {
@@ -48,6 +48,10 @@ std::unique_ptr<Unknown> volume(const Fit& fit, const Scene& marched) {
   return std::make_unique<VolumeUnknown>(fit, std::make_shared<ReferenceStatistics>(fit), marched, fit.views);
 }
 
+std::unique_ptr<Unknown> weights(const Fit& fit, const Scene& marched) {
+  return std::make_unique<WeightsUnknown>(fit.device, *marched.volume->network);
+}
+
 }  // namespace
 
 std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit, const Scene& marched) {
@@ -55,8 +59,11 @@ std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit
     std::unique_ptr<Unknown> (*make)(const Fit&, const Scene&);
     double rate_share;
   };
-  const std::map<std::string, Kind> kinds{
-      {"camera", {cameras, 0.5}}, {"step", {step, 1}}, {"tf", {transfer_function, 1}}, {"volume", {volume, 0.5}}};
+  const std::map<std::string, Kind> kinds{{"camera", {cameras, 0.5}},
+                                          {"step", {step, 1}},
+                                          {"tf", {transfer_function, 1}},
+                                          {"volume", {volume, 0.5}},
+                                          {"weights", {weights, 0.05}}};
   if (!kinds.contains(name)) throw InputError("--wrt: a scene file cannot hold {}; the library optimizes them", name);
   std::unique_ptr<Unknown> unknown = kinds.at(name).make(fit, marched);
   unknown->rate_share = kinds.at(name).rate_share;

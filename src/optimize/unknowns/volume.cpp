@@ -32,6 +32,8 @@ double noise_of(const Image& image) {
   return *median / (6 * 0.6745);  // the filter's gain, and a normal distribution's median size
 }
 
+}  // namespace
+
 double magnitude_of(const Scene& scene, const PlacedVolume& start, const ReferenceStatistics& references,
                     const Range& bounds) {
   const TransferFunction& function = scene.transfer_function;
@@ -46,7 +48,6 @@ double magnitude_of(const Scene& scene, const PlacedVolume& start, const Referen
   return std::min(std::max(guess, high_value(start) - bounds.low), bounds.high - bounds.low);
 }
 
-/// The fewer rays there are for each voxel, and the noisier they are, the more the prior must decide.
 double prior_strength(const Fit& fit, const PlacedVolume& start, const ReferenceStatistics& references,
                       ViewSpan views) {
   const auto rays = [](ViewSpan all) {
@@ -59,7 +60,14 @@ double prior_strength(const Fit& fit, const PlacedVolume& start, const Reference
           30 * std::pow(references.noise / references.signal, 2) * voxels / rays(fit.views));
 }
 
-}  // namespace
+Prior volume_prior(const CheckedObjective& objective, const Shape& shape, double strength, double scale) {
+  Prior prior = prior_over(objective.weights, shape);
+  if (!objective.has_prior()) {
+    prior.total_variation = static_cast<float>(strength / scale);
+    prior.softness = static_cast<float>(0.06 * scale);
+  }
+  return prior;
+}
 
 ReferenceStatistics::ReferenceStatistics(const Fit& fit) {
   require_box_in_sight(fit.scene, fit.views);
@@ -113,11 +121,7 @@ VolumeUnknown::VolumeUnknown(const Fit& fit, std::shared_ptr<ReferenceStatistics
 }
 
 ValueRule VolumeUnknown::rule(double scale, const Range& bounds) const {
-  Prior prior = prior_over(objective_.weights, values_.shape);
-  if (!objective_.has_prior()) {
-    prior.total_variation = static_cast<float>(strength_ * prior_share_ / scale);
-    prior.softness = static_cast<float>(0.06 * scale);
-  }
+  const Prior prior = volume_prior(objective_, values_.shape, strength_ * prior_share_, scale);
   return {prior, static_cast<float>(static_cast<double>(prior.count()) * scale / references_->empty_loss),
           static_cast<float>(scale), static_cast<float>(bounds.low), static_cast<float>(bounds.high)};
 }
@@ -154,6 +158,10 @@ PlacedVolume VolumeUnknown::download() const {
 Form form_of(const Scene& scene, const OptimizeSettings& settings) {
   if (scene.volume->has_colors() && settings.form.value_or(Form::color) != Form::color)
     throw InputError(R"(optimize.form: the volume is pre-shaded, so its form can only be "color")");
+  if (settings.form == Form::neural && settings.start == OptimizeSettings::Start::scene) {
+    throw InputError(R"(optimize.start: the form "neural" starts from nothing; )"
+                     "optimize --wrt weights refines a scene's own network");
+  }
   if (settings.form) return *settings.form;
   if (scene.volume->has_colors() || scene.preshade) return Form::color;
   const TransferFunction& function = scene.transfer_function;

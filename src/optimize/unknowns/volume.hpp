@@ -16,6 +16,17 @@ struct ReferenceStatistics {
   explicit ReferenceStatistics(const Fit& fit);
 };
 
+/// Of the greater densities or absorptions, above the least.
+double magnitude_of(const Scene& scene, const PlacedVolume& start, const ReferenceStatistics& references,
+                    const Range& bounds);
+
+/// Of the total variation, for values that span 1. The fewer rays there are for each voxel, and the noisier they are,
+/// the more the prior must decide.
+double prior_strength(const Fit& fit, const PlacedVolume& start, const ReferenceStatistics& references, ViewSpan views);
+
+/// The objective's own; or if it has none, a total variation of that strength for values that span `scale`.
+Prior volume_prior(const CheckedObjective& objective, const Shape& shape, double strength, double scale);
+
 /// The least and the greatest density that means anything under the scene's function.
 Range density_bounds(const Scene& scene);
 

@@ -58,11 +58,15 @@ void Adjoint::start(const Wrt& wrt, double factor, std::size_t pixels) {
   wrt_ = wrt;
   factor_ = factor;
   sums_ = {};
+  if (wrt.contains("weights")) {
+    sums_.field = weights_.take(scene_.field().shape()[0]);
+    sums_.field->zeros(sums_.field->size());
+  }
   if (wrt.contains("rays")) sums_.pixel_rays = pixel_rays_.take(6 * pixels);
   if (wrt.contains("step") && scene_.pixel_rays().steps().on_device) sums_.pixel_steps = pixel_steps_.take(pixels);
 }
 
-const AdjointScales* Adjoint::derive_scales(const AdjointJob& job) {
+const AdjointScales* Adjoint::derive_scales(const RenderJob<float>& job) {
   const float max_share = needs_pass(wrt_, AdjointPass::transfer) ? max_slot_share(scene_) : 1;
   scene_.device().run(DeriveScales{
       job, scene_.transfer_bounds(), max_field_color(scene_), static_cast<float>(scene_.box().diameter), max_share,
@@ -78,7 +82,9 @@ void Adjoint::add(AdjointJob job, const ViewBatch& batch) {
     scene_.march(TransferAdjointJob{job, counts});
     slots_.collect(counts, job, factor_, sums_.slots);
   }
-  if (needs_pass(wrt_, AdjointPass::field)) {
+  if (wrt_.contains("weights")) {
+    scene_.march(FieldAdjointJob{job, {}, sums_.field->data(), static_cast<float>(factor_)});
+  } else if (needs_pass(wrt_, AdjointPass::field)) {
     const StoredField& field = scene_.field();
     const IntegerSums counts = field_.start(Block{field.shape()}.size(), field.support().channels(), &scales->field);
     scene_.march(FieldAdjointJob{job, counts});

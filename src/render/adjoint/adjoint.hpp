@@ -63,7 +63,7 @@ class Adjoint {
     Totals totals_;
   };
 
-  const AdjointScales* derive_scales(const AdjointJob& job);
+  const AdjointScales* derive_scales(const RenderJob<float>& job);
   void add_rays(const AdjointJob& job, const ViewBatch& batch);
   void add_views(const RayAdjointJob& job);
 
@@ -75,7 +75,7 @@ class Adjoint {
   Buffer<RayGradient> d_rays_{scene_.device()};
   Buffer<double> view_sums_{scene_.device()};
   Accumulator slots_{scene_.device()}, field_{scene_.device()};
-  Totals pixel_rays_{scene_.device()}, pixel_steps_{scene_.device()};
+  Totals pixel_rays_{scene_.device()}, pixel_steps_{scene_.device()}, weights_{scene_.device()};
 };
 
 }  // namespace diffdvr

@@ -23,13 +23,15 @@ class CpuField final : public StoredField, FieldKernels {
 
   const FieldKernels& kernels() const override { return *this; }
 
-  std::vector<Range> bounds(const Region& row, int cells) const override {
-    std::vector<Range> pieces;
-    for (Region piece = row; piece.first.x < row.last.x; piece.first.x += cells) {
-      piece.last.x = std::min(piece.first.x + cells, row.last.x);
-      pieces.push_back(own_.bounds(piece));
-    }
-    return pieces;
+  RowBounds bounds(int cells) override {
+    return [this, cells](const Region& row) {
+      std::vector<Range> pieces;
+      for (Region piece = row; piece.first.x < row.last.x; piece.first.x += cells) {
+        piece.last.x = std::min(piece.first.x + cells, row.last.x);
+        pieces.push_back(own_.bounds(piece));
+      }
+      return pieces;
+    };
   }
 
   Range value_range() override { return in_use_.bounds({{}, box_.size - Size3{1, 1, 1}}); }

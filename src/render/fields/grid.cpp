@@ -30,10 +30,10 @@ Array<float> densities_of(const PlacedVolume& volume) {
 
 /// The least and the greatest of each number along x, over several rows of nodes.
 template <class Voxel>
-struct RowBounds {
+struct RowExtremes {
   std::vector<Voxel> low, high;
 
-  explicit RowBounds(std::span<const Voxel> row) : low(row.begin(), row.end()), high(low) {}
+  explicit RowExtremes(std::span<const Voxel> row) : low(row.begin(), row.end()), high(low) {}
 
   void include(const Voxel* row) {
     Voxel *least = low.data(), *greatest = high.data();
@@ -65,8 +65,10 @@ class Grid final : public StoredField {
   const FieldKernels& kernels() const override { return *stored_; }
   double sampled_per_stored() const override { return stored_->sampled_per_stored(); }
 
-  std::vector<Range> bounds(const Region& row, int cells) const override {
-    return std::visit([&](const auto& voxels) { return bounds_of(voxels.data(), row, cells); }, volume_->voxels);
+  RowBounds bounds(int cells) override {
+    return [this, cells](const Region& row) {
+      return std::visit([&](const auto& voxels) { return bounds_of(voxels.data(), row, cells); }, volume_->voxels);
+    };
   }
 
   Range value_range() override {
@@ -106,7 +108,7 @@ class Grid final : public StoredField {
   std::vector<Range> bounds_of(const Voxel* voxels, const Region& region, int cells) const {
     const std::size_t length = volume_->size.x * volume_->channels;
     const auto row = [&](std::int64_t y, std::int64_t z) { return voxels + (z * volume_->size.y + y) * length; };
-    RowBounds<Voxel> rows({row(region.first.y, region.first.z), length});
+    RowExtremes<Voxel> rows({row(region.first.y, region.first.z), length});
     for (std::int64_t z = region.first.z; z <= region.last.z; ++z) {
       for (std::int64_t y = region.first.y; y <= region.last.y; ++y) rows.include(row(y, z));
     }
@@ -157,7 +159,7 @@ std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene) {
 
 Scene with_float_voxels(Scene scene) {
   const PlacedVolume& stored = *scene.volume;
-  if (!std::holds_alternative<Array<float>>(stored.voxels))
+  if (!stored.network && !std::holds_alternative<Array<float>>(stored.voxels))
     scene.volume = std::make_shared<const PlacedVolume>(stored.with_voxels(densities_of(stored)));
   return scene;
 }

@@ -13,8 +13,12 @@ constexpr std::int64_t max_blocks = 1 << 22;  // 32 MiB for the eight octants
 constexpr double min_transparent_share = 0.05;
 constexpr std::uint8_t largest_cube = 254;
 
-Size3 blocks_of(const Size3& nodes, int block) {
-  return {(nodes.x - 2) / block + 1, (nodes.y - 2) / block + 1, (nodes.z - 2) / block + 1};
+/// Well inside the first gap between the values that show.
+float clear_value(std::span<const Range> visible) {
+  if (visible.empty()) return 0;
+  const auto [low, high] = visible[0];
+  if (std::isfinite(low)) return static_cast<float>(low - 1 - std::abs(low));
+  return static_cast<float>(visible.size() > 1 ? (high + visible[1].low) / 2 : high + 1 + std::abs(high));
 }
 
 bool may_show(double low, double high, std::span<const Range> visible) {
@@ -25,14 +29,14 @@ bool may_show(double low, double high, std::span<const Range> visible) {
 }
 
 /// 1 for each block in which no sample can show.
-Array<std::uint8_t> transparent_blocks(const StoredField& field, const Size3& nodes, int block,
+Array<std::uint8_t> transparent_blocks(const RowBounds& bounds, const Size3& nodes, int block,
                                        std::span<const Range> visible) {
   const Size3 blocks = blocks_of(nodes, block);
   Array<std::uint8_t> transparent(product(blocks));
   tbb::parallel_for(std::int64_t{0}, blocks.y * blocks.z, [&](std::int64_t row) {
     const Size3 first{0, row % blocks.y * block, row / blocks.y * block};
     const Size3 last{nodes.x - 1, std::min(first.y + block, nodes.y - 1), std::min(first.z + block, nodes.z - 1)};
-    std::ranges::transform(field.bounds({first, last}, block), &transparent[row * blocks.x],
+    std::ranges::transform(bounds({first, last}), &transparent[row * blocks.x],
                            [&](const Range& values) { return may_show(values.low, values.high, visible) ? 0 : 1; });
   });
   return transparent;
@@ -68,17 +72,17 @@ void grow_cubes(const std::uint8_t* transparent, const Size3& blocks, int octant
 
 }  // namespace
 
-SkipMap make_skip_map(const StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block) {
+SkipMap make_skip_map(StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block) {
   if (visible.size() == 1 && std::isinf(visible[0].low) && std::isinf(visible[0].high)) return {};
   int block = min_block;
   while (product(blocks_of(nodes, block)) > max_blocks) block *= 2;
   const Size3 blocks = blocks_of(nodes, block);
-  const Array<std::uint8_t> transparent = transparent_blocks(field, nodes, block, visible);
+  const Array<std::uint8_t> transparent = transparent_blocks(field.bounds(block), nodes, block, visible);
   const auto count = static_cast<double>(std::ranges::count(transparent, 1));
   if (count < min_transparent_share * static_cast<double>(transparent.size())) return {};
 
   const Vec3<int> size = vec3<int>(blocks);
-  SkipMap map{Array<std::uint8_t>(8 * transparent.size()), {size.x, size.y, size.z}, block};
+  SkipMap map{Array<std::uint8_t>(8 * transparent.size()), {size.x, size.y, size.z}, block, clear_value(visible)};
   tbb::parallel_for(0, 8, [&](int octant) {
     grow_cubes(transparent.data(), blocks, octant, &map.cubes[octant * transparent.size()]);
   });

@@ -15,10 +15,11 @@ struct SkipMap {
   Array<std::uint8_t> cubes;  ///< empty if too little is transparent to repay the look-ups
   Triple<int> size{};
   int block = 1;
+  float clear_value = 0;
 };
 
 /// `visible` holds the values (of a colour field: absorptions) that may show, as open intervals in rising
 /// order. Blocks have `min_block` cells a side, or more if the volume is large.
-SkipMap make_skip_map(const StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block);
+SkipMap make_skip_map(StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block);
 
 }  // namespace diffdvr

@@ -43,7 +43,7 @@ void add(std::vector<double>& shares, double density, double width, double share
 
 std::vector<double> exact_histogram(const PlacedVolume& volume, int bins) {
   if (volume.has_colors()) return {};
-  const std::vector<double> densities = sampled_densities(volume);
+  const std::vector<double> densities = sampled_densities(volume.grid());
   std::vector<double> shares(bins);
   for (const double density : densities) add(shares, density, 0, 1.0 / densities.size());
   return shares;
@@ -53,7 +53,7 @@ std::vector<double> histogram(const PlacedVolume& volume, int bins) {
   if (volume.has_colors()) return {};
   // Levels further apart than this are materials or labels, and stay spikes.
   constexpr double widest_level = 1.0 / 50;
-  std::vector<double> densities = sampled_densities(volume);
+  std::vector<double> densities = sampled_densities(volume.grid());
   std::ranges::sort(densities);
   std::vector<double> shares(bins);
   for (auto level = densities.begin(); level != densities.end();) {

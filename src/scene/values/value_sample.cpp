@@ -60,6 +60,14 @@ ValueSample sample_values(const Volume& volume, int max_per_side) {
 }
 
 ValueSample sample_values(const PlacedVolume& volume, int max_per_side) {
+  if (volume.coarse) {
+    ValueSample sample = sample_values(*volume.coarse, max_per_side);
+    for (int axis = 0; axis < 3; ++axis) {
+      for (std::int64_t& node : sample.nodes[axis])
+        node = node * (volume.size[axis] - 1) / (volume.coarse->size[axis] - 1);
+    }
+    return sample;
+  }
   const double span = volume.range.high - volume.range.low;
   const double slope = volume.scale * span, intercept = volume.range.low + volume.offset * span;
   const auto value_of = [&](std::int64_t node, double stored) {

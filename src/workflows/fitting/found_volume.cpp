@@ -5,8 +5,10 @@
 #include "io/volume/npy/npy.hpp"
 #include "io/volume/volume_geometry.hpp"
 #include "io/volume/writing/volume_writer.hpp"
+#include "neural/files/neural_file.hpp"
 #include "optimize/resample.hpp"
 #include "report/pictures.hpp"
+#include "scene/placed_network.hpp"
 
 namespace diffdvr {
 namespace {
@@ -52,6 +54,7 @@ SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::f
   VolumeSettings& settings = scene.volume;
   settings.file = {file};
   settings.synthetic.reset();
+  settings.network.reset();
   settings.size.reset();
   settings.downsample = 1;
   settings.range = volume.has_colors() ? std::nullopt : std::optional(Range{0, 1});
@@ -62,6 +65,24 @@ SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::f
   settings.spacing = {norm(axes[0]), norm(axes[1]), norm(axes[2])};
   settings.directions = {unit(axes[0]), unit(axes[1]), unit(axes[2])};
   return scene;
+}
+
+SceneFile scene_of_network(const SceneFile& given, const Scene& found, const std::filesystem::path& file) {
+  SceneFile scene = with_values(given, found);
+  scene.volume.file = {file};
+  scene.volume.network.reset();
+  scene.volume.size.reset();
+  return scene;
+}
+
+std::filesystem::path write_network(Session& session, const PlacedVolume& found) {
+  std::filesystem::path path = session.folder.path() / network_file_name;
+  session.finite.array(path.string(), found.network->weights);
+  NeuralVolume volume = unplaced_network(found);
+  const VolumeSettings& given = session.loaded.file.volume;
+  if (!given.file && !given.network) set_index_map(volume.header, found.index_to_world);
+  session.folder.write(network_file_name, encode_neural_volume(volume));
+  return path;
 }
 
 FoundVolume::FoundVolume(Session& session, std::set<std::string> exports)
@@ -87,13 +108,13 @@ SceneFile FoundVolume::write(const Scene& found) const {
 
 void show_slices(Page& page, const std::vector<std::pair<std::string, const PlacedVolume*>>& volumes) {
   page.heading("Middle slices");
-  const PlacedVolume& first = *volumes.front().second;
+  const PlacedVolume& first = volumes.front().second->grid();
   const Range densities{0, std::max(high_value(first), 1e-30F)};
   if (!first.has_colors()) page.paragraph(fmt::format("Black is 0 and white is {:.3g}.", densities.high));
   for (const auto& [label, volume] : volumes) {
     std::vector<Picture> row;
     for (const int axis : {2, 1, 0})
-      row.push_back({fmt::format("{}, across {}", label, "xyz"[axis]), slice_picture(*volume, axis, densities)});
+      row.push_back({fmt::format("{}, across {}", label, "xyz"[axis]), slice_picture(volume->grid(), axis, densities)});
     page.pictures(row);
   }
 }

@@ -13,6 +13,12 @@ std::set<std::string> exported_names(const Options& options);
 /// The scene that shows `file`, which holds the found densities or colours, where the volume was.
 SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::filesystem::path& file);
 
+/// The scene that shows `file`, which holds the found network, where the scene's own was.
+SceneFile scene_of_network(const SceneFile& given, const Scene& found, const std::filesystem::path& file);
+
+/// Returns the file's path.
+std::filesystem::path write_network(Session& session, const PlacedVolume& found);
+
 class FoundVolume {
  public:
   /// Checks that its files are free.

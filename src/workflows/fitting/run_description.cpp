@@ -19,8 +19,9 @@ constexpr const char *command_key = "the command", *voxels_key = "the volume's c
 
 Unordered without_paths(const Json& description) {
   Unordered json = Unordered::parse(description.dump());
-  for (const char* place : {"/volume/file", "/reference/image", "/reference/views", "/reference/scene",
-                            "/reference/projections", "/reference/mask", "/reference/flat", "/reference/dark"}) {
+  for (const char* place :
+       {"/volume/file", "/volume/network", "/reference/image", "/reference/views", "/reference/scene",
+        "/reference/projections", "/reference/mask", "/reference/flat", "/reference/dark"}) {
     const Unordered::json_pointer pointer(place);
     if (json.contains(pointer) && !json[pointer].is_number()) json[pointer] = "a file";
   }

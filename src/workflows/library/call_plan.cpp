@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "kernels/march/tile.hpp"
+#include "neural/network.hpp"
 #include "render/parameters.hpp"
 
 namespace diffdvr {
@@ -35,13 +36,14 @@ void require_function_shape(const TransferFunction& own, const Shape& found) {
 std::vector<std::string> parameter_names(const Scene& scene) {
   std::vector<std::string> names;
   for (const Parameter& parameter : all_parameters()) {
+    if (parameter.pass == AdjointPass::field && parameter.name != scene.volume->parameter_name()) continue;
     if (parameter.pass != AdjointPass::transfer || !has_colors(scene)) names.push_back(parameter.name);
   }
   return names;
 }
 
-void require_shape(const Shape& found, const Shape& expected) {
-  if (found != expected) throw InputError("found the shape {}; expected {}", found, expected);
+void Call::on(Device& device, const std::function<void()>& work) const {
+  device.on_stream(stream, [&] { waits ? void(device.milliseconds(work)) : work(); });  // to time it is to wait for it
 }
 
 CallPlan::CallPlan(const Scene& scene, ViewSpan own_views, const Call& call) : scene_(scene), call_(call) {
@@ -109,6 +111,7 @@ Shape CallPlan::own_shape(const std::string& name) const {
   if (name == "camera") return {std::ssize(views_), camera_columns(views_)};
   if (name == "rays") return pixel_shape({6});
   if (name == "step") return {1};
+  if (name == "weights") return {std::ssize(scene_.volume->network->weights)};
   const TransferFunction& function = scene_.transfer_function;
   if (name == "tf")
     return {std::max<std::int64_t>(std::ssize(function.entries), 1), parameters_per_entry(function.type)};
@@ -130,6 +133,8 @@ void CallPlan::require_given_shape(const std::string& name, const Shape& found) 
   if (name == "step" && !found.empty() && found != Shape{1})
     require_rows(found, pixel_shape({}), " for each ray, or [1] for all");
   if (name == "tf") require_function_shape(scene_.transfer_function, found);
+  if (name == "weights" && found != own_shape(name))
+    throw InputError("found the shape {}; expected {}", found, own_shape(name));
   if (name == "volume" && grid_of(found).second == 1 && has_colors(scene_))
     throw InputError("found the shape {}; expected [z, y, x, 4], as the scene holds colours", found);
 }

@@ -12,6 +12,9 @@ struct Call {
   void* stream = nullptr;                          ///< see Device::on_stream
   bool waits = false;                              ///< for the device to finish
   Cancellation* cancellation = nullptr;
+
+  /// Does the work on its stream.
+  void on(Device& device, const std::function<void()>& work) const;
 };
 
 /// The names of the parameters that the scene has.
@@ -46,8 +49,5 @@ class CallPlan {
   std::vector<std::int64_t> chosen_;
   std::vector<View> views_;
 };
-
-/// Throws an error that names both shapes.
-void require_shape(const Shape& found, const Shape& expected);
 
 }  // namespace diffdvr

@@ -42,7 +42,7 @@ Scene with_grid(Scene scene, const Shape& shape) {
 
 void OpenScene::CallDevice::during(const Call& call, const std::function<void()>& work) {
   cancellation_ = call.cancellation;
-  on_stream(call.stream, [&] { call.waits ? void(milliseconds(work)) : work(); });  // to time it is to wait for it
+  call.on(*this, work);
 }
 
 void OpenScene::CallDevice::march(const FieldKernels& field, const RayTask& task) {
@@ -57,23 +57,11 @@ OpenScene::OpenScene(Options options, const std::optional<ArrayView>& volume, co
       has_volume_file_(!volume),
       text_(json_text(scene_to_json(loaded_.file, "."))) {}
 
-void OpenScene::require_array(std::string_view place, const ArrayView& array, const Shape& shape) const {
-  within(place, [&] {
-    require_shape(array.shape, shape);
-    staging_.require_reachable(array);
-    if (array.data == nullptr) throw InputError("its data is NULL; expected its numbers");
-  });
-}
-
-void OpenScene::require_result(std::string_view place, const ArrayView& array, const Shape& shape) const {
-  require_array(place, array, shape);
-  if (!array.is_plain_floats()) throw InputError("{}: a result must be float32, in C order", place);
-}
-
-/// Numbers for each voxel or ray go to the device. So do texels, if they lie there already.
+/// Numbers for each voxel, weight or ray go to the device. So do texels, if they lie there already.
 Block OpenScene::stage(const std::string& place, const std::string& name, const ArrayView& array, Rows rows) {
   const bool are_texels = name == "tf" && loaded_.scene.transfer_function.type == TransferFunction::Type::texture;
-  if (array.shape.size() >= 3 || (are_texels && array.gpu)) return staging_.on_device(place, array, rows);
+  if (array.shape.size() >= 3 || name == "weights" || (are_texels && array.gpu))
+    return staging_.on_device(place, array, rows);
   Block block = staging_.on_host(place, array, rows);
   if (block.shape.empty()) block.shape = {1};
   return block;
@@ -82,7 +70,7 @@ Block OpenScene::stage(const std::string& place, const std::string& name, const 
 OpenScene::Given OpenScene::stage(const Call& call, const CallPlan& plan, bool may_wait) {
   Given given;
   for (const auto& [name, array] : call.parameters) {
-    require_array(name, array, array.shape);
+    staging_.require_array(name, array, array.shape);
     const Block& block = given.blocks[name] = stage(name, name, array, plan.rows(name));
     if (!block.on_device || parameter_named(name).pass == AdjointPass::rays) continue;  // the renderer checks those
     if (given.fault == nullptr) given.fault = fault_.zeros(1);
@@ -109,13 +97,13 @@ void OpenScene::show_fault(const Given& given, const Pixels<float>& result) {
 
 void OpenScene::parameter(const std::string& name, const ArrayView& result, Cancellation* cancellation) {
   const Call call{.cancellation = cancellation};
-  require_result(name, result, plan(call).shape(name));
+  staging_.require_result(name, result, plan(call).shape(name));
   device_.during(call, [&] { staging_.write(renderer_for({}).parameter(name, views_), result); });
 }
 
 void OpenScene::render(const Call& call, const ArrayView& result) {
   const CallPlan planned = plan(call);
-  require_result("images", result, planned.image_shape());
+  staging_.require_result("images", result, planned.image_shape());
   const Pixels<float> pixels = staging_.result_pixels(result);
   device_.during(call, [&] {
     const Given given = stage(call, planned, !result.gpu);
@@ -127,11 +115,11 @@ void OpenScene::render(const Call& call, const ArrayView& result) {
 void OpenScene::backward(const Call& call, const ArrayView& d_images, const std::optional<ArrayView>& images,
                          const ArrayViews& gradients) {
   const CallPlan planned = plan(call);
-  require_array("d_images", d_images, planned.image_shape());
-  if (images) require_array("images", *images, planned.image_shape());
+  staging_.require_array("d_images", d_images, planned.image_shape());
+  if (images) staging_.require_array("images", *images, planned.image_shape());
   Wrt wrt;
   for (const auto& [name, gradient] : gradients) {
-    require_result("the gradient by " + name, gradient, planned.shape(name));
+    staging_.require_result("the gradient by " + name, gradient, planned.shape(name));
     wrt.insert(name);
   }
   if (wrt.empty()) return;
@@ -146,11 +134,11 @@ void OpenScene::backward(const Call& call, const ArrayView& d_images, const std:
 
 void OpenScene::jvp(const Call& call, const ArrayViews& tangents, const ArrayView& result) {
   const CallPlan planned = plan(call);
-  require_result("the images' tangent", result, planned.image_shape());
+  staging_.require_result("the images' tangent", result, planned.image_shape());
   for (const auto& [name, tangent] : tangents) {
     const Shape shape = planned.shape(name);
     const bool are_numbers = shape.size() <= 1 && tangent.shape.size() <= 1 && tangent.size() == 1;
-    require_array("the tangent of " + name, tangent, are_numbers ? tangent.shape : shape);
+    staging_.require_array("the tangent of " + name, tangent, are_numbers ? tangent.shape : shape);
   }
   if (tangents.contains("camera") && tangents.contains("rays"))
     throw InputError("tangents: `rays` take the place of the cameras; leave one of the two out");

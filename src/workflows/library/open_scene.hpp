@@ -50,8 +50,6 @@ class OpenScene : Pinned {
   Given stage(const Call& call, const CallPlan& plan, bool may_wait);
   Block stage(const std::string& place, const std::string& name, const ArrayView& array, Rows rows);
   Renderer& renderer_for(const Blocks& blocks);
-  void require_array(std::string_view place, const ArrayView& array, const Shape& shape) const;
-  void require_result(std::string_view place, const ArrayView& array, const Shape& shape) const;
   void show_fault(const Given& given, const Pixels<float>& result);
 
   CallDevice device_;

@@ -4,6 +4,8 @@
 #include "core/number.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"
+#include "neural/files/neural_file.hpp"
+#include "scene/placed_network.hpp"
 #include "workflows/fitting/found_volume.hpp"
 #include "workflows/library/open_scene.hpp"
 
@@ -36,6 +38,13 @@ void set_cameras(SceneFile& file, Scene& scene, ViewSpan views, const Blocks& bl
   if (file.reference && file.reference->projections) file.reference.reset();  // which need a scanner's views
 }
 
+NeuralVolume with_weights(const PlacedVolume& volume, const std::vector<float>& weights) {
+  NeuralVolume result = unplaced_network(volume);
+  result.network = std::make_shared<const Network>(
+      Network{volume.network->config, volume.network->architecture, {weights.begin(), weights.end()}});
+  return result;
+}
+
 void refuse_to_replace(const LoadedScene& loaded, const fs::path& path) {
   for (const fs::path& input : loaded.input_files()) {
     if (is_same_file(input, path))
@@ -51,7 +60,7 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
   if (call.parameters.contains("rays") || planned.shape("step").size() == 3)
     throw InputError("a scene file holds cameras and one step; leave `rays`, and a step for each ray, out");
   Blocks blocks;
-  std::vector<float> voxels;
+  std::vector<float> voxels, weights;
   Scene found = loaded_.scene;
   device_.during(call, [&] {
     blocks = stage(call, planned, true).blocks;
@@ -60,6 +69,7 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
       found.transfer_function = with_parameters(found.transfer_function, decimals(blocks["tf"]));
     if (!has_volume_file_ && !blocks.contains("volume")) blocks["volume"] = own_->parameter("volume", views_);
     if (blocks.contains("volume")) voxels = blocks["volume"].floats();
+    if (blocks.contains("weights")) weights = blocks["weights"].floats();
   });
 
   LoadedScene now = loaded_;
@@ -68,14 +78,17 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
   SceneFile file = now.file;
   if (blocks.contains("step")) found.render.step = decimals(blocks["step"])[0];
   if (blocks.contains("camera") || call.views) set_cameras(file, found, planned.views(), blocks);
-  const fs::path volume_path = path.parent_path() / (path.stem().string() + "_volume.npy");
+  const fs::path volume_path =
+      path.parent_path() / (path.stem().string() + (weights.empty() ? "_volume.npy" : "_volume.safetensors"));
   file = voxels.empty() ? with_values(file, found)
                         : scene_of_file(file, with_grid(found, blocks["volume"].shape), volume_path);
+  if (!weights.empty()) file = scene_of_network(file, found, volume_path);
   file = parse_scene(json_text(scene_to_json(file, ".")), path.filename(), overrides);  // so no unreadable file is left
 
   if (!is_same_file(path, working_folder_ / loaded_.file.path)) refuse_to_replace(now, path);
-  if (!voxels.empty()) refuse_to_replace(now, volume_path);
+  if (!voxels.empty() || !weights.empty()) refuse_to_replace(now, volume_path);
   if (!voxels.empty()) write_npy(volume_path, voxels, blocks["volume"].shape);
+  if (!weights.empty()) write_file(volume_path, encode_neural_volume(with_weights(*found.volume, weights)));
   write_file(path, json_text(scene_to_json(file, path.parent_path())));
 }
 

@@ -1,5 +1,7 @@
 #include "workflows/library/staging.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -10,8 +12,26 @@ void Staging::require_reachable(const ArrayView& array) const {
   const std::optional<int> own = device_.traits().gpu;
   if (!array.gpu || array.gpu == own) return;
   throw InputError(
-      R"(it lies on cuda:{0}, and the scene on {1}; move it there, or open the scene with the device "cuda:{0}")",
+      R"(it lies on cuda:{0}, and the scene or model on {1}; move it there, or open that with the device "cuda:{0}")",
       *array.gpu, own ? fmt::format("cuda:{}", *own) : "the CPU");
+}
+
+void Staging::require_array(std::string_view place, const ArrayView& array, const Shape& shape) const {
+  within(place, [&] {
+    if (array.shape != shape) throw InputError("found the shape {}; expected {}", array.shape, shape);
+    require_reachable(array);
+    if (array.data == nullptr && array.size() > 0) throw InputError("its data is NULL; expected its numbers");
+  });
+}
+
+void Staging::require_result(std::string_view place, const ArrayView& array, const Shape& shape) const {
+  require_array(place, array, shape);
+  if (array.size() > 0 && !array.is_plain_floats()) throw InputError("{}: a result must be float32, in C order", place);
+}
+
+Block Staging::room_for(const std::string& place, const ArrayView& result) {
+  return block_over(device_, result.shape,
+                    suits_kernels(result) ? result.floats() : memory(place).resize(result.size()));
 }
 
 bool Staging::suits_kernels(const ArrayView& array) const {
@@ -89,6 +109,7 @@ void Staging::write(const Block& block, const ArrayView& result, Rows rows) {
       device_.run(AddFloats{floats + i * length, length, sums + rows[i] * length});
     floats = sums;
   }
+  if (floats == result.data) return;
   if (result.gpu) return device_.copy(result.data, floats, bytes);
   device_.download(result.data, floats, bytes);
 }

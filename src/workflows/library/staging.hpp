@@ -23,10 +23,16 @@ class Staging {
   /// With `rows`, adds each row of the block to its row of a result that is otherwise zero.
   void write(const Block& block, const ArrayView& result, Rows rows = {});
 
-  /// Throws unless the device can reach it.
-  void require_reachable(const ArrayView& array) const;
+  /// Where the device writes a result: in the array itself if it can, and otherwise in memory that `write` copies.
+  Block room_for(const std::string& place, const ArrayView& result);
+
+  /// Throws unless it has this shape, and the device can reach it.
+  void require_array(std::string_view place, const ArrayView& array, const Shape& shape) const;
+  /// Such an array, of plain floats.
+  void require_result(std::string_view place, const ArrayView& array, const Shape& shape) const;
 
  private:
+  void require_reachable(const ArrayView& array) const;
   bool is_on_device(const ArrayView& array) const { return array.gpu == device_.traits().gpu; }
   bool suits_kernels(const ArrayView& array) const;
   Buffer<float>& memory(const std::string& place) { return memory_.try_emplace(place, device_).first->second; }

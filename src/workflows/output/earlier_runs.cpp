@@ -45,7 +45,8 @@ std::vector<Record> records_in(const OutputFolder& folder) {
   return records;
 }
 
-std::set<std::string> numbered_images(const Json& metrics) {
+/// Those that another run of the same command need not replace: numbered images, and a network.
+std::set<std::string> optional_results(const Json& metrics) {
   const auto count = [&](const char* key) -> std::int64_t {
     return metrics.value(key, Json()).is_number_integer()
                ? std::min(metrics[key].get<std::uint64_t>(), std::uint64_t{10'000'000})
@@ -61,6 +62,9 @@ std::set<std::string> numbered_images(const Json& metrics) {
     }
   }
   for (std::int64_t done = every; every > 0 && done <= iterations; done += every) names.insert(snapshot_name(done));
+  const Json wrt = metrics.value("wrt", Json());
+  if (metrics.value("form", Json()) == "neural" || std::count(wrt.begin(), wrt.end(), "weights") > 0)
+    names.insert(network_file_name);
   return names;
 }
 
@@ -85,8 +89,8 @@ void remove_stale_results(const OutputFolder& folder, const Json& metrics) {
     const Json last = record.metrics(folder), last_job = last.value("job", Json());
     if (last.value("command", Json()) != metrics["command"]) continue;
     if (last_job.is_null() || seen_jobs.insert(last_job).second) {
-      const std::set<std::string> written = numbered_images(metrics);
-      for (const std::string& name : numbered_images(last)) {
+      const std::set<std::string> written = optional_results(metrics);
+      for (const std::string& name : optional_results(last)) {
         if (!written.contains(name)) folder.remove(name);
       }
     }

@@ -29,6 +29,7 @@ Json describe_geometry(const PlacedVolume& volume) {
 std::string fingerprint(const LoadedScene& loaded) {
   SceneFile scene = loaded.file;
   scene.volume.file.reset();
+  scene.volume.network.reset();
   scene.frames.reset();
   scene.reference.reset();
   scene.optimize.reset();

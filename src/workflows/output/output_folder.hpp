@@ -26,6 +26,8 @@ std::string shard_name(const Options& options, const std::string& name);
 /// "snapshot_0050.png"
 std::string snapshot_name(std::int64_t updates);
 
+inline constexpr const char* network_file_name = "volume.safetensors";
+
 /// It never replaces or removes one of the command's inputs.
 class OutputFolder {
  public:

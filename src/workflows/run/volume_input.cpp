@@ -7,8 +7,10 @@
 
 #include "config/downsample.hpp"
 #include "config/keys/scene_keys.hpp"
+#include "config/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/json/key_json.hpp"
+#include "neural/nodes.hpp"
 
 namespace diffdvr {
 namespace {
@@ -20,6 +22,12 @@ void require_reading_key(std::string_view assignment, const std::filesystem::pat
   if (std::ranges::any_of(names, is_set)) return;
   throw InputError("--set {} changes a scene, and {} is a volume; it takes only volume.{}",
                    assignment.substr(0, assignment.find('=')), path.string(), fmt::join(names, ", ."));
+}
+
+Volume with_warnings_logged(Volume volume, const Options& options, const Context& context) {
+  for (const std::string& warning : volume.warnings)
+    context.log(Level::warning, "{}: {}", options.inputs[0].string(), warning);
+  return volume;
 }
 
 }  // namespace
@@ -42,16 +50,22 @@ VolumeSettings input_volume_settings(const Options& options) {
   return scene.volume;
 }
 
+Volume input_volume(const Options& options, const SlabSink* slabs) {
+  VolumeSettings settings = input_volume_settings(options);
+  if (settings.downsample == 1) settings.file->slabs = slabs;
+  return downsample(read_volume_file(settings), settings);
+}
+
 Volume read_input_volume(const Options& options, const Context& context) {
+  return with_warnings_logged(input_volume(options), options, context);
+}
+
+Volume look_at_input_volume(const Options& options, const Context& context) {
+  constexpr int max_side = 128;
   const VolumeSettings settings = input_volume_settings(options);
-  Volume volume = read_volume(*settings.file);
-  volume.spacing = settings.spacing.value_or(volume.spacing);
-  volume.origin = settings.origin.value_or(volume.origin);
-  volume.directions = settings.directions.value_or(volume.directions);
-  volume = downsample(std::move(volume), settings);
-  for (const std::string& warning : volume.warnings)
-    context.log(Level::warning, "{}: {}", settings.file->path.string(), warning);
-  return volume;
+  if (!settings.is_neural()) return read_input_volume(options, context);
+  const NeuralVolume volume = read_network(settings);
+  return with_warnings_logged(expanded(volume, at_most(volume.header.size, max_side)), options, context);
 }
 
 }  // namespace diffdvr

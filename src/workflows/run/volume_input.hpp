@@ -11,7 +11,13 @@ namespace diffdvr {
 /// layout of a headerless file, and geometry in place of the file's. Any other key is refused.
 VolumeSettings input_volume_settings(const Options& options);
 
-/// Reads the volume that `input_volume_settings` describes, and logs its warnings.
+/// Reads the volume that `input_volume_settings` describes. One that need not be downsampled may go to `slabs`.
+Volume input_volume(const Options& options, const SlabSink* slabs = nullptr);
+
+/// The same, and logs its warnings.
 Volume read_input_volume(const Options& options, const Context& context);
+
+/// For a look at its values: the same, but of a network only a coarser grid in its box.
+Volume look_at_input_volume(const Options& options, const Context& context);
 
 }  // namespace diffdvr

@@ -21,7 +21,8 @@ bool is_missing(const fs::path& path) {
   return fs::status(names_slices ? path.parent_path() / "." : path, ignored).type() == fs::file_type::not_found;
 }
 
-Range density_range(const PlacedVolume& volume) {
+Range density_range(const PlacedVolume& whole) {
+  const PlacedVolume& volume = whole.grid();
   const auto of = [&](const auto& voxels) {
     const auto found = extremes(std::span(voxels.data(), voxels.size()));
     const double a = volume.offset + volume.scale * found.low, b = volume.offset + volume.scale * found.high;

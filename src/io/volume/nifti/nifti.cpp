@@ -75,7 +75,11 @@ VoxelLayout voxel_layout(const NiftiHeader& header, const VolumeFile& file) {
   const auto [x, y, z, time] = grid_size(header, file);
   const Size3 size{x, y, z};
   require_grid(size);
-  return {.size = size, .channels = holds_colors(header) ? 4 : 1, .type = type, .endian = header.endian};
+  return {.size = size,
+          .channels = holds_colors(header) ? 4 : 1,
+          .type = type,
+          .endian = header.endian,
+          .slabs = file.slabs};
 }
 
 /// From the end of the header in a single file, else from the start of the `.img`.

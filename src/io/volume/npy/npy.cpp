@@ -94,7 +94,8 @@ Volume read_npy_volume(const VolumeFile& file) {
         "volume.frame, --frame or \"frames\", its first axis is time",
         shape.size(), python_tuple(shape));
   }
-  const VoxelLayout layout = npy.layout({shape[2], shape[1], shape[0]}, channels);
+  VoxelLayout layout = npy.layout({shape[2], shape[1], shape[0]}, channels);
+  layout.slabs = file.slabs;
   const double before = static_cast<double>(frame) * layout.bytes();
   npy.values().require(before, "the time steps before it");
   npy.values().skip(static_cast<std::uint64_t>(before));

@@ -170,6 +170,7 @@ Volume read_stored(const VolumeFile& file, const StoredVoxels& stored) {
   VoxelLayout layout = stored.layout;
   if (stored.encoding == Coding::text) layout.endian = std::endian::little;
   if (stored.frame_axis < 3) return read_spread_step(file, stored, layout, frame);
+  layout.slabs = file.slabs;
   return read_stream_part(
       file, {static_cast<double>(frame) * layout.bytes(), layout.bytes()},
       [&] { return std::make_unique<Pieces>(stored, file.path); },

@@ -165,7 +165,8 @@ Volume read_dat(const VolumeFile& file) {
   const HeaderLines header(header_text(file.path), ":=");
   if (header.has("DatFile"))
     throw InputError("it lists other .dat files, such as {:?}; name one of those", header.text("DatFile"));
-  const VoxelLayout layout = voxel_layout(header);
+  VoxelLayout layout = voxel_layout(header);
+  layout.slabs = file.slabs;
   require_grid(layout.size);
   const std::int64_t steps = header.integer(header.has("Sequences") ? "Sequences" : "NumFrames", 1);
   const std::int64_t step = chosen_frame(file, steps), offset = header.integer("ByteOffset", 0);

@@ -123,6 +123,7 @@ Volume read_mrc(const VolumeFile& file) {
   const Header header(*Decoder::open_gzip(file.path));
   VoxelLayout layout{
       {header.integer(nx), header.integer(nx + 1), header.integer(nx + 2)}, 1, scalar_type(header), header.endian()};
+  layout.slabs = file.slabs;
   axis_order(header);
   // Space groups from 401 mark a stack of volumes, each of mz sections.
   const std::int64_t sections = header.integer(mx + 2);

@@ -8,7 +8,7 @@ namespace diffdvr {
 Volume read_raw(const VolumeFile& file) {
   if (!file.raw) throw InputError("a file without a header needs volume.size and volume.type");
   const RawLayout& raw = *file.raw;
-  const VoxelLayout layout{.size = raw.size, .type = raw.type, .endian = raw.endian};
+  const VoxelLayout layout{.size = raw.size, .type = raw.type, .endian = raw.endian, .slabs = file.slabs};
   require_grid(layout.size);
   FileSource source(file.path);
   const double expected = static_cast<double>(raw.offset) + layout.bytes();

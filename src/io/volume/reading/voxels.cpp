@@ -178,6 +178,19 @@ Array<std::uint8_t> read_scalars(ByteSource& source, const VoxelLayout& layout, 
   return flags;
 }
 
+void hand_on_slabs(ByteSource& source, const VoxelLayout& layout) {
+  constexpr std::int64_t slab_voxels = 1 << 18;
+  source.require(layout.bytes(), layout.description());
+  const std::int64_t planes = std::max<std::int64_t>(slab_voxels / layout.size.x / layout.size.y, 1);
+  VoxelLayout part = layout;
+  for (std::int64_t first = 0; layout.slabs->take && first < layout.size.z; first += planes) {
+    part.size.z = std::min(planes, layout.size.z - first);
+    Volume slab{.size = part.size};
+    with_type(layout.type, [&]<class T>(T) { read_scalars<T>(source, part, slab); });
+    layout.slabs->take(std::move(slab), first);
+  }
+}
+
 }  // namespace
 
 double VoxelLayout::value_count() const {
@@ -206,7 +219,10 @@ Volume read_voxels(ByteSource& source, const VoxelLayout& layout) {
   require_grid(layout.size);
   Volume volume{.size = layout.size, .channels = layout.channels, .file_type = layout.type};
   Array<std::uint8_t> flags;
-  if (layout.channels > 1) {
+  if (layout.slabs != nullptr && layout.bytes() > layout.slabs->max_bytes && layout.channels == 1 &&
+      !layout.column_major) {
+    hand_on_slabs(source, layout);
+  } else if (layout.channels > 1) {
     volume.voxels = read_floats(source, layout);
     flags = find_missing(layout.missing, product(layout.size), [](std::size_t) { return 0.0; });
   } else {

@@ -25,6 +25,7 @@ struct VoxelLayout {
   std::endian endian = std::endian::little;
   bool column_major = false;  ///< [channel, x, y, z] in place of [z, y, x, channel]
   MissingVoxels missing;
+  const SlabSink* slabs = nullptr;
 
   /// A double, so that the product of absurd sizes cannot wrap.
   double value_count() const;

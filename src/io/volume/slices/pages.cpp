@@ -43,8 +43,10 @@ void require_same_shape(const ImageShape& shape, const ImageShape& first, std::s
                    scalar_name(first.type));
 }
 
-Volume stack_pages(const ImageShape& shape, std::int64_t count, const std::function<ImagePage(std::int64_t)>& page) {
-  const VoxelLayout layout{{shape.width, shape.height, count}, 1, shape.type, std::endian::native};
+Volume stack_pages(const ImageShape& shape, std::int64_t count, const SlabSink* slabs,
+                   const std::function<ImagePage(std::int64_t)>& page) {
+  const VoxelLayout layout{
+      .size = {shape.width, shape.height, count}, .type = shape.type, .endian = std::endian::native, .slabs = slabs};
   std::int64_t next = 0;
   BlockSource source(layout.bytes(), [&] { return page(next++).bytes; });
   return read_voxels(source, layout);

@@ -24,7 +24,8 @@ ImagePage grey_page(ImagePage page);
 void require_same_shape(const ImageShape& shape, const ImageShape& first, std::string_view first_name);
 
 /// A volume, without geometry, of `count` grey pages, all of the size and type of `shape`.
-Volume stack_pages(const ImageShape& shape, std::int64_t count, const std::function<ImagePage(std::int64_t)>& page);
+Volume stack_pages(const ImageShape& shape, std::int64_t count, const SlabSink* slabs,
+                   const std::function<ImagePage(std::int64_t)>& page);
 
 /// A pre-shaded volume from the four volumes that `channel` gives.
 Volume join_channels(const std::function<Volume(int)>& channel);

@@ -78,12 +78,12 @@ std::set<fs::path> set_of(const fs::path& slice) {
 }
 
 /// `share_description` spares reading each file's copy of one that lists them all.
-Volume stack_by_name(const std::vector<fs::path>& files, bool share_description) {
+Volume stack_by_name(const std::vector<fs::path>& files, bool share_description, const SlabSink* slabs) {
   require_one_series(files);
   const std::string first_name = files[0].filename().string();
   const Slice first = within_slice(files[0], [&] { return read_slice(files[0], true); });
   std::optional<fs::path> unlike;
-  Volume volume = stack_pages(first.page.shape, std::ssize(files), [&](std::int64_t z) {
+  Volume volume = stack_pages(first.page.shape, std::ssize(files), slabs, [&](std::int64_t z) {
     if (z == 0) return first.page;
     return within_slice(files[z], [&] {
       Slice slice = read_slice(files[z], !share_description);
@@ -126,7 +126,7 @@ Volume read_listed(Listing& listing, const VolumeFile& file) {
   if (!file.array.empty())
     throw InputError("slices have no named arrays, so none is {:?}; leave volume.array or --array out", file.array);
   chosen_frame(file, 1);
-  Volume volume = stack_by_name(listing.files, listing.set_size > 1);
+  Volume volume = stack_by_name(listing.files, listing.set_size > 1, file.slabs);
   if (listing.set_size > 1) {
     volume.warnings.push_back(
         fmt::format("{} is of an OME set of {} files, and these {} are stacked by name; name that file to read the set "

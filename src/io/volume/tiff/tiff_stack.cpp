@@ -135,7 +135,7 @@ auto TiffStack::with_plane(const StackDescription& stack, std::int64_t plane, Ac
   return &file == &tiff_ ? on_page() : within(file.path().filename().string(), on_page);
 }
 
-Volume TiffStack::read_slices(const Choice& choice, std::int64_t frame) {
+Volume TiffStack::read_slices(const Choice& choice, std::int64_t frame, const SlabSink* slabs) {
   const StackDescription& stack = contents_.stacks[choice.stack];
   const Steps slices = steps_along(stack, 'Z');
   const std::int64_t first = frame * steps_along(stack, 'T').stride + choice.channel * steps_along(stack, 'C').stride;
@@ -152,7 +152,7 @@ Volume TiffStack::read_slices(const Choice& choice, std::int64_t frame) {
         fmt::format("its description is of {} x {} pixels, and its pages have {} x {}; check the spacing", stack.width,
                     stack.height, shape.width, shape.height));
   }
-  Volume volume = stack_pages(shape, slices.count, [&](std::int64_t z) {
+  Volume volume = stack_pages(shape, slices.count, slabs, [&](std::int64_t z) {
     return with_plane(stack, first + z * slices.stride, [&](TiffFile& file, std::size_t page) {
       require_same_shape(file.pages()[page], shape, "the first slice");
       return file.grey(page, choice.value);
@@ -173,7 +173,7 @@ Volume TiffStack::read(const VolumeFile& file) {
       choices_[chosen_array(file, names_, takes_first ? std::optional<std::size_t>(0) : std::nullopt)];
   const std::int64_t frame = frame_in(choice.stack);
   Volume volume = joins ? join_channels([&](int channel) { return read_slices(choices_[channel], frame); })
-                        : read_slices(choice, frame);
+                        : read_slices(choice, frame, file.slabs);
   contents_.stacks[choice.stack].apply(volume);
   if (values_ > 1 && file.array.empty()) {
     volume.warnings.push_back(fmt::format(

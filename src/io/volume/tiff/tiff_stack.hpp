@@ -29,7 +29,7 @@ class TiffStack {
   TiffFile& member(std::size_t index);
   template <class Action>
   auto with_plane(const StackDescription& stack, std::int64_t plane, Action action);
-  Volume read_slices(const Choice& choice, std::int64_t frame);
+  Volume read_slices(const Choice& choice, std::int64_t frame, const SlabSink* slabs = nullptr);
 
   TiffFile tiff_;
   TiffContents contents_;

@@ -63,8 +63,9 @@ const WrittenFormat& format_for(const std::filesystem::path& path, bool compress
     if (name.ends_with(format.ending)) return format;
     endings.push_back(format.ending);
   }
-  throw InputError("{}: to write a {}volume, the name should end in one of {}", path.string(),
-                   compress ? "compressed " : "", fmt::join(endings, ", "));
+  throw InputError("{}: to write a {}volume, the name should end in one of {}{}", path.string(),
+                   compress ? "compressed " : "", fmt::join(endings, ", "),
+                   name.ends_with(".safetensors") ? "; diffdvr compress makes a neural volume" : "");
 }
 
 void warn_of_lost_geometry(const Volume& volume, Geometry kept, std::vector<std::string>& warnings) {
