@@ -116,10 +116,8 @@ diffdvr_status diffdvr_write_volume(const char* path, const diffdvr_volume* volu
     const std::string name = text_of(path, "path", "the name of a volume's file");
     const diffdvr_volume given = sized(volume, "volume");
     require_volume_format(name, compress != 0);
-    Watcher{callback, user}.run([&](const Context& context) {
-      for (const std::string& warning : write_volume(name, volume_to_write(given), compress != 0))
-        context.log(Level::warning, "{}: {}", name, warning);
-    });
+    Watcher{callback, user}.run(
+        [&](const Context& context) { context.warn(name, write_volume(name, volume_to_write(given), compress != 0)); });
   });
 }
 

@@ -10,11 +10,6 @@
 namespace diffdvr {
 namespace {
 
-double rate_at(const Stage& stage, int index) {
-  const double left = (1 + std::cos(std::numbers::pi * index / stage.iterations)) / 2;
-  return stage.rate * (stage.last_share + (1 - stage.last_share) * left);
-}
-
 double finite_loss(double loss, const Tick& tick) {
   if (std::isfinite(loss)) return loss;
   throw InputError(
@@ -43,6 +38,11 @@ double make_update(Recipe& recipe, const Tick& tick) {
 }
 
 }  // namespace
+
+double rate_at(const Stage& stage, int index) {
+  const double left = (1 + std::cos(std::numbers::pi * index / stage.iterations)) / 2;
+  return stage.rate * (stage.last_share + (1 - stage.last_share) * left);
+}
 
 int History::planned_updates() const {
   int total = 0;

@@ -9,6 +9,9 @@
 
 namespace diffdvr {
 
+/// The learning rate of a stage's update `index`, from 0.
+double rate_at(const Stage& stage, int index);
+
 struct HistoryRow {
   std::uint64_t stage;
   double loss, rate;

@@ -19,10 +19,7 @@ void require_output(const Options& options) {
     throw InputError("--output: found {}; expected a file's name that ends in .safetensors", path.string());
   if (is_scene_input(options))
     throw InputError("{}: it is a scene; compress takes the volume's own file", options.inputs[0].string());
-  for (const std::filesystem::path& input : volume_sources(options.inputs[0])) {
-    if (is_same_file(input, path))
-      throw InputError("{} is an input, and would be overwritten; give the result another name", path.string());
-  }
+  refuse_to_replace(volume_sources(options.inputs[0]), path);
   require_writable(path.parent_path());
 }
 
@@ -38,7 +35,7 @@ CompressionRequest request_of(const CompressOptions& options, const Context& con
     if (request.network->architecture.outputs() != 1) throw InputError("it has 4 outputs; compress needs 1");
     request.training = read_training_config(config, warnings);
   });
-  for (const std::string& warning : warnings) context.log(Level::warning, "{}: {}", name, warning);
+  context.warn(name, warnings);
   return request;
 }
 
@@ -61,9 +58,9 @@ Result run_compress(const Options& options, const Context& context) {
   PendingDevice pending(options, context);
   const auto stop_if_asked = [&] { context.cancellation.stop_together(context.communicator); };
   Slabs slabs([&](const SlabSink* sink) { return input_volume(options, sink); }, available_memory() / 4);
-  for (const std::string& warning : slabs.volume().warnings) context.log(Level::warning, "{}: {}", name, warning);
+  context.warn(name, slabs.volume().warnings);
   const SourceVoxels source = within(name, [&] { return SourceVoxels(std::move(slabs), stop_if_asked); });
-  for (const std::string& warning : source.header().warnings) context.log(Level::warning, "{}: {}", name, warning);
+  context.warn(name, source.header().warnings);
 
   Device& device = pending.get();
   request.source_bytes = source.stored_bytes();

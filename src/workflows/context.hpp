@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,11 @@ struct Context {
   template <class... Args>
   void log(Level level, fmt::format_string<Args...> format, Args&&... args) const {
     monitor.write(level, fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  /// Each after the name of the file that it is about.
+  void warn(std::string_view file, std::span<const std::string> warnings) const {
+    for (const std::string& warning : warnings) log(Level::warning, "{}: {}", file, warning);
   }
 };
 

@@ -15,17 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `OutputFolder` would advise -o, which this command does not have.
-void refuse_to_replace(const std::vector<fs::path>& inputs, const fs::path& to) {
-  for (const fs::path& input : inputs) {
-    if (is_same_file(input, to))
-      throw InputError("{} is an input, and would be overwritten; give the result another name", to.string());
-  }
-}
-
 void write_and_warn(const Options& options, const Context& context, const fs::path& to, const Volume& volume) {
-  for (const std::string& warning : write_volume(to, volume, options.compress))
-    context.log(Level::warning, "{}: {}", to.string(), warning);
+  context.warn(to.string(), write_volume(to, volume, options.compress));
 }
 
 void convert_scenes_volume(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
@@ -34,7 +25,7 @@ void convert_scenes_volume(const Options& options, const Context& context, const
   refuse_to_replace(input_files(scene), to);
   require_writable(to.parent_path());
   const Volume volume = within(from.string(), [&] { return downsample(source_volume(scene), scene.volume); });
-  for (const std::string& warning : volume.warnings) context.log(Level::warning, "{}: {}", from.string(), warning);
+  context.warn(from.string(), volume.warnings);
   write_and_warn(options, context, to, volume);
 }
 

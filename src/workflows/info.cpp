@@ -68,10 +68,10 @@ Json describe_volume(const Volume& volume) {
 }
 
 Json describe_input(const Options& options, const Context& context) {
-  Json description = describe_volume(look_at_input_volume(options, context));
   const VolumeSettings settings = input_volume_settings(options);
-  if (!settings.is_neural()) return description;
+  if (!settings.is_neural()) return describe_volume(read_input_volume(options, context));
   const NeuralVolume volume = read_network(settings);
+  Json description = describe_volume(look_at(volume, options, context));
   description.update(
       {{"size", triple(volume.header.size)},
        {"spacing", triple(volume.header.spacing)},

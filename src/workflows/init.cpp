@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/first_scene.hpp"
+#include "config/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/json/paths.hpp"
 #include "io/stream/file.hpp"
@@ -52,7 +53,10 @@ Result run_init(const Options& options, const Context& context) {
   if (!input.has_filename()) settings.file->path = input.parent_path();
   Options whole = options;
   whole.overrides.emplace_back("volume.downsample=1");
-  const FirstScene first = first_scene(look_at_input_volume(whole, context), settings);
+  const VolumeSettings as_read = input_volume_settings(whole);
+  const FirstScene first = first_scene(
+      as_read.is_neural() ? look_at(read_network(as_read), whole, context) : read_input_volume(whole, context),
+      settings);
   OutputFolder(path.parent_path(), {input})
       .write(path.filename().string(), first_scene_text(first, path.parent_path()));
   context.log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), first.kind, shell_word(path));

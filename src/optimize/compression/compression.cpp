@@ -2,20 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/error.hpp"
 #include "neural/nodes.hpp"
 #include "neural/trainer.hpp"
+#include "optimize/loop.hpp"
 
 namespace diffdvr {
 namespace {
 
 double learning_rate(const CompressionPlan& plan, int step) {
   const TrainingConfig& training = plan.training;
-  constexpr double last_share = 0.01;
-  const double left = (1 + std::cos(std::numbers::pi * step / plan.iterations)) / 2;
-  return training.adam.learning_rate * (training.decay ? training.decay->share(step) : std::lerp(last_share, 1, left));
+  if (training.decay) return training.adam.learning_rate * training.decay->share(step);
+  return rate_at({.iterations = plan.iterations, .rate = training.adam.learning_rate, .last_share = 0.01}, step);
 }
 
 Rounding rounding_after(const CompressionPlan& plan, int step) {

@@ -62,8 +62,7 @@ int Tape::lay_out(std::int64_t tiles, float max_steps, const SkipMapView& skip_m
   if (max_steps > most_steps)
     throw InputError("render.step: a ray through a network may take {} samples, and this takes {:.3g}", most_steps,
                      max_steps);
-  const int channels = view_.has_colors || needs_.gradient ? 4 : 1;
-  const int columns = channels * (1 + (needs_.slopes ? 3 : 0) + (needs_.d_values ? 1 : 0));
+  const int columns = channels() * (1 + (needs_.slopes ? 3 : 0) + (needs_.d_values ? 1 : 0));
   // The order of a derivative's sums follows from the tape's length, so that must not depend on the free memory.
   const std::int64_t floats = !device_.traits().gpu ? 1 << 21 : needs_.d_values ? 1 << 26 : affordable_floats_;
   pages_per_ray_ = static_cast<int>(max_steps) / page + 2;
@@ -75,7 +74,7 @@ int Tape::lay_out(std::int64_t tiles, float max_steps, const SkipMapView& skip_m
   const std::int64_t length = std::int64_t{capacity_} * page;
   float* first = numbers_.resize(columns * length);
   view_.values = {first, nullptr, length};
-  view_.slopes = view_.d_values = {first + channels * length, nullptr, length};  // no job needs both
+  view_.slopes = view_.d_values = {first + channels() * length, nullptr, length};  // no job needs both
   for (int column = 0; column < columns; ++column) {
     std::array<float, page> blank{};
     if (column == (view_.has_colors ? 3 : 0)) blank.fill(skip_map.clear_value);
@@ -155,7 +154,7 @@ void Tape::record_probe(const Probe& probe) {
 }
 
 void Tape::backward(const FieldAdjointJob& job) {
-  for (int channel = 0; channel < (view_.has_colors || needs_.gradient ? 4 : 1); ++channel)
+  for (int channel = 0; channel < channels(); ++channel)
     device_.clear(&view_.d_values.at(channel, 0), std::size_t{page} * used_ * sizeof(float));
   model_.kernels().march(job, view_);
   each_probe(1, [&](const Probe& probe) {

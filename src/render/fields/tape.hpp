@@ -25,6 +25,7 @@ class Tape : Pinned {
   template <class Job>
   void march_share(Job job);
 
+  int channels() const { return view_.has_colors || needs_.gradient ? 4 : 1; }
   /// Returns how many tiles are likely to fit.
   int lay_out(std::int64_t tiles, float max_steps, const SkipMapView& skip_map);
   /// False if the rays want more pages than there are.

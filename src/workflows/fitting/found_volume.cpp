@@ -99,8 +99,7 @@ SceneFile FoundVolume::write(const Scene& found) const {
   session_.folder.write_with(file_name, [&](const auto& path) { write_npy(path, values, volume.shape()); });
   for (const std::string& name : exports_) {
     session_.folder.write_with(name, [&](const std::filesystem::path& path) {
-      for (const std::string& warning : write_volume(path, exported_volume(volume, session_.loaded)))
-        session_.context.log(Level::warning, "{}: {}", path.string(), warning);
+      session_.context.warn(path.string(), write_volume(path, exported_volume(volume, session_.loaded)));
     });
   }
   return scene_of_file(session_.loaded.file, found, own);

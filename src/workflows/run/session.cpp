@@ -30,10 +30,8 @@ Device& PendingDevice::get() {
 void log_warnings(const Context& context, const LoadedScene& loaded) {
   const SceneFile& scene = loaded.file;
   const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
-  for (const std::string& warning : loaded.scene.volume->warnings)
-    context.log(Level::warning, "{}: {}", source.string(), warning);
-  for (const std::string& warning : loaded.warnings)
-    context.log(Level::warning, "{}: {}", scene.path.string(), warning);
+  context.warn(source.string(), loaded.scene.volume->warnings);
+  context.warn(scene.path.string(), loaded.warnings);
 }
 
 LoadedScene load_and_warn(const Context& context, const SceneFile& scene) {
@@ -90,8 +88,7 @@ Session::Session(const Options& given, const Context& lent, const std::function<
       prepared(options, context, prepare),
       folder(output_path(options, options.inputs[0]), all_inputs(options, loaded, references),
              context.communicator.leads()) {
-  for (const std::string& warning : references.warnings)
-    context.log(Level::warning, "{}: {}", loaded.file.path.string(), warning);
+  context.warn(loaded.file.path.string(), references.warnings);
   folder.claim("metrics.json");
 }
 

@@ -10,6 +10,7 @@
 #include "config/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/json/key_json.hpp"
+#include "io/stream/file.hpp"
 #include "neural/nodes.hpp"
 
 namespace diffdvr {
@@ -25,12 +26,18 @@ void require_reading_key(std::string_view assignment, const std::filesystem::pat
 }
 
 Volume with_warnings_logged(Volume volume, const Options& options, const Context& context) {
-  for (const std::string& warning : volume.warnings)
-    context.log(Level::warning, "{}: {}", options.inputs[0].string(), warning);
+  context.warn(options.inputs[0].string(), volume.warnings);
   return volume;
 }
 
 }  // namespace
+
+void refuse_to_replace(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& to) {
+  for (const std::filesystem::path& input : inputs) {
+    if (is_same_file(input, to))
+      throw InputError("{} is an input, and would be overwritten; give the result another name", to.string());
+  }
+}
 
 VolumeSettings input_volume_settings(const Options& options) {
   const std::filesystem::path& path = options.inputs[0];
@@ -60,11 +67,8 @@ Volume read_input_volume(const Options& options, const Context& context) {
   return with_warnings_logged(input_volume(options), options, context);
 }
 
-Volume look_at_input_volume(const Options& options, const Context& context) {
+Volume look_at(const NeuralVolume& volume, const Options& options, const Context& context) {
   constexpr int max_side = 128;
-  const VolumeSettings settings = input_volume_settings(options);
-  if (!settings.is_neural()) return read_input_volume(options, context);
-  const NeuralVolume volume = read_network(settings);
   return with_warnings_logged(expanded(volume, at_most(volume.header.size, max_side)), options, context);
 }
 
