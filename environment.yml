@@ -29,12 +29,14 @@ dependencies:
   - tbb-devel
   - utfcpp
   - zlib
-  # Optional: more volume formats, and the tests.
+  # Optional: more volume formats, meshes, and the tests.
   - libitk-devel
   - openjpeg>=2.5
   - charls
   - eigen
   - hdf5
   - libnetcdf
+  - assimp
+  - libtinyobjloader
   - gmock
   - gtest

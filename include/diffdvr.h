@@ -63,7 +63,7 @@ typedef struct diffdvr_array {
 diffdvr_array diffdvr_floats(float* data, int32_t ndim, int64_t* shape);
 
 /** A parameter's values, tangent or gradient. The names are "camera", "step", "tf", "volume" and "rays", and for
- * a neural volume "weights" in place of "volume". */
+ * a neural volume "weights" in place of "volume". Meshes have "poses", "vertices" and "colors". */
 typedef struct diffdvr_named_array {
   const char* name;
   diffdvr_array array;
@@ -158,8 +158,8 @@ diffdvr_status diffdvr_backward(diffdvr_scene* scene, const diffdvr_call* call, 
 diffdvr_status diffdvr_jvp(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_named_array* tangents,
                            size_t tangent_count, const diffdvr_array* result);
 
-/** Writes the scene with the call's values, and then the "KEY=VALUE" of `set`, as a scene file. Voxels that no file
- * holds go beside it, in NAME_volume.npy or NAME_volume.safetensors. */
+/** Writes the scene with the call's values, and then the "KEY=VALUE" of `set`, as a scene file. Voxels and vertices
+ * that no file holds go beside it, in NAME_volume.npy, NAME_volume.safetensors or NAME_mesh.obj. */
 diffdvr_status diffdvr_scene_save(diffdvr_scene* scene, const diffdvr_call* call, const char* path,
                                   const char* const* set, size_t set_count);
 
@@ -214,6 +214,46 @@ typedef struct diffdvr_model_arrays {
 diffdvr_status diffdvr_model_evaluate(diffdvr_model* model, const diffdvr_call* call,
                                       const diffdvr_model_arrays* arrays);
 
+/** The soft rasterizer on its device. It holds only memory, which it uses again from call to call. */
+typedef struct diffdvr_rasterizer diffdvr_rasterizer;
+
+/** Makes a rasterizer. `device` and `threads` are as for a scene. On failure, `*rasterizer` is NULL. */
+diffdvr_status diffdvr_rasterizer_open(const char* device, int32_t threads, diffdvr_rasterizer** rasterizer);
+
+/** Frees a rasterizer, which no other call may be using. NULL is allowed. */
+void diffdvr_rasterizer_close(diffdvr_rasterizer* rasterizer);
+
+/** SoftRas's settings. The manual's page on the rasterizer has their formulas and usual values. */
+typedef struct diffdvr_raster_settings {
+  size_t size;
+  int32_t rows, columns;
+  double sigma, gamma, dist_eps, eps, near_depth, far_depth;
+  double clip_depth; /* if above 0, x and y are yet to be divided by the depth, and triangles are clipped there */
+  double background[3];
+  int32_t is_one_sided;
+  int32_t distance;   /* 0 euclidean, 1 barycentric, 2 hard */
+  int32_t rgb;        /* 0 softmax, 1 hard */
+  int32_t alpha;      /* 0 product, 1 sum, 2 hard */
+  int32_t has_texels; /* 1 if the colours are [face, R * R, 3] */
+} diffdvr_raster_settings;
+
+/** The arrays of one call. Each of the first three may have a leading axis of views, and the images then have it too.
+ * The results that are NULL are not worked out. */
+typedef struct diffdvr_raster_arrays {
+  size_t size;
+  const diffdvr_array* vertices;   /* [vertex, 3]: x to the right, y up, and the depth */
+  const diffdvr_array* faces;      /* [face, 3] */
+  const diffdvr_array* colors;     /* [vertex, 3] */
+  const diffdvr_array* images;     /* a result: [row, column, 4], not premultiplied */
+  const diffdvr_array* d_images;   /* needed for the next two */
+  const diffdvr_array* d_vertices; /* a result: the gradient of sum(d_images * images) */
+  const diffdvr_array* d_colors;   /* a result: likewise */
+} diffdvr_raster_arrays;
+
+/** Forward, backward, or both. Of the call it takes the stream and the callback. */
+diffdvr_status diffdvr_rasterize(diffdvr_rasterizer* rasterizer, const diffdvr_call* call,
+                                 const diffdvr_raster_settings* settings, const diffdvr_raster_arrays* arrays);
+
 /** Runs a command, given as the command line's words after "diffdvr". `json` may be NULL, or a scene's text that stands
  * for the content of the command's scene file. `*metrics` becomes JSON for diffdvr_free_text, or NULL if the command
  * did not get that far. A command that is stopped leaves a checkpoint. */
@@ -245,6 +285,22 @@ void diffdvr_free_volume(diffdvr_volume* volume);
 /** Writes the format that the path ends in. The callback is warned of what that format cannot hold. */
 diffdvr_status diffdvr_write_volume(const char* path, const diffdvr_volume* volume, int32_t compress,
                                     diffdvr_callback callback, void* user);
+
+/** A mesh as a file has it, on the host. */
+typedef struct diffdvr_mesh {
+  size_t size;
+  diffdvr_array vertices; /* [vertex, 3] */
+  diffdvr_array faces;    /* [face, 3], of int32 */
+  diffdvr_array colors;   /* [vertex, 3], with those of its materials and textures there */
+  diffdvr_array texels;   /* [face, R * R, 3], as diffdvr_rasterize takes them */
+} diffdvr_mesh;
+
+/** Reads an OBJ, STL, PLY or glTF file. `texel_side` is R, from 1 to 64. */
+diffdvr_status diffdvr_read_mesh(const char* path, int32_t texel_side, diffdvr_callback callback, void* user,
+                                 diffdvr_mesh** mesh);
+
+/** Frees what diffdvr_read_mesh gave. NULL is allowed. */
+void diffdvr_free_mesh(diffdvr_mesh* mesh);
 
 /** Writes one image, [row, column, 4] of floats on the host, as a .png, .exr or .npy. */
 diffdvr_status diffdvr_write_image(const char* path, const diffdvr_array* image);

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from peers.neural import NeuralBenchmark
+from peers.meshes import MeshBenchmark
+from peers.neural import NeuralBenchmark, Table
 from peers.ospray import time_ospray
 from peers.workload import Floats, load_workload, run_diffdvr
 
@@ -35,6 +36,13 @@ def print_row(*cells: str) -> None:
 def print_header(*cells: str) -> None:
     print_row(*cells)
     print("|---" * len(cells) + "|")
+
+
+def print_tables(*tables: Table) -> None:
+    for table in tables:
+        print_header(*next(table))
+        for row in table:
+            print_row(*row)
 
 
 class Benchmark:
@@ -90,11 +98,13 @@ class Benchmark:
 
     def of_networks(self, device: str) -> None:
         neural = NeuralBenchmark(self.executable, self.scenes, self.scratch, device)
-        tables = [neural.speed(), neural.compression(CPU_SIZE if device == "cpu" else [])]
-        for table in tables if device == "cpu" else [*tables, neural.few_views()]:
-            print_header(*next(table))
-            for row in table:
-                print_row(*row)
+        print_tables(neural.speed(), neural.compression(CPU_SIZE if device == "cpu" else []))
+        if device != "cpu":
+            print_tables(neural.few_views())
+
+    def of_meshes(self, device: str, models: Path) -> None:
+        meshes = MeshBenchmark(self.executable, self.scenes, models, self.scratch, device)
+        print_tables(meshes.soft(), meshes.in_volume(CPU_SIZE if device == "cpu" else []), meshes.shape())
 
 
 def main() -> None:
@@ -106,12 +116,16 @@ def main() -> None:
     parser.add_argument("--pytorch", action="store_true", help="also time a plain PyTorch renderer on the GPU")
     parser.add_argument("--training", type=int, metavar="STEPS", help="also time a step through diffdvr.torch")
     parser.add_argument("--neural", action="store_true", help="measure neural volumes instead")
+    parser.add_argument("--meshes", type=Path, metavar="MODELS", help="measure meshes instead, with these models")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.diffdvr.resolve(), arguments.scenes, Path(scratch))
-        if arguments.neural:
-            for device in arguments.devices:
+        for device in arguments.devices:
+            if arguments.neural:
                 benchmark.of_networks(device)
+            if arguments.meshes:
+                benchmark.of_meshes(device, arguments.meshes)
+        if arguments.neural or arguments.meshes:
             return
         if "cuda" in arguments.devices:
             benchmark.on_gpu(arguments.pytorch)

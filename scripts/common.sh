@@ -12,7 +12,8 @@ packages_for() {
         libpng-dev libpugixml-dev libbz2-dev liblzma-dev nettle-dev libutfcpp-dev libgtest-dev libgmock-dev
       ;;
     optional)
-      echo libinsighttoolkit5-dev libopenjp2-7-dev libcharls-dev libhdf5-dev libnetcdf-dev libopenmpi-dev openmpi-bin
+      echo libinsighttoolkit5-dev libopenjp2-7-dev libcharls-dev libhdf5-dev libnetcdf-dev libassimp-dev \
+        libtinyobjloader-dev libopenmpi-dev openmpi-bin
       ;;
     clang) echo clang-19 ;;
     sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;

@@ -20,21 +20,27 @@ def definitions(module: str) -> dict[str, Definition]:
     return {node.name: node for node in body if isinstance(node, Definition)}
 
 
+def imports(module: str) -> list[tuple[str, str]]:
+    """The module and the name of each thing that it imports."""
+    body = ast.parse((PACKAGE / f"{module}.py").read_text()).body
+    found = [node for node in body if isinstance(node, ast.ImportFrom)]
+    return [(node.module, alias.name) for node in found if node.module for alias in node.names]
+
+
 def public_names() -> Iterator[tuple[str, Definition]]:
     """Those that the package imports, with the scene first; then the other modules'."""
-    imports = [
-        node for node in ast.parse((PACKAGE / "__init__.py").read_text()).body if isinstance(node, ast.ImportFrom)
-    ]
     order = ["_scene", "_run", "_watching", "_files", "_errors"]
-    for node in sorted((node for node in imports if node.module), key=lambda node: order.index(node.module or "")):
-        for alias in node.names:
-            yield f"diffdvr.{alias.name}", definitions(node.module or "")[alias.name]
+    for module, name in sorted(imports("__init__"), key=lambda each: order.index(each[0])):
+        yield f"diffdvr.{name}", definitions(module)[name]
     for framework in ("torch", "jax"):
         yield f"diffdvr.{framework}.render", definitions(framework)["render"]
-    for module in ("neural", "tinycudann"):
+    for module in ("neural", "tinycudann", "raster"):
         for name, each in definitions(module).items():
             if not name.startswith("_"):
                 yield f"diffdvr.{module}.{name}", each
+    for file, prefix in (("__init__", "soft_renderer"), ("functional", "soft_renderer.functional")):
+        for module, name in imports(f"soft_renderer/{file}"):
+            yield f"diffdvr.{prefix}.{name}", definitions(f"soft_renderer/{module}")[name]
 
 
 def arguments(function: ast.FunctionDef) -> str:
@@ -43,7 +49,7 @@ def arguments(function: ast.FunctionDef) -> str:
     for node in ast.walk(plain):
         if isinstance(node, ast.arg):
             node.annotation = None
-    return re.sub(r"^self(, )?", "", ast.unparse(plain))
+    return re.sub(r"^(self|cls)(, )?", "", ast.unparse(plain))
 
 
 def markdown(docstring: str) -> str:
@@ -62,10 +68,11 @@ def python_entry(level: int, name: str, node: Definition) -> Iterator[str]:
         call = next((f"({arguments(member)})" for member in members if member.name == "__init__"), "")
         call += "".join(f", a {ast.unparse(base)}" for base in node.bases)
     else:
-        members, call = [], "" if node.decorator_list else f"({arguments(node)})"
+        is_property = any(ast.unparse(each).endswith("property") for each in node.decorator_list)
+        members, call = [], "" if is_property else f"({arguments(node)})"
     yield f"{'#' * level} {name}\n\n    {name}{call}\n\n{markdown(ast.get_docstring(node) or '')}"
     for member in members:
-        if not member.name.startswith("_"):
+        if not member.name.startswith("_") and ast.get_docstring(member):
             yield from python_entry(level + 1, f"{node.name}.{member.name}", member)
 
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Writes the sample volumes. Needs the Python packages numpy and lz4."""
+"""Writes the sample volumes and meshes. Needs the Python packages numpy and lz4."""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
 
-from sample_volumes import formats, head, knot, plume
+from sample_volumes import formats, head, knot, meshes, plume
 
 
 def main() -> None:
@@ -18,6 +18,7 @@ def main() -> None:
     formats.write_nifti(folder / "head.nii.gz", head.make_head(np.random.default_rng(1)), head.SPACING, head.ORIGIN)
     formats.write_cvol(folder / "plume.cvol", plume.make_plume(np.random.default_rng(2)))
     np.save(folder / "knot.npy", knot.make_knot())
+    meshes.write_meshes(folder)
 
 
 if __name__ == "__main__":

@@ -14,19 +14,21 @@ namespace diffdvr {
 class LineGradient {
  public:
   /// The places of a line's numbers.
-  static constexpr int anchor = 0, direction = 3, step = 6;
+  static constexpr int anchor = 0, direction = 3, step = 6, lead = 7, reach = 8;
 
   DVR_INLINE LineGradient(const RayAdjointJob& job, std::int64_t view, std::int64_t pixel)
       : job_(job),
         view_(static_cast<int>(view)),
         row_(static_cast<int>(pixel) / job.width),
         column_(static_cast<int>(pixel) - row_ * job.width),
-        d_ray_(job.d_rays[view * job.area() + pixel]) {}
+        d_line_(job.d_lines == nullptr ? nullptr : job.d_lines + view * job.area() + pixel),
+        d_ray_(job.d_lines == nullptr ? job.d_rays[view * job.area() + pixel] : RayGradient{}) {}
 
   /// If the derivative by any pixel is not finite, every one of these is NaN.
   DVR_INLINE bool is_zero() const {
-    return vec3<float>(d_ray_.start) == Vec3<float>{} && vec3<float>(d_ray_.stride) == Vec3<float>{} &&
-           d_ray_.steps == 0 && d_ray_.step == 0 && is_finite(*job_.max_d_pixel);
+    return d_line_ == nullptr && vec3<float>(d_ray_.start) == Vec3<float>{} &&
+           vec3<float>(d_ray_.stride) == Vec3<float>{} && d_ray_.steps == 0 && d_ray_.step == 0 &&
+           is_finite(*job_.max_d_pixel);
   }
 
   DVR_INLINE float x() const { return from_middle(static_cast<float>(column_), job_.width); }
@@ -35,14 +37,19 @@ class LineGradient {
     return pixel_line<float>(job_, view_, static_cast<float>(column_), static_cast<float>(row_));
   }
 
+  DVR_INLINE Line<float> spanned_line() const {
+    return spanned(line(), job_, view_, static_cast<float>(column_), static_cast<float>(row_));
+  }
+
   /// The derivative by the number at `place` of the pixel's `line`.
   DVR_INLINE double by(const Line<float>& line, int place) const {
+    if (d_line_ != nullptr) return d_line_->at[place];
     const auto lift = [&](float value, int at) DVR_INLINE_LAMBDA { return Dual<float>(value, at == place ? 1 : 0); };
     const auto lift3 = [&](const Vec3<float>& v, int first) DVR_INLINE_LAMBDA {
       return Vec3<Dual<float>>{lift(v.x, first), lift(v.y, first + 1), lift(v.z, first + 2)};
     };
-    const Line<Dual<float>> seeded{lift3(line.anchor, anchor), lift3(line.direction, direction), Dual<float>(line.lead),
-                                   lift(line.step, step)};
+    const Line<Dual<float>> seeded{lift3(line.anchor, anchor), lift3(line.direction, direction), lift(line.lead, lead),
+                                   lift(line.step, step), lift(line.reach, reach)};
     const Ray<Dual<float>> ray = cross_box(seeded, job_.march);
     const auto moved =
         dot(vec3<Dual<float>>(d_ray_.start), ray.start) + dot(vec3<Dual<float>>(d_ray_.stride), ray.stride);
@@ -57,6 +64,7 @@ class LineGradient {
  private:
   const RayAdjointJob& job_;
   int view_, row_, column_;
+  const LineTerms* d_line_;
   RayGradient d_ray_;
 };
 

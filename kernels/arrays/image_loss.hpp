@@ -1,6 +1,7 @@
 // The image terms of the loss, and their derivative by each pixel.
 #pragma once
 
+#include "kernels/arrays/correlation.hpp"
 #include "kernels/arrays/palette.hpp"
 #include "kernels/arrays/pixel_gradient.hpp"
 #include "kernels/arrays/ssim.hpp"
@@ -8,9 +9,19 @@
 
 namespace diffdvr {
 
-/// The columns of `PixelSums`. x and y run over the colours of the image and of its reference.
+/// The columns of `PixelSums`.
 struct PixelSum {
-  enum : std::uint8_t { kept, absolute, squared, x, y, xx, yy, xy, alpha, alpha_log_alpha, count };
+  enum : std::uint8_t {
+    kept,
+    absolute,
+    squared,
+    alpha,
+    alpha_log_alpha,
+    overlap,
+    either,
+    correlation,
+    count = correlation + int{Correlation::count}
+  };
 };
 
 template <class Real>
@@ -35,13 +46,11 @@ struct PixelSums {
     sum[PixelSum::kept] += 1;
     sum[PixelSum::absolute] += abs(error.r) + abs(error.g) + abs(error.b) + abs(error.a);
     sum[PixelSum::squared] += dot(error, error);
-    if (weights.ncc == 0) return;
-    const Rgba<double> x = rgba<double>(shown), y = rgba<double>(wanted);
-    sum[PixelSum::x] += x.r + x.g + x.b;
-    sum[PixelSum::y] += y.r + y.g + y.b;
-    sum[PixelSum::xx] += dot_color(x, x);
-    sum[PixelSum::yy] += dot_color(y, y);
-    sum[PixelSum::xy] += dot_color(x, y);
+    if (weights.ncc != 0) Correlation::add(shown, wanted, sum + PixelSum::correlation);
+    if (weights.iou == 0) return;
+    const double alpha = images.bare(view, pixel).a, covered = images.coverage(view, pixel);
+    sum[PixelSum::overlap] += alpha * covered;
+    sum[PixelSum::either] += alpha + covered - alpha * covered;
   }
 };
 
@@ -50,7 +59,8 @@ struct ViewLoss {
   double loss;
   double squared_error;  ///< the mean
   float d_absolute, d_squared, d_similarity;
-  float mean_x, mean_y, d_x, d_y;  ///< the correlation's derivative is d_x (x - mean_x) + d_y (y - mean_y)
+  Correlation colors, differences[2];
+  float d_overlap, d_either;
   float d_log_alpha, mean_log_alpha, d_empty_alpha;
   float d_palette_entropy;
 };
@@ -59,7 +69,7 @@ struct ViewLosses {
   int view_count;
   double area;
   Objective weights;
-  const double *pixel_sums, *ssim_sums, *palette_shares;
+  const double *pixel_sums, *ssim_sums, *difference_sums, *palette_shares;
   int palette_size;
   ViewLoss* losses;
 
@@ -69,7 +79,13 @@ struct ViewLosses {
     const double* sum = pixel_sums + view * PixelSum::count;
     ViewLoss result{};
     if (sum[PixelSum::kept] > 0) add_differences(sum, result);
-    if (weights.ncc != 0) add_correlation(sum, result);
+    if (weights.ncc != 0) result.colors = Correlation::of(sum + PixelSum::correlation, weights.ncc);
+    for (int axis = 0; axis < 2 && weights.gradient_ncc != 0; ++axis) {
+      const double* own = difference_sums + (2 * view + axis) * Correlation::count;
+      result.differences[axis] = Correlation::of(own, weights.gradient_ncc / 2);
+    }
+    result.loss += result.colors.loss + result.differences[0].loss + result.differences[1].loss;
+    if (weights.iou != 0) add_iou(sum, result);
     if (weights.opacity_entropy != 0 && !(sum[PixelSum::alpha] <= 0) && area > 1) add_opacity_entropy(sum, result);
     if (weights.dssim != 0 && ssim_sums[2 * view + 1] > 0) {
       result.d_similarity = static_cast<float>(-weights.dssim / 2 / ssim_sums[2 * view + 1]);
@@ -91,20 +107,11 @@ struct ViewLosses {
     result.d_squared = static_cast<float>(weights.l2 / values);
   }
 
-  DVR_INLINE void add_correlation(const double* sum, ViewLoss& result) const {
-    const double values = max(3 * sum[PixelSum::kept], 1.0), x = sum[PixelSum::x] / values,
-                 y = sum[PixelSum::y] / values;
-    const double spread_x = sum[PixelSum::xx] - values * x * x, spread_y = sum[PixelSum::yy] - values * y * y;
-    constexpr double rounding = 1e-12;
-    result.loss += weights.ncc;
-    if (spread_x <= rounding * sum[PixelSum::xx] || spread_y <= rounding * sum[PixelSum::yy]) return;  // constant
-    const double per_product = 1 / sqrt(spread_x * spread_y);
-    const double correlation = (sum[PixelSum::xy] - values * x * y) * per_product;
-    result.loss -= weights.ncc * correlation;
-    result.mean_x = static_cast<float>(x);
-    result.mean_y = static_cast<float>(y);
-    result.d_x = static_cast<float>(weights.ncc * correlation / spread_x);
-    result.d_y = static_cast<float>(-weights.ncc * per_product);
+  DVR_INLINE void add_iou(const double* sum, ViewLoss& result) const {
+    const double either = sum[PixelSum::either] + 1e-6, iou = sum[PixelSum::overlap] / either;
+    result.loss += weights.iou * (1 - iou);
+    result.d_overlap = static_cast<float>(-weights.iou / either);
+    result.d_either = static_cast<float>(weights.iou * iou / either);
   }
 
   DVR_INLINE void add_opacity_entropy(const double* sum, ViewLoss& result) const {
@@ -135,6 +142,8 @@ struct PixelGradients {
     const Rgba<float> bare = images.pixels[index];
     Rgba<float> d_pixel =
         images.references == nullptr ? Rgba<float>{} : over_backward(d_shown(loss, view, pixel), images.background);
+    if (loss.d_overlap != 0 && is_kept(images.wanted(view, pixel)))
+      d_pixel.a += mix(loss.d_either, loss.d_overlap, images.coverage(view, pixel));
     if (loss.d_log_alpha != 0) {
       d_pixel.a += bare.a > 0 ? loss.d_log_alpha * (std::log2(bare.a) - loss.mean_log_alpha) : loss.d_empty_alpha;
     }
@@ -153,12 +162,9 @@ struct PixelGradients {
     const auto d_difference = [&](float x, float y) {
       return (x > y ? loss.d_absolute : x < y ? -loss.d_absolute : 0) + 2 * loss.d_squared * (x - y);
     };
-    const auto d_correlation = [&](float x, float y) {
-      return loss.d_x * (x - loss.mean_x) + loss.d_y * (y - loss.mean_y);
-    };
-    Rgba<float> correlation = each_channel(d_correlation, shown, wanted);
-    correlation.a = 0;
-    const Rgba<float> sum = each_channel(d_difference, shown, wanted) + correlation;
+    Rgba<float> sum = each_channel(d_difference, shown, wanted) + loss.colors.backward(shown, wanted);
+    if (loss.differences[0].d_y != 0 || loss.differences[1].d_y != 0)
+      sum = sum + differences_backward(loss.differences, images, view, pixel);
     if (loss.d_similarity == 0) return sum;
     const Rgba<MomentGradient>* d_rows = d_ssim_rows + view * images.area() + pixel;
     return mul_add(loss.d_similarity, ssim_backward(d_rows, pixel % images.width, shown, wanted), sum);

@@ -11,8 +11,14 @@ namespace diffdvr {
 /// [row, column, channel]. A pixel that is left out holds NaN in every channel.
 struct ReferenceView {
   const float* values;
-  int channels;  ///< 4, or 1 for grey
+  int channels;    ///< 4, or 1 for grey
+  bool has_alpha;  ///< some pixel is not opaque
 };
+
+/// How much of a reference's pixel its object covers.
+DVR_INLINE float coverage_of(const ReferenceView& reference, const Rgba<float>& pixel) {
+  return reference.has_alpha ? pixel.a : (pixel.r + pixel.g + pixel.b) / 3;
+}
 
 /// The means of squares of pixels, over those that are not left out.
 struct BinPixels {
@@ -58,6 +64,12 @@ struct ImagePairs {
     }
     const Real grey = reference.values[pixel];
     return {grey, grey, grey, grey * 0 + 1};
+  }
+
+  DVR_INLINE float coverage(std::int64_t view, std::int64_t pixel) const {
+    const ReferenceView reference = references[view];
+    if (reference.channels == 1) return reference.values[pixel];
+    return coverage_of(reference, reinterpret_cast<const Rgba<float>*>(reference.values)[pixel]);
   }
 };
 

@@ -40,7 +40,7 @@ struct DeriveScales {
 
   RenderJob<float> job;
   const TransferBounds* bounds;
-  float max_field_color;  ///< 0 for a field of densities
+  float max_field_color;  ///< of a field of colours, or of a mesh; otherwise 0
   float diameter;         ///< no ray is longer
   float max_share;        ///< no sample's weight in a slot exceeds it
   float density_per_value;

@@ -23,8 +23,16 @@ struct alignas(16) RayGradient {
   float steps, step;
 };
 
+/// The loss's derivative by a `Line`. `LineGradient` gives the places.
+struct LineTerms {
+  static constexpr int size = 9;
+  float at[size];
+};
+
 struct RayAdjointJob : AdjointJob {
   RayGradient* d_rays;  ///< [view, row, column]
+  /// For the tasks that follow a replay: with meshes, they take these in place of `d_rays`.
+  const LineTerms* d_lines;
 };
 
 struct SumScales {
@@ -41,6 +49,14 @@ struct IntegerSums {
   std::int64_t size;
   int channels;  ///< 4 for colour and absorption, or 1, which then goes by the scales for `absorption`
   const SumScales* scales;
+};
+
+/// Sums of three numbers each, at a scale that their greatest term sets; see kernels/arrays/exact_sums.hpp.
+struct ExactCounts {
+  static constexpr float of_greatest = 0x1p33F;  ///< so a sum has room for as many terms as an image has pixels
+
+  Triple<std::int64_t>* counts;  ///< null if nobody wants them
+  float* greatest;
 };
 
 /// The sums are [slot, channel]; kernels/optics/transfer.hpp explains the slots.

@@ -44,6 +44,14 @@ DVR_INLINE void add_in_batch(std::int64_t* sum, float term) {
 #endif
 }
 
+DVR_INLINE void add_exactly(const ExactCounts& sums, std::int64_t index, float x, float y, float z) {
+  const float greatest = sums.counts == nullptr ? 0 : *sums.greatest;
+  if (!(greatest > 0 && greatest < 3e38F)) return;
+  add_in_batch(&sums.counts[index].x, x / greatest * ExactCounts::of_greatest);
+  add_in_batch(&sums.counts[index].y, y / greatest * ExactCounts::of_greatest);
+  add_in_batch(&sums.counts[index].z, z / greatest * ExactCounts::of_greatest);
+}
+
 /// One ray's terms fill at most 22 bits of a tile's sum, which leaves 8 for the tile's rays and one to spare.
 struct TileScale {
   static constexpr float ray_counts = 0x1p22F * 0.99F;

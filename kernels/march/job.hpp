@@ -34,6 +34,15 @@ struct PixelLines {
   Rgba<Number>* directions;  ///< with the step
 };
 
+/// A distance that is beyond everything.
+inline constexpr float no_hit = 1e30F;
+
+/// The part of each pixel's line that is marched, between two surfaces. They count `direction`s from its anchor.
+template <class Number>
+struct PixelSpans {
+  const Number *starts, *ends;  ///< [view, row, column]; null at the ends of the whole line
+};
+
 /// The nodes p with dot(normal, p) <= limit.
 struct HalfSpace {
   Triple<float> normal;  ///< of unit length
@@ -78,6 +87,7 @@ struct RenderJob {
   float density_sign;         ///< -1 if the density falls as the field's values rise, else 1
   float projection_distance;  ///< `mip` has the opacity of a layer this thick; 0 if it is opaque
   PixelLines<Number> lines;
+  PixelSpans<Number> spans;
   const float* field_tangents;  ///< in forward mode, those of the field's own parameters; or null
 
   DVR_INLINE std::int64_t area() const { return std::int64_t{width} * height; }

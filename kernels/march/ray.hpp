@@ -21,7 +21,8 @@ template <class Real>
 struct Line {
   Vec3<Real> anchor, direction;
   Real lead;
-  Real step;  ///< in the world
+  Real step;                  ///< in the world
+  Real reach = Real(no_hit);  ///< it ends this many `direction`s after its anchor
 };
 
 /// The part of a line inside the clipped box, in node indices. Sample i lies at start + i * stride, for every i below
@@ -86,6 +87,12 @@ DVR_INLINE Vec3<Real> to_index_space(const Vec3<Real>& world, const MarchSetting
          vec3<Real>(settings.world_to_index[2]) * world.z;
 }
 
+/// The adjoint of `to_index_space`.
+DVR_INLINE Vec3<float> from_index_space(const Vec3<float>& d_nodes, const MarchSettings<float>& settings) {
+  const auto& axes = settings.world_to_index;
+  return {dot(vec3<float>(axes[0]), d_nodes), dot(vec3<float>(axes[1]), d_nodes), dot(vec3<float>(axes[2]), d_nodes)};
+}
+
 /// Its samples may lie outside by a rounding error.
 template <class Real, class Number>
 DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const MarchSettings<Number>& settings) {
@@ -95,6 +102,7 @@ DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const MarchSettings<Numbe
   const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.size.z - 1)};
 
   Real enter = -line.lead / directions_per_step, leave(3e38F);
+  leave = select(plain(line.reach) < P(no_hit), line.reach / directions_per_step, leave);
   clip_to_slab(line.anchor.x, stride.x, Real(last.x), enter, leave);
   clip_to_slab(line.anchor.y, stride.y, Real(last.y), enter, leave);
   clip_to_slab(line.anchor.z, stride.z, Real(last.z), enter, leave);
@@ -132,16 +140,30 @@ DVR_INLINE Line<Real> camera_line(const RenderJob<Number>& job, const ViewRays<N
           Real(view.lead), Real(job.march.step)};
 }
 
-/// Where pixels have lines of their own, a place outside the image takes that of the nearest pixel.
+/// In its view. A place outside the image takes the nearest pixel.
+template <class Number, class P>
+DVR_INLINE auto pixel_index(const RenderJob<Number>& job, const P& column, const P& row) {
+  return to_index(min(row, P(job.height - 1))) * job.width + to_index(min(column, P(job.width - 1)));
+}
+
 template <class Real, class Number>
 DVR_INLINE Line<Real> pixel_line(const RenderJob<Number>& job, int view, const Plain<Real>& column,
                                  const Plain<Real>& row) {
-  using P = Plain<Real>;
   if (job.lines.anchors == nullptr) return camera_line<Real>(job, job.views[view], column, row);
-  const auto pixel = to_index(min(row, P(job.height - 1))) * job.width + to_index(min(column, P(job.width - 1)));
+  const auto pixel = pixel_index(job, column, row);
   const Rgba<Real> anchor = load(job.lines.anchors + view * job.area(), pixel);
   const Rgba<Real> direction = load(job.lines.directions + view * job.area(), pixel);
   return {{anchor.r, anchor.g, anchor.b}, {direction.r, direction.g, direction.b}, anchor.a, direction.a};
+}
+
+template <class Real, class Number>
+DVR_INLINE Line<Real> spanned(Line<Real> line, const RenderJob<Number>& job, int view, const Plain<Real>& column,
+                              const Plain<Real>& row) {
+  if (job.spans.ends == nullptr) return line;
+  const auto pixel = pixel_index(job, column, row);
+  line.reach = load(job.spans.ends + view * job.area(), pixel);
+  if (job.spans.starts != nullptr) line.lead = -load(job.spans.starts + view * job.area(), pixel);
+  return line;
 }
 
 template <class Real>
@@ -153,7 +175,7 @@ struct PixelRay {
 template <class Real, class Number>
 DVR_INLINE PixelRay<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
                                     const Plain<Real>& row) {
-  const Line<Real> line = pixel_line<Real>(job, view, column, row);
+  const Line<Real> line = spanned(pixel_line<Real>(job, view, column, row), job, view, column, row);
   using P = Plain<Real>;
   Ray<Real> ray = kept_inside(cross_box(line, job.march), job.march.size);
   const auto in_tile = [](const P& x) DVR_INLINE_LAMBDA { return x - floor(x / P(Tile::side)) * P(Tile::side); };
@@ -163,8 +185,8 @@ DVR_INLINE PixelRay<Real> pixel_ray(const RenderJob<Number>& job, int view, cons
 
 template <class Real>
 DVR_INLINE PixelRay<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row) {
-  const Line<Real> line = camera_line<Real>(job, job.views[view], column, row);
-  Line<Real> held_line = camera_line<Real>(job, job.held_views[view], column, row);
+  const Line<Real> line = spanned(camera_line<Real>(job, job.views[view], column, row), job, view, column, row);
+  Line<Real> held_line = spanned(camera_line<Real>(job, job.held_views[view], column, row), job, view, column, row);
   held_line.step = job.held_step;
   Ray<Real> ray = cross_box(line, job.march);
   const Ray<Real> held = cross_box(held_line, job.march);

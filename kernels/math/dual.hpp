@@ -22,7 +22,7 @@ struct Dual {
   DVR_INLINE explicit Dual(const Seeded& x) : value(x.value), tangent(x.tangent) {}
   template <class Constant>
     requires std::is_arithmetic_v<Constant> || std::is_same_v<Constant, T>
-  DVR_INLINE explicit Dual(const Constant& x) : value(static_cast<T>(x)), tangent(0) {}
+  DVR_INLINE explicit Dual(Constant x) : value(static_cast<T>(x)), tangent(0) {}
 };
 
 template <class T>
@@ -101,6 +101,12 @@ DVR_INLINE Dual<T> pow2(const Dual<T>& x) {
 
 inline Dual<double> sin(const Dual<double>& x) { return {std::sin(x.value), x.tangent * std::cos(x.value)}; }
 inline Dual<double> cos(const Dual<double>& x) { return {std::cos(x.value), -x.tangent * std::sin(x.value)}; }
+
+template <class Index>
+DVR_INLINE auto load(const Seeded* table, const Index& index) {
+  const auto value = load(&table->value, index * 2);
+  return Dual<std::remove_const_t<decltype(value)>>(value, load(&table->tangent, index * 2));
+}
 
 /// A row of seeded numbers is two rows of floats, which is all that a device needs to know how to load.
 template <class Index>

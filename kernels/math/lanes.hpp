@@ -134,6 +134,7 @@ DVR_INLINE WholePart<T, int> whole_part(T x) {
 
 DVR_INLINE int load(const int* table, int index) { return table[index]; }
 DVR_INLINE float load(const float* table, int index) { return table[index]; }
+DVR_INLINE double load(const double* table, int index) { return table[index]; }
 DVR_INLINE float load(const std::uint8_t* table, int index) { return table[index]; }
 
 template <std::floating_point T>

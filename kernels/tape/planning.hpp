@@ -48,21 +48,29 @@ struct WantPages {
   SkipMapView skip_map;
   bool ends_early;  ///< behind matter that is opaque under this function
   TransferView<float> transfer;
-  int* wanted;  ///< [group, page, ray]; -1 for none
+  const int* asked;  ///< the rays of this round; null for all
+  int asked_count;
+  int* wanted;      ///< [group, page, ray]; -1 for none
+  int* unfinished;  ///< for each that was asked: the ray if it may want more, and otherwise -1
 
-  DVR_INLINE std::int64_t count() const { return tape.rays; }
+  DVR_INLINE std::int64_t count() const { return rounded_up(asked_count, group); }
 
   DVR_INLINE void operator()(std::int64_t index) const {
     int* own = wanted + index / group * per_ray * group + index % group;
-    const int found = want(static_cast<int>(index), own);
+    int found = 0;
+    if (index < asked_count) {
+      const int ray = asked == nullptr ? static_cast<int>(index) : asked[index];
+      TapeRay state = rays[ray];
+      // Another kernel may round the ray's length up, and then takes one more sample.
+      const int end = state.ray.steps > 0 ? static_cast<int>(state.ray.steps + 1) / TapeView::page + 1 : 0;
+      found = want(state, ray, end, own);
+      unfinished[index] = state.next < end ? ray : -1;
+      if (state.next < end) rays[ray] = state;
+    }
     for (int slot = found; slot < per_ray; ++slot) own[slot * group] = -1;
   }
 
-  DVR_INLINE int want(int index, int* own) const {
-    TapeRay state = rays[index];
-    // Another kernel may round the ray's length up, and then takes one more sample.
-    const int end = state.ray.steps > 0 ? static_cast<int>(state.ray.steps + 1) / TapeView::page + 1 : 0;
-    if (state.next >= end) return 0;
+  DVR_INLINE int want(TapeRay& state, int index, int end, int* own) const {
     for (; ends_early && state.passed < state.next; ++state.passed) absorb(state, index);
     if (!state.light.remains()) state.next = end;
     const Skipper<float> skipper(skip_map, state.ray);
@@ -83,7 +91,6 @@ struct WantPages {
       own[found * group] = page * tape.rays + index;
       state.next = page + 1;
     }
-    rays[index] = state;
     return found;
   }
 

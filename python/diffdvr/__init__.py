@@ -2,7 +2,7 @@
 
 from . import _c
 from ._errors import InputError, InputWarning, MachineError
-from ._files import Volume, read_volume, write_image, write_volume
+from ._files import Mesh, Volume, read_mesh, read_volume, write_image, write_volume
 from ._run import run
 from ._scene import Scene
 from ._watching import Progress
@@ -11,9 +11,11 @@ __all__ = [
     "InputError",
     "InputWarning",
     "MachineError",
+    "Mesh",
     "Progress",
     "Scene",
     "Volume",
+    "read_mesh",
     "read_volume",
     "run",
     "write_image",

@@ -124,6 +124,31 @@ class ModelArrays(Structure):
     )
 
 
+class RasterSettings(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("rows", c_int32),
+        ("columns", c_int32),
+        *((name, c_double) for name in ("sigma", "gamma", "dist_eps", "eps", "near_depth", "far_depth", "clip_depth")),
+        ("background", c_double * 3),
+        *((name, c_int32) for name in ("is_one_sided", "distance", "rgb", "alpha", "has_texels")),
+    )
+
+
+class RasterArrays(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *(
+            (name, POINTER(Array))
+            for name in ("vertices", "faces", "colors", "images", "d_images", "d_vertices", "d_colors")
+        ),
+    )
+
+
+class Mesh(Structure):
+    _fields_ = (("size", c_size_t), *((name, Array) for name in ("vertices", "faces", "colors", "texels")))
+
+
 _library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libdiffdvr.so.1"))
 
 
@@ -155,6 +180,11 @@ model_close = _function("model_close", c_void_p, result=None)
 model_describe = _function("model_describe", c_void_p, result=POINTER(ModelInfo))
 model_initial_params = _function("model_initial_params", c_void_p, ctypes.c_uint64, POINTER(Array))
 model_evaluate = _function("model_evaluate", c_void_p, POINTER(Call), POINTER(ModelArrays))
+rasterizer_open = _function("rasterizer_open", c_char_p, c_int32, POINTER(c_void_p))
+rasterizer_close = _function("rasterizer_close", c_void_p, result=None)
+rasterize = _function("rasterize", c_void_p, POINTER(Call), POINTER(RasterSettings), POINTER(RasterArrays))
+read_mesh = _function("read_mesh", c_char_p, c_int32, *_callback, POINTER(POINTER(Mesh)))
+free_mesh = _function("free_mesh", POINTER(Mesh), result=None)
 run = _function("run", *_texts, c_char_p, *_callback, POINTER(c_char_p))
 free_text = _function("free_text", c_char_p, result=None)
 read_volume = _function("read_volume", c_char_p, *_texts, *_callback, POINTER(POINTER(Volume)))

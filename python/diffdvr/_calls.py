@@ -99,8 +99,14 @@ class Call:
     def evaluate(self, arrays: Mapping[str, Any]) -> None:
         """Of a model."""
         with self._place.entered():
-            lent = {name: ctypes.pointer(self._loans.lend(name, array)) for name, array in arrays.items()}
-            self._run(_c.model_evaluate, _c.ModelArrays(ctypes.sizeof(_c.ModelArrays), **lent))
+            self._run(_c.model_evaluate, _c.ModelArrays(ctypes.sizeof(_c.ModelArrays), **self._pointers(arrays)))
+
+    def rasterize(self, settings: _c.RasterSettings, arrays: Mapping[str, Any]) -> None:
+        with self._place.entered():
+            self._run(_c.rasterize, settings, _c.RasterArrays(ctypes.sizeof(_c.RasterArrays), **self._pointers(arrays)))
+
+    def _pointers(self, arrays: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: ctypes.pointer(self._loans.lend(name, array)) for name, array in arrays.items()}
 
     def _run(self, function: Any, *arguments: Any) -> None:
         if self._place.only_queues:

@@ -1,4 +1,4 @@
-"""Reading and writing volumes and images."""
+"""Reading and writing volumes and images, and reading meshes."""
 
 import ctypes
 import dataclasses
@@ -71,6 +71,42 @@ def read_volume(
     found = read.pointer.contents
     geometry = np.array(found.spacing), np.array(found.origin), np.array(found.directions)
     return Volume(np.asarray(read), *geometry, found.unit.decode(), bool(found.is_anatomical))
+
+
+@dataclasses.dataclass(eq=False)
+class Mesh:
+    """Triangles as a scene reads them: polygons are cut up, and equal vertices joined.
+
+    Attributes:
+        vertices: `[vertex, 3]`.
+        faces: `[face, 3]`, from 0.
+        colors: `[vertex, 3]`, with those of its materials and textures there.
+        texels: `[face, R * R, 3]`, as `diffdvr.raster` takes them.
+    """
+
+    vertices: NDArray[np.float32]
+    faces: NDArray[np.int32]
+    colors: NDArray[np.float32]
+    texels: NDArray[np.float32]
+
+
+def read_mesh(path: PathLike, *, texture_res: int = 1) -> Mesh:
+    """Reads an OBJ, STL, PLY or glTF file. `texture_res` is the R of its `texels`, from 1 to 64."""
+    if not isinstance(texture_res, int | np.integer) or abs(texture_res) >= 2**31:
+        raise InputError(f"texture_res: found {texture_res!r}; expected a whole number from 1 to 64")
+
+    def copied(array: _c.Array, number: Any) -> NDArray[Any]:
+        shape = tuple(array.shape[: array.ndim])
+        return np.array(np.ctypeslib.as_array(ctypes.cast(array.data, ctypes.POINTER(number)), shape))
+
+    pointer, watch, real = ctypes.POINTER(_c.Mesh)(), Watch(), ctypes.c_float
+    try:
+        watch.check(_c.read_mesh(_c.encoded("path", path), int(texture_res), watch.callback, None, pointer))
+        read = pointer.contents
+        faces = copied(read.faces, ctypes.c_int32)
+        return Mesh(copied(read.vertices, real), faces, copied(read.colors, real), copied(read.texels, real))
+    finally:
+        _c.free_mesh(pointer)
 
 
 def write_volume(

@@ -24,6 +24,7 @@ class Scene:
     """A scene, loaded once, that renders with any values in place of its own, and gives their gradients.
 
     The parameters are `tf`, `volume`, `camera`, `step` and `rays`; a neural volume has `weights` for `volume`.
+    Meshes have `poses`, `vertices` and `colors`.
     Their arrays may have any real type and strides.
     Results are float32: NumPy's, or if the call is given an array on a GPU, of that array's kind and on that GPU.
 

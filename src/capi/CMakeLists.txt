@@ -1,5 +1,5 @@
 add_library(diffdvr_library SHARED
-  arguments.cpp calls.cpp commands.cpp files.cpp handle.cpp models.cpp scenes.cpp watching.cpp)
+  arguments.cpp calls.cpp commands.cpp files.cpp handle.cpp meshes.cpp models.cpp scenes.cpp watching.cpp)
 add_library(diffdvr::diffdvr ALIAS diffdvr_library)
 target_include_directories(diffdvr_library PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(diffdvr_library PRIVATE diffdvr_cli TBB::tbb)

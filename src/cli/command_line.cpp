@@ -65,6 +65,10 @@ class Parser {
                   "optimize-tf configs/transfer_function.json");
     add_volume_format_flag(scene_command("optimize-volume", run_optimize_volume, "Reconstruct a volume from images",
                                          "optimize-volume configs/tomography.json"));
+    scene_command("optimize-pose", run_optimize_pose, "Find the poses of meshes from masks or X-rays",
+                  "optimize-pose plate.json -o found");
+    scene_command("optimize-mesh", run_optimize_mesh, "Find a mesh's shape and colours from images",
+                  "optimize-mesh silhouettes.json -o found");
     CLI::App* optimize = scene_command("optimize", run_optimize, "Refine any of a scene's parameters together",
                                        "optimize configs/refine.json --wrt camera,tf");
     add_wrt_flag(optimize, "What to refine")->required();
@@ -81,8 +85,9 @@ class Parser {
 
     add_compare();
 
-    CLI::App* info = command("info", run_info, "Describe a volume, or a scene as resolved", "info volumes/head.nii.gz");
-    add_input(info, "file", "A volume or a scene");
+    CLI::App* info =
+        command("info", run_info, "Describe a volume, a mesh, or a scene as resolved", "info volumes/head.nii.gz");
+    add_input(info, "file", "A volume, a mesh or a scene");
     add_scene_flags(info, "Folder for metrics.json and a scene's paraview_preset.json; by default none");
     add_volume_flags(info);
 
@@ -217,8 +222,9 @@ class Parser {
   }
 
   void add_init() {
-    CLI::App* to = command("init", run_init, "Write a scene that shows a volume well", "init volumes/head.nii.gz");
-    add_input(to, "volume", "A volume's file or folder");
+    CLI::App* to =
+        command("init", run_init, "Write a scene that shows a volume or a mesh well", "init volumes/head.nii.gz");
+    add_input(to, "volume", "A volume's file or folder, or a mesh");
     to->add_option("-o,--output", options().output, "The scene's file; default <the volume's name>.json")
         ->type_name("PATH")
         ->take_last();

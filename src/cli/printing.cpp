@@ -37,11 +37,11 @@ void print_json(const Json& json) { fmt::print("{}", json_text(json)); }
 
 void print_info(const Json& metrics) {
   if (metrics.contains("scene")) return print_json(metrics["scene"]);
-  // The keys that all commands have come before the volume's.
-  for (auto item = metrics.find("size"); item != metrics.end(); ++item) {
+  // The keys that all commands have come before the volume's, or the mesh's.
+  for (auto item = std::next(metrics.find("seconds")); item != metrics.end(); ++item) {
     if (item.key() != "histogram") fmt::print("{:<12}{}\n", item.key(), plain_text(*item));
   }
-  if (!metrics["histogram"].is_null()) print_histogram(metrics["histogram"]);
+  if (!metrics.value("histogram", Json()).is_null()) print_histogram(metrics["histogram"]);
 }
 
 void print_bench(const Json& metrics) {

@@ -4,12 +4,14 @@ add_library(diffdvr_config STATIC
   foreign/nerf.cpp
   foreign/original.cpp
   frames.cpp
+  keys/mesh_keys.cpp
   keys/reference_keys.cpp
   keys/scene_keys.cpp
   keys/transfer_keys.cpp
   keys/view_keys.cpp
   keys/volume_keys.cpp
   loaded_scene.cpp
+  mesh_source.cpp
   placement.cpp
   preset_lookup.cpp
   scanner.cpp
@@ -18,5 +20,5 @@ add_library(diffdvr_config STATIC
   volume_source.cpp)
 target_link_libraries(diffdvr_config PUBLIC diffdvr_presets)
 diffdvr_runs_once(
-  first_scene.cpp foreign/nerf.cpp foreign/original.cpp keys/reference_keys.cpp keys/scene_keys.cpp
+  first_scene.cpp foreign/nerf.cpp foreign/original.cpp keys/mesh_keys.cpp keys/reference_keys.cpp keys/scene_keys.cpp
   keys/transfer_keys.cpp keys/view_keys.cpp keys/volume_keys.cpp preset_lookup.cpp scene_json.cpp)

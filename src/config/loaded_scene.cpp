@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/mesh_source.hpp"
 #include "config/placement.hpp"
 #include "config/preset_lookup.hpp"
 #include "core/error.hpp"
@@ -46,6 +47,7 @@ TransferFunction default_attenuation(const PlacedVolume& volume) {
 }
 
 void resolve_transfer_function(SceneFile& scene, const PlacedVolume& volume) {
+  if (volume.is_stand_in) scene.transfer_function = TransferFunction();
   if (!scene.transfer_function && is_xray(scene.render.mode) && !volume.has_colors()) {
     scene.transfer_function = default_attenuation(volume);
   }
@@ -136,10 +138,11 @@ Camera resolve_camera(Camera camera, const PlacedVolume& volume, double aspect) 
 std::vector<std::filesystem::path> LoadedScene::input_files() const {
   std::vector<std::filesystem::path> files = preset_files;
   std::ranges::move(diffdvr::input_files(file), std::back_inserter(files));
+  for (const PlacedMesh& placed : scene.meshes) std::ranges::copy(placed.mesh->files, std::back_inserter(files));
   return files;
 }
 
-LoadedScene load_scene(SceneFile file, PlacedVolume volume) {
+LoadedScene load_scene(SceneFile file, PlacedVolume volume, std::vector<PlacedMesh> meshes) {
   LoadedScene loaded{.file = std::move(file)};
   SceneFile& said = loaded.file;
   within(said.path.string(), [&] {
@@ -157,13 +160,23 @@ LoadedScene load_scene(SceneFile file, PlacedVolume volume) {
                     .clip = said.volume.clip,
                     .transfer_function = said.transfer_function.value(),
                     .camera = said.camera,
-                    .render = said.render};
+                    .render = said.render,
+                    .meshes = std::move(meshes)};
     require_marchable(loaded.scene);
   });
   return loaded;
 }
 
-LoadedScene load_scene(const SceneFile& file) { return load_scene(file, load_volume(file)); }
+LoadedScene load_scene(SceneFile file, PlacedVolume volume) {
+  std::vector<PlacedMesh> meshes = within(file.path.string(), [&] { return load_meshes(file, &volume); });
+  return load_scene(std::move(file), std::move(volume), std::move(meshes));
+}
+
+LoadedScene load_scene(const SceneFile& file) {
+  if (!file.has_only_meshes()) return load_scene(file, load_volume(file));
+  const std::vector<PlacedMesh> meshes = within(file.path.string(), [&] { return load_meshes(file, nullptr); });
+  return load_scene(file, box_about(meshes), meshes);
+}
 
 SceneFile with_values(SceneFile file, const Scene& scene) {
   file.volume.filter = scene.filter;
@@ -172,7 +185,7 @@ SceneFile with_values(SceneFile file, const Scene& scene) {
   file.transfer_function = scene.transfer_function;
   file.camera = scene.camera;
   file.render = scene.render;
-  return file;
+  return with_matrices(std::move(file), scene);
 }
 
 }  // namespace diffdvr

@@ -21,10 +21,11 @@ struct LoadedScene {
 };
 
 /// Throws if the file and the volume do not go together, as with colours under a transfer function for densities.
+LoadedScene load_scene(SceneFile file, PlacedVolume volume, std::vector<PlacedMesh> meshes);
 LoadedScene load_scene(SceneFile file, PlacedVolume volume);
 LoadedScene load_scene(const SceneFile& file);
 
-/// The file with the values of `scene`, all but its voxels.
+/// The file with the values of `scene`, all but its voxels and its vertices.
 SceneFile with_values(SceneFile file, const Scene& scene);
 
 /// Fills in the camera's distance, centre or target, so that an image of this width / height holds the whole volume

@@ -23,6 +23,7 @@ std::vector<std::filesystem::path> input_files(const SceneFile& scene) {
     if (!network->config_file.empty()) files.push_back(network->config_file);
     files.push_back(network->weights);
   }
+  for (const MeshSettings& mesh : scene.meshes.value_or(std::vector<MeshSettings>())) files.push_back(mesh.file);
   if (const auto& reference = scene.reference) {
     for (const auto& file :
          {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {

@@ -18,10 +18,6 @@ namespace diffdvr {
 
 enum class Placement : std::uint8_t { unit, centered, world, original };
 
-struct Box {
-  Vec3d min, size;
-};
-
 /// A model of tiny-cuda-nn.
 struct NetworkFiles {
   std::filesystem::path config_file;
@@ -47,6 +43,13 @@ struct VolumeSettings {
   std::vector<ClipPlane> clip;
 
   bool is_neural() const { return network || (file && !file->raw && is_network_name(file->path)); }
+};
+
+struct MeshSettings {
+  std::filesystem::path file;
+  Affine matrix;
+  std::optional<Vec3d> color;
+  double opacity = 1, absorption = 1;
 };
 
 /// A function that a scene only names: a built-in one, or one in a file.
@@ -119,6 +122,7 @@ struct Reference {
 struct SceneFile {
   std::filesystem::path path;  ///< of the file, as given; paths below are ready to open from the working folder
   VolumeSettings volume;
+  std::optional<std::vector<MeshSettings>> meshes;
   std::optional<TransferFunction> transfer_function;
   std::optional<PresetChoice> preset;  ///< stands for `transfer_function`, until it has been looked up
   Camera camera;
@@ -131,6 +135,8 @@ struct SceneFile {
   std::optional<Objective> objective;
   std::vector<std::string> zero_terms;  ///< those that `objective` names with a weight of 0, which no default may raise
   std::optional<OptimizeSettings> optimize;
+
+  bool has_only_meshes() const { return meshes && !volume.file && !volume.size; }
 };
 
 /// The camera of each view, in order: the scene's camera alone if it has no `views`. Load the scene first.

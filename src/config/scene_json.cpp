@@ -10,6 +10,7 @@
 #include "io/json/json_text.hpp"
 #include "io/json/key_json.hpp"
 #include "io/json/paths.hpp"
+#include "io/mesh/mesh_file.hpp"
 #include "io/stream/file.hpp"
 
 namespace diffdvr {
@@ -20,8 +21,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view introduction = R"(# Scene files
 <!-- Generated from the table in src/config/keys/scene_keys.cpp. To refresh it, run config_tests with DIFFDVR_UPDATE_DOCS=1. -->
 
-A scene is a JSON file in UTF-8. Only `volume` is required: the default camera frames it, and the default transfer
-function shows it.
+A scene is a JSON file in UTF-8. Only `volume` is required, or `meshes`: the default camera frames it, and the default
+transfer function shows it.
 
 ```jsonc
 {
@@ -59,9 +60,9 @@ Json read_scene_json(const fs::path& path) {
                      path.string(), shell_word(path));
   }
   require_file(path);
-  if (is_volume_name(path)) {
-    throw InputError("{}: it is a volume, not a scene; make one for it with: diffdvr init {}", path.string(),
-                     shell_word(path));
+  if (is_volume_name(path) || is_mesh_name(path)) {
+    throw InputError("{}: it is a {}, not a scene; make one for it with: diffdvr init {}", path.string(),
+                     is_mesh_name(path) ? "mesh" : "volume", shell_word(path));
   }
   return parse_json(read_settings_text(path, "a scene"), path.string());
 }
@@ -99,8 +100,11 @@ void finish_scene(SceneFile& scene, const Json& json) {
   if (scanner && !given("volume", "placement") && !scene.volume.box) scene.volume.placement = Placement::centered;
   require_few_enough_images(scene);
   if (scene.objective) keep_zero_weights(scene, json["objective"]);
+  if (scene.meshes && scene.meshes->empty()) scene.meshes.reset();
   if (!given("reference", "projections")) {
-    if (!scene.volume.file && !scene.volume.size) throw InputError(R"(volume: it needs "file", "synthetic" or "size")");
+    const bool may_lack_volume = !json.contains("volume") && (scene.meshes || scene.reference);
+    if (!scene.volume.file && !scene.volume.size && !may_lack_volume)
+      throw InputError(R"(volume: it needs "file", "synthetic" or "size")");
     return;
   }
   if (!given("render", "mode")) scene.render.mode = Mode::xray;
@@ -146,6 +150,11 @@ Json scene_to_json(const SceneFile& scene, const fs::path& folder) {
 Json camera_to_json(const Camera& camera) {
   Camera copy = camera;
   return keys::write(keys::camera_keys(copy), {});
+}
+
+Json matrix_to_json(const Affine& map) {
+  const auto [x, y, z] = map.axes;
+  return {{x.x, y.x, z.x, map.origin.x}, {x.y, y.y, z.y, map.origin.y}, {x.z, y.z, z.z, map.origin.z}, {0, 0, 0, 1}};
 }
 
 Json scene_schema() {

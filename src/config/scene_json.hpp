@@ -20,6 +20,8 @@ SceneFile parse_scene(std::string_view text, const std::filesystem::path& path,
 /// The scene as a file in `folder` would hold it. `read_scene` gives the same scene back, to the last bit.
 Json scene_to_json(const SceneFile& scene, const std::filesystem::path& folder);
 Json camera_to_json(const Camera& camera);
+/// Four rows of four numbers.
+Json matrix_to_json(const Affine& map);
 
 /// JSON Schema, draft 7.
 Json scene_schema();

@@ -83,6 +83,8 @@ Volume source_volume(const SceneFile& scene) {
   const VolumeSettings& settings = scene.volume;
   if (settings.is_neural()) return at_the_nodes(read_network(settings));
   if (settings.file) return within("volume.file", [&] { return read_volume_file(settings); });
+  if (!settings.size && !(scene.reference && scene.reference->projections))
+    throw InputError(R"(volume: it needs "file", "synthetic" or "size")");
   const auto make = [&] {
     if (!settings.size) throw InputError("missing; only a command that reads the projections can do without it");
     if (settings.synthetic) return make_synthetic(*settings.synthetic, settings.size.value());

@@ -4,7 +4,19 @@
 
 namespace diffdvr {
 
+Box bounds_of(std::span<const Vec3d> points) {
+  Box box;
+  for (int axis = 0; axis < 3 && !points.empty(); ++axis) {
+    const auto [low, high] = std::ranges::minmax(points, {}, [&](const Vec3d& point) { return point[axis]; });
+    box.min[axis] = low[axis];
+    box.size[axis] = high[axis] - low[axis];
+  }
+  return box;
+}
+
 double Affine::determinant() const { return dot(axes[0], cross(axes[1], axes[2])); }
+
+double Affine::turn() const { return std::acos(std::clamp((axes[0].x + axes[1].y + axes[2].z - 1) / 2, -1.0, 1.0)); }
 
 Affine Affine::inverse() const {
   const std::array rows{cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])};

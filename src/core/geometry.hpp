@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <numbers>
+#include <span>
 
 #include "kernels/math/vec.hpp"
 
@@ -25,6 +26,13 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
+struct Box {
+  Vec3d min, size;
+};
+
+/// The least that holds the points; an empty one at the origin, if there are none.
+Box bounds_of(std::span<const Vec3d> points);
+
 /// p -> origin + p.x axes[0] + p.y axes[1] + p.z axes[2].
 struct Affine {
   std::array<Vec3d, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
@@ -38,7 +46,14 @@ struct Affine {
   Vec3<T> point(const Vec3<T>& p) const {
     return vec3<T>(origin) + vector(p);
   }
+  /// `inner` first, and then this.
+  Affine operator*(const Affine& inner) const {
+    return {{vector(inner.axes[0]), vector(inner.axes[1]), vector(inner.axes[2])}, point(inner.origin)};
+  }
+  bool operator==(const Affine&) const = default;
   double determinant() const;
+  /// Of a rotation, in radians.
+  double turn() const;
   Affine inverse() const;
   /// The length of the shortest axis: the smallest node spacing, for a map from node indices to the world.
   double shortest_axis() const;

@@ -1,6 +1,7 @@
 add_library(diffdvr_device STATIC
   cancellation.cpp
   cpu_device.cpp
+  cpu_meshes.cpp
   cpu_model.cpp
   devices.cpp
   interruptible_device.cpp

@@ -80,6 +80,8 @@ class CpuDevice final : public Device {
     std::visit([](const auto& each) { cpu::run_items(each); }, task);
   }
 
+  void draw(const MeshTask& task) override { run_on_cpu(task); }
+
   double milliseconds(const std::function<void()>& work) override {
     const auto start = std::chrono::steady_clock::now();
     work();

@@ -17,6 +17,7 @@
 namespace diffdvr {
 
 struct Architecture;
+struct MeshTask;
 class ModelKernels;
 enum class Precision : std::uint8_t;
 
@@ -70,6 +71,7 @@ class Device : Pinned {
 
   virtual void march(const FieldKernels& field, const RayTask& task) = 0;
   virtual void run(const ArrayTask& task) = 0;
+  virtual void draw(const MeshTask& task) = 0;
 
   /// The time that the device takes for what `work` asks of it.
   virtual double milliseconds(const std::function<void()>& work) = 0;
@@ -93,6 +95,7 @@ class ForwardingDevice : public Device {
   std::unique_ptr<ModelKernels> prepare(const Architecture& architecture, Precision precision) override;
   void march(const FieldKernels& field, const RayTask& task) override { inner_.march(field, task); }
   void run(const ArrayTask& task) override { inner_.run(task); }
+  void draw(const MeshTask& task) override { inner_.draw(task); }
   double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
   void on_stream(void* stream, const std::function<void()>& work) override { inner_.on_stream(stream, work); }
 

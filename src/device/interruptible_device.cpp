@@ -13,12 +13,29 @@ void InterruptibleDevice::march(const FieldKernels& field, const RayTask& task) 
   } else {
     launcher_.march(field, task);
   }
+  stop_if_interrupted();
+}
+
+void InterruptibleDevice::draw(const MeshTask& task) {
+  launcher_.draw(task);
+  stop_if_interrupted();
+}
+
+void InterruptibleDevice::stop_if_interrupted() const {
   if (communicator_.sum(cancellation_.is_interrupted() ? 1 : 0) > 0) throw Stopped();
 }
 
 void InterruptibleDevice::Launcher::march(const FieldKernels& field, const RayTask& task) {
-  if (traits().kind != "cpu") return ForwardingDevice::march(field, task);
-  cancellation_.run_interruptibly([&] { ForwardingDevice::march(field, task); });
+  launch([&] { ForwardingDevice::march(field, task); });
+}
+
+void InterruptibleDevice::Launcher::draw(const MeshTask& task) {
+  launch([&] { ForwardingDevice::draw(task); });
+}
+
+void InterruptibleDevice::Launcher::launch(const std::function<void()>& work) {
+  if (traits().kind != "cpu") return work();
+  cancellation_.run_interruptibly(work);
 }
 
 }  // namespace diffdvr

@@ -13,6 +13,8 @@ class InterruptibleDevice final : public ForwardingDevice {
   InterruptibleDevice(Device& own, Cancellation& cancellation, Communicator communicator = {});
 
   void march(const FieldKernels& field, const RayTask& task) override;
+  /// Every rank does all of it.
+  void draw(const MeshTask& task) override;
 
   /// What this rank has handed to the ranks' sums so far.
   std::int64_t bytes_summed() const { return shared_ ? shared_->bytes_summed() : 0; }
@@ -24,10 +26,15 @@ class InterruptibleDevice final : public ForwardingDevice {
     Launcher(Device& own, Cancellation& cancellation) : ForwardingDevice(own), cancellation_(cancellation) {}
 
     void march(const FieldKernels& field, const RayTask& task) override;
+    void draw(const MeshTask& task) override;
 
    private:
+    void launch(const std::function<void()>& work);
+
     Cancellation& cancellation_;
   };
+
+  void stop_if_interrupted() const;
 
   const Cancellation& cancellation_;
   Communicator communicator_;

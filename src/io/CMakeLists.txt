@@ -2,6 +2,7 @@ add_library(diffdvr_io STATIC modules/records.cpp)
 add_subdirectory(stream)
 add_subdirectory(image)
 add_subdirectory(volume)
+add_subdirectory(mesh)
 add_subdirectory(json)
 target_link_libraries(diffdvr_io
   PUBLIC diffdvr_core

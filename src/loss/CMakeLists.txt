@@ -4,7 +4,9 @@ add_library(diffdvr_loss STATIC
   gradient_check.cpp
   image_difference.cpp
   loss.cpp
+  mesh_priors.cpp
   objective.cpp
   priors.cpp
-  references.cpp)
+  references.cpp
+  silhouette.cpp)
 target_link_libraries(diffdvr_loss PUBLIC diffdvr_config diffdvr_render)

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "loss/mesh_priors.hpp"
 #include "render/adjoint/varied_job.hpp"
 
 namespace diffdvr {
@@ -55,18 +56,19 @@ class PreciseLoss {
       renderer_.with(views_);
       numbers.at(parameter_.name) = moved.numbers;
     }
-    return image_terms(numbers) + add_prior(weights_, parameter_.name, moved);
+    return image_terms(numbers) + add_prior(weights_, parameter_.name, moved) +
+           add_mesh_prior(weights_, scene_.scene(), parameter_.name, moved.numbers);
   }
 
  private:
   double image_terms(const HostNumbers<double>& numbers) {
     Losses losses;
-    for (const ViewBatch& batch : batches(views_, images_.batch_pixels(scene_.device().traits().batch_pixels) / 4)) {
+    for (const ViewBatch& batch : batches(views_, images_.batch_pixels(scene_.batch_pixels(views_)) / 4)) {
       const RenderJob<float> plain = scene_.prepare(batch);
       const RenderJob<double> held = held_job_.prepare(plain, batch, held_);
       const HeldRenderJob job{varied_job_.prepare(plain, batch, numbers), held.views, held.march.step,
                               scene_.scene().filter == Filter::nearest};
-      scene_.march(job);
+      scene_.render(plain, job, numbers.at("poses"));
       images_.measure(job.pixels, batch.views);
       losses.append(images_.losses());
     }
@@ -118,7 +120,8 @@ std::vector<double> rounding_noise(Loss& loss, ViewSpan views, const std::string
   const auto gradient_at = [&](const Vec3d& offset, double stretch) {
     std::vector<View> moved(views.begin(), views.end());
     for (View& view : moved) view.camera = shifted(view.camera, offset);
-    const Blocks step{{"step", {{1}, {scene.render.step * (1 + stretch)}}}};
+    Blocks step;
+    if (!scene.volume->is_stand_in) step["step"] = {{1}, {scene.render.step * (1 + stretch)}};
     return total_gradient(loss, moved, {name}, Differentiation::adjoint, step).blocks.at(name).doubles();
   };
   constexpr double rounding = 0x1p-21;  // of half the box's side

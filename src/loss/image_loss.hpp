@@ -30,12 +30,15 @@ class ImageLoss {
       device_.run(SsimRows<Real>{images_, moments_.resize(count)});
       device_.run(SsimWindows<Real>{images_, moments_.data(), d_moments_.resize(count), ssim_sums_.resize(2 * views)});
     }
+    if (weights_.gradient_ncc != 0)
+      device_.run(DifferenceSums<Real>{images_, difference_sums_.resize(2 * views * Correlation::count)});
     if (weights_.color_entropy != 0) {
       device_.run(PaletteTotals<Real>{images_, palette_, totals_.resize(count)});
       device_.run(PaletteShares<Real>{images_, palette_, totals_.data(), shares_.resize(views * palette_.size)});
     }
     device_.run(ViewLosses{images_.view_count, static_cast<double>(images_.area()), weights_, pixel_sums_.data(),
-                           ssim_sums_.data(), shares_.data(), palette_.size, losses_.resize(views)});
+                           ssim_sums_.data(), difference_sums_.data(), shares_.data(), palette_.size,
+                           losses_.resize(views)});
   }
 
   /// After `measure`: the derivative of each view's loss by its pixels.
@@ -63,7 +66,7 @@ class ImageLoss {
   ImagePairs<Real> images_{};
   Buffer<Rgba<float>> colors_{device_};
   Buffer<ReferenceView> references_{device_};
-  Buffer<double> pixel_sums_{device_}, ssim_sums_{device_}, shares_{device_};
+  Buffer<double> pixel_sums_{device_}, ssim_sums_{device_}, difference_sums_{device_}, shares_{device_};
   Buffer<Rgba<Moments<Real>>> moments_{device_};
   Buffer<Rgba<MomentGradient>> d_moments_{device_}, d_rows_{device_};
   Buffer<Real> totals_{device_};

@@ -34,7 +34,7 @@ class Loss final : ImageGradient {
 
  private:
   std::int64_t batch_pixels(std::int64_t usual) const override { return images_.batch_pixels(usual); }
-  bool sees_color() const override { return objective_.compares_images() || objective_.weights.color_entropy != 0; }
+  bool sees_color() const override { return objective_.compares_colors() || objective_.weights.color_entropy != 0; }
   void take(const ViewBatch& batch, const Rgba<float>* pixels) override;
   void differentiate(const PixelGradient& result) override { images_.differentiate(result); }
   double factor() const override { return 1 / static_cast<double>(view_count_); }

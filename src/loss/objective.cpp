@@ -31,6 +31,7 @@ std::vector<Rgba<float>> palette_of(const TransferFunction& function) {
 
 Objective without_zero_terms(Objective defaults, const SceneFile& scene) {
   for (const auto& [name, weight] : {std::pair("l2", &defaults.l2), std::pair("ncc", &defaults.ncc),
+                                     std::pair("gradient_ncc", &defaults.gradient_ncc), std::pair("iou", &defaults.iou),
                                      std::pair("opacity_entropy", &defaults.opacity_entropy)}) {
     if (std::ranges::count(scene.zero_terms, name) > 0) *weight = 0;
   }
@@ -39,11 +40,15 @@ Objective without_zero_terms(Objective defaults, const SceneFile& scene) {
 
 Objective objective_or_default(const SceneFile& scene, ViewSpan views) {
   const bool has_references = views.front().reference.values != nullptr;
-  return scene.objective.value_or(has_references ? Objective{.l2 = 1} : Objective{.opacity_entropy = 1});
+  return scene.objective.value_or(has_references ? matching_objective(scene) : Objective{.opacity_entropy = 1});
 }
 
-Objective matching_objective(const SceneFile& scene, Objective image_terms) {
+Objective matching_objective(const SceneFile& scene, const std::optional<Objective>& terms) {
   const Objective own = scene.objective.value_or(Objective());
+  const bool has_silhouettes = scene.has_only_meshes() && scene.render.mode == Mode::composite;
+  Objective image_terms = terms.value_or(has_silhouettes ? Objective{.iou = 1} : Objective{.l2 = 1});
+  image_terms.laplacian = own.laplacian;
+  image_terms.flatten = own.flatten;
   image_terms.smoothness = own.smoothness;
   image_terms.total_variation = own.total_variation;
   return CheckedObjective{own}.compares_images() ? own : without_zero_terms(image_terms, scene);
@@ -54,10 +59,11 @@ CheckedObjective check_objective(const Objective& weights, const SceneFile& scen
     CheckedObjective objective{weights};
     require_derivatives(scene.render);
     if (!objective.compares_images() && !objective.has_entropy()) {
-      throw InputError("objective: no term looks at the image; give l1, l2, dssim, ncc or an entropy a weight");
+      throw InputError(
+          "objective: no term looks at the image; give l1, l2, dssim, ncc, gradient_ncc, iou or an entropy a weight");
     }
     if (objective.compares_images() && views.front().reference.values == nullptr) {
-      throw InputError(R"(objective: l1, l2, dssim and ncc compare images; add a "reference")");
+      throw InputError(R"(objective: l1, l2, dssim, ncc, gradient_ncc and iou compare images; add a "reference")");
     }
     const auto is_small = [](const View& view) { return std::min(view.columns(), view.rows()) < ssim_side; };
     if (weights.dssim != 0 && std::ranges::any_of(views, is_small)) {
@@ -66,6 +72,8 @@ CheckedObjective check_objective(const Objective& weights, const SceneFile& scen
     if (objective.has_entropy() && scene.render.mode != Mode::composite) {
       throw InputError(R"(objective: the entropies need render.mode "composite", as other images are opaque and grey)");
     }
+    if (weights.iou != 0 && scene.render.mode != Mode::composite)
+      throw InputError(R"(objective.iou: it needs render.mode "composite", as other images are opaque)");
     if (weights.color_entropy != 0) objective.palette = palette_of(scene.transfer_function.value());
     return objective;
   });

@@ -14,7 +14,10 @@ struct CheckedObjective {
   Objective weights;
   std::vector<Rgba<float>> palette;  ///< of the colour entropy: black, and the transfer function's peaks
 
-  bool compares_images() const { return weights.l1 != 0 || weights.l2 != 0 || weights.dssim != 0 || weights.ncc != 0; }
+  bool compares_colors() const {
+    return weights.l1 != 0 || weights.l2 != 0 || weights.dssim != 0 || weights.ncc != 0 || weights.gradient_ncc != 0;
+  }
+  bool compares_images() const { return compares_colors() || weights.iou != 0; }
   bool has_entropy() const { return weights.opacity_entropy != 0 || weights.color_entropy != 0; }
   bool has_prior() const { return weights.smoothness != 0 || weights.total_variation != 0; }
 };
@@ -22,11 +25,12 @@ struct CheckedObjective {
 /// A command's default terms, less those to which the scene gives a weight of 0.
 Objective without_zero_terms(Objective defaults, const SceneFile& scene);
 
-/// The scene's objective. Without one: `l2` for views with references, and `opacity_entropy` for others.
+/// The scene's objective. Without one: `l2` or `iou` for views with references, and `opacity_entropy` for others.
 Objective objective_or_default(const SceneFile& scene, ViewSpan views);
 
-/// The scene's objective if that compares images; otherwise its priors, with `image_terms`.
-Objective matching_objective(const SceneFile& scene, Objective image_terms = {.l2 = 1});
+/// The scene's objective if that compares images; otherwise its priors, with `terms`. By default those
+/// are `l2`, or `iou` for meshes alone in a composite image.
+Objective matching_objective(const SceneFile& scene, const std::optional<Objective>& terms = {});
 
 /// Throws if a term lacks what it needs. Errors name the scene and the key.
 CheckedObjective check_objective(const Objective& weights, const SceneFile& scene, ViewSpan views);

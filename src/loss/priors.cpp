@@ -1,5 +1,6 @@
 #include "loss/priors.hpp"
 
+#include "loss/mesh_priors.hpp"
 #include "render/parameters.hpp"
 
 namespace diffdvr {
@@ -47,6 +48,12 @@ TotalGradient total_gradient(Loss& loss, ViewSpan views, const Wrt& wrt, Differe
   TotalGradient total{evaluation.losses.mean(), std::move(evaluation.gradients.blocks)};
   const Objective& weights = loss.objective().weights;
   for (auto& [name, gradient] : total.blocks) {
+    if (name == "vertices" && (weights.laplacian != 0 || weights.flatten != 0)) {
+      gradient.numbers = gradient.doubles();
+      gradient.on_device.reset();
+      const Block vertices = parameter_named(name).values(loss.renderer().with(views, parameters), views);
+      total.loss += add_mesh_prior(weights, loss.renderer().scene(), name, vertices.doubles(), gradient.numbers);
+    }
     if (!has_priors(weights, name, gradient)) continue;
     const Block values = parameter_named(name).values(loss.renderer().with(views, parameters), views);
     total.loss += values.on_device ? add_prior_on_device(loss.renderer().device(), weights, values, gradient)

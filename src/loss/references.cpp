@@ -29,13 +29,15 @@ bool is_opaque_grey(const Image& image) {
 void set_reference(Device& device, View& view, const Image& image) {
   const int channels = is_opaque_grey(image) ? 1 : 4;
   Array<float> values(image.pixel_count() * channels);
+  bool has_alpha = false;
   for (std::size_t i = 0; i < image.pixel_count(); ++i) {
     const float* pixel = &image.pixels[4 * i];
+    has_alpha = has_alpha || (!is_left_out(pixel) && pixel[3] != 1);
     for (int channel = 0; channel < channels; ++channel)
       values[i * channels + channel] = is_left_out(pixel) ? left_out : pixel[channel];
   }
   const auto stored = std::make_shared<Buffer<float>>(device);
-  view.reference = {stored->assign(values), channels};
+  view.reference = {stored->assign(values), channels, has_alpha};
   view.reference_owner = stored;
 }
 
@@ -49,17 +51,21 @@ Image reference_image(Device& device, const View& view) {
   return image;
 }
 
-View binned(Device& device, const View& view, int factor) {
-  View coarse = view;
-  coarse.crop = {view.crop.first_column, view.crop.first_row, view.columns() / factor, view.rows() / factor,
-                 view.crop.bin * factor};
-  if (factor == 1 || view.reference.values == nullptr) return coarse;
+View cropped(Device& device, const View& view, const Crop& crop) {
+  View part = part_of(view, crop);
+  if ((crop.bin == 1 && part.area() == view.area()) || view.reference.values == nullptr) return part;
+  ReferenceView from = view.reference;
+  from.values += (std::int64_t{crop.first_row} * view.columns() + crop.first_column) * from.channels;
   const auto means = std::make_shared<Buffer<float>>(device);
-  device.run(BinPixels{view.reference, view.columns(), factor, coarse.columns(), coarse.rows(),
-                       means->resize(coarse.area() * view.reference.channels)});
-  coarse.reference.values = means->data();
-  coarse.reference_owner = means;
-  return coarse;
+  device.run(
+      BinPixels{from, view.columns(), crop.bin, crop.columns, crop.rows, means->resize(part.area() * from.channels)});
+  part.reference.values = means->data();
+  part.reference_owner = means;
+  return part;
+}
+
+View binned(Device& device, const View& view, int factor) {
+  return cropped(device, view, {0, 0, view.columns() / factor, view.rows() / factor, factor});
 }
 
 std::vector<View> with_reference_images(Device& device, const Scene& truth, std::vector<View> views) {

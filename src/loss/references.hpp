@@ -11,6 +11,9 @@ namespace diffdvr {
 void set_reference(Device& device, View& view, const Image& image);
 Image reference_image(Device& device, const View& view);
 
+/// `part_of` the view, with the means of its reference over the crop's squares.
+View cropped(Device& device, const View& view, const Crop& crop);
+
 /// The view with `factor` times fewer pixels a side, and their mean as its reference. Pixels left over drop out.
 View binned(Device& device, const View& view, int factor);
 

@@ -7,13 +7,17 @@ add_library(diffdvr_optimize STATIC
   loop.cpp
   recipes/densities.cpp
   recipes/joint.cpp
+  recipes/mesh_fit.cpp
+  recipes/mesh_pose.cpp
   recipes/neural.cpp
   recipes/pose.cpp
+  recipes/shape.cpp
   recipes/transfer.cpp
   recipes/viewpoint.cpp
   recipes/volume.cpp
   resample.cpp
   unknowns/cameras.cpp
+  unknowns/meshes.cpp
   unknowns/refined.cpp
   unknowns/rigid_motion.cpp
   unknowns/transfer.cpp

@@ -44,9 +44,20 @@ void require_something_in_sight(Renderer& renderer, ViewSpan views) {
   for (const View& view : spread) {
     RenderJob<float> job = scene.prepare({{&view, 1}});
     job.background = {};
-    job.march.mode = Mode::composite;  // in which an empty image is zero
-    scene.march(job);
-    if (std::ranges::any_of(scene.image(job, 0).pixels, [](float value) { return value != 0; })) return;
+    const bool has_meshes = scene.meshes() != nullptr;
+    if (!has_meshes) job.march.mode = Mode::composite;
+    scene.render(job);
+    const Mode mode = job.march.mode;
+    const std::array<float, 2> empty{mode == Mode::transmission ? 1.0F : 0.0F, mode == Mode::composite ? 0.0F : 1.0F};
+    const Image image = scene.image(job, 0);
+    for (std::size_t i = 0; i < image.pixels.size(); ++i) {
+      if (image.pixels[i] != empty[i % 4 / 3]) return;
+    }
+  }
+  if (const Scene& own = renderer.scene(); own.volume->is_stand_in) {
+    const Vec3d center = own.meshes.front().centroid();
+    throw InputError("camera: it sees none of the meshes; aim it at ({:.4g}, {:.4g}, {:.4g}), or move them by `matrix`",
+                     center.x, center.y, center.z);
   }
   require_box_in_sight(renderer.scene(), spread);
   throw InputError(

@@ -11,6 +11,13 @@ add_library(diffdvr_render STATIC
   fields/skip_map.cpp
   fields/tape.cpp
   image_stream.cpp
+  meshes/bvh_builder.cpp
+  meshes/materials.cpp
+  meshes/rasterizer.cpp
+  meshes/soft.cpp
+  meshes/stored_meshes.cpp
+  meshes/surfaces.cpp
+  meshes/xrays.cpp
   parameters.cpp
   pixel_rays.cpp
   renderer.cpp

@@ -4,6 +4,8 @@
 
 #include "core/error.hpp"
 #include "render/fields/skip_map.hpp"
+#include "render/meshes/drawing.hpp"
+#include "render/meshes/rasterizer.hpp"
 #include "render/shading.hpp"
 
 namespace diffdvr {
@@ -23,7 +25,18 @@ DeviceScene::DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredFiel
   if (render.projection_alpha.value_or(false))
     job_.projection_distance = static_cast<float>(render.projection_distance.value());
   if (skipping == Skipping::on && scene_.may_skip && render.mode != Mode::mip) store_skip_map();
+  if (!scene_.meshes.empty()) store_meshes();
   use({});
+}
+
+DeviceScene::~DeviceScene() = default;
+
+void DeviceScene::store_meshes() {
+  meshes_ = std::make_unique<StoredMeshes>(device_, scene_, box_);
+  const VolumeMarch volume = scene_.volume->is_stand_in ? VolumeMarch() : [this](const RayTask& task) { march(task); };
+  const RenderSettings& render = scene_.render;
+  drawing_ = render.soft ? draw_softly(device_, *meshes_, *render.soft, box_.diameter)
+                         : (is_xray(render.mode) ? draw_xrays : draw_surfaces)(device_, *meshes_, volume);
 }
 
 void DeviceScene::use(const Blocks& parameters) {
@@ -44,6 +57,7 @@ void DeviceScene::use(const Blocks& parameters) {
   field_parameters_ = given(scene_.volume->parameter_name());
   field_->use(field_parameters_.on_device.get());
   job_.skip_map = parameters.contains("tf") || field_parameters_.on_device ? SkipMapView{} : skip_map_;
+  if (meshes_) meshes_->use(parameters);
 }
 
 CameraParameters<double> DeviceScene::camera(const View& view, std::size_t index) const {
@@ -52,7 +66,8 @@ CameraParameters<double> DeviceScene::camera(const View& view, std::size_t index
 }
 
 bool DeviceScene::may_have_color() const {
-  return scene_.volume->has_colors() || transfer_.may_have_color() || (job_.is_shaded() && job_.shading.specular > 0);
+  return meshes_ || scene_.volume->has_colors() || transfer_.may_have_color() ||
+         (job_.is_shaded() && job_.shading.specular > 0);
 }
 
 Rgba<float> DeviceScene::background() const {
@@ -67,7 +82,30 @@ void DeviceScene::store_skip_map() {
                static_cast<float>(device_.traits().skip_burst), map.clear_value};
 }
 
+std::int64_t DeviceScene::batch_pixels(ViewSpan views) const {
+  const std::int64_t usual = device_.traits().batch_pixels / (meshes_ ? 2 : 1);
+  if (!scene_.render.soft || !meshes_ || views.empty()) return usual;
+  return std::min(usual, max_raster_views(meshes_->face_count()) * views.front().area());
+}
+
+void DeviceScene::render(const RenderJob<float>& job) {
+  if (!meshes_) return march(job);
+  drawing_->draw(MeshBatch<RenderJob<float>, float>{job, job, meshes_->view()});
+}
+
+void DeviceScene::render(const RenderJob<float>& plain, const RenderJob<Seeded>& job,
+                         std::span<const Dual<double>> poses, const Blocks& tangents) {
+  if (!meshes_) return march(job);
+  drawing_->draw(MeshBatch<RenderJob<Seeded>, Seeded>{plain, job, meshes_->view(poses, tangents)});
+}
+
+void DeviceScene::render(const RenderJob<float>& plain, const HeldRenderJob& job, std::span<const double> poses) {
+  if (!meshes_) return march(job);
+  drawing_->draw(MeshBatch<HeldRenderJob, double>{plain, job, meshes_->view(poses)});
+}
+
 RenderJob<float> DeviceScene::prepare(const ViewBatch& batch, Rgba<float>* pixels) {
+  if (drawing_) drawing_->prepare(batch);
   std::vector<ViewRays<float>> rays;
   for (const View& view : batch.views) {
     const auto frame = cameras_.numbers.empty() ? camera_frame(view.camera)

@@ -1,4 +1,4 @@
-// A scene on a device: its field, its tables and its skip map, from which the kernels' jobs are made.
+// A scene on a device: its field, its tables, its skip map and its meshes, from which the kernels' jobs are made.
 // It rebuilds only what a changed parameter touches.
 #pragma once
 
@@ -13,17 +13,24 @@
 
 namespace diffdvr {
 
+class MeshDrawing;
+class StoredMeshes;
+
 enum class Skipping : std::uint8_t { on, off };
 
 class DeviceScene : Pinned {
  public:
   DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredField> field, Skipping skipping);
+  ~DeviceScene();
 
   Device& device() const { return device_; }
   /// With its own values, whatever is in use.
   const Scene& scene() const { return scene_; }
   const GridFrame& box() const { return box_; }
   StoredField& field() const { return *field_; }
+  /// Both are null in a scene without meshes.
+  StoredMeshes* meshes() const { return meshes_.get(); }
+  MeshDrawing* drawing() const { return drawing_.get(); }
 
   /// From here on these take the place of the scene's own values, and the rest are its own. Their shapes must fit.
   void use(const Blocks& parameters);
@@ -44,14 +51,23 @@ class DeviceScene : Pinned {
   /// Premultiplied; zero if there is none.
   Rgba<float> background() const;
 
+  /// How many pixels of these views keep the device busy, and fit on it.
+  std::int64_t batch_pixels(ViewSpan views) const;
   /// The job's rays and pixels stay on the device until the next call. It renders to `pixels`, if there are any.
   RenderJob<float> prepare(const ViewBatch& batch, Rgba<float>* pixels = nullptr);
+  /// The volume and the meshes. A job in another number type also needs the plain one, and the poses in that type.
+  void render(const RenderJob<float>& job);
+  void render(const RenderJob<float>& plain, const RenderJob<Seeded>& job, std::span<const Dual<double>> poses,
+              const Blocks& tangents = {});
+  void render(const RenderJob<float>& plain, const HeldRenderJob& job, std::span<const double> poses);
+  /// The volume alone.
   void march(const RayTask& task) { device_.march(field_->kernels(), task); }
   /// Fetches a view that a job has rendered.
   Image image(const RenderJob<float>& job, std::size_t view) const;
 
  private:
   void store_skip_map();
+  void store_meshes();
 
   Device& device_;
   Scene scene_;
@@ -59,6 +75,8 @@ class DeviceScene : Pinned {
   std::unique_ptr<StoredField> field_;
   StoredTransfer transfer_;
   PixelRays pixel_rays_{device_, box_};
+  std::unique_ptr<StoredMeshes> meshes_;
+  std::unique_ptr<MeshDrawing> drawing_;
 
   Block cameras_, field_parameters_;  ///< in use; empty for the scene's own
   double step_;

@@ -10,7 +10,7 @@ namespace diffdvr {
 Image ImageStream::next() {
   if (next_view_ == job_.view_count) {
     job_ = scene_.prepare(batches_.at(next_batch_++));
-    scene_.march(job_);
+    scene_.render(job_);
     next_view_ = 0;
   }
   return scene_.image(job_, next_view_++);

@@ -9,7 +9,7 @@ namespace diffdvr {
 class ImageStream {
  public:
   ImageStream(Renderer& renderer, ViewSpan views, const Blocks& parameters = {})
-      : scene_(renderer.with(views, parameters)), batches_(batches(views, renderer.device().traits().batch_pixels)) {}
+      : scene_(renderer.with(views, parameters)), batches_(batches(views, scene_.batch_pixels(views))) {}
 
   bool done() const { return next_view_ == job_.view_count && next_batch_ == batches_.size(); }
   Image next();

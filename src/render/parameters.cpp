@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "render/meshes/stored_meshes.hpp"
 
 namespace diffdvr {
 namespace {
@@ -156,16 +157,65 @@ std::vector<double> field_scales(const DeviceScene& scene, ViewSpan views, const
   return scales;
 }
 
+// poses: [mesh, 6]; see render/meshes/mesh_pose.hpp. vertices, in the world, and colors: [vertex, 3] on the device.
+
+Block pose_values(const DeviceScene& scene, ViewSpan /*views*/) {
+  return scene.meshes() == nullptr ? Block{{0, 6}} : scene.meshes()->in_use("poses");
+}
+
+void check_poses(const DeviceScene& scene, ViewSpan views, const Block& block) {
+  require_shape(block, pose_values(scene, views).shape);
+}
+
+Block pose_gradient(const DeviceScene& scene, ViewSpan /*views*/, const AdjointSums& sums) {
+  return scene.meshes()->pose_gradient(*sums.positions);
+}
+
+std::vector<double> pose_scales(const DeviceScene& scene, ViewSpan /*views*/, const Block& values) {
+  std::vector<double> scales(values.size());
+  for (std::size_t i = 0; i < scales.size(); ++i) scales[i] = i % 6 < 3 ? 1 / radians_per_degree : scene.box().diameter;
+  return scales;
+}
+
+Block vertex_values(const DeviceScene& scene, ViewSpan /*views*/) { return scene.meshes()->in_use("vertices"); }
+Block color_values(const DeviceScene& scene, ViewSpan /*views*/) { return scene.meshes()->in_use("colors"); }
+
+void check_for_each_vertex(const DeviceScene& scene, ViewSpan /*views*/, const Block& block) {
+  require_shape(block, {scene.meshes()->vertex_count(), 3}, true);
+}
+
+Block vertex_gradient(const DeviceScene& scene, ViewSpan /*views*/, const AdjointSums& sums) {
+  return scene.meshes()->vertex_gradient(*sums.positions);
+}
+
+Block color_gradient(const DeviceScene& scene, ViewSpan /*views*/, const AdjointSums& sums) {
+  return {.shape = {scene.meshes()->vertex_count(), 3}, .on_device = sums.colors};
+}
+
+std::vector<double> vertex_scales(const DeviceScene& scene, ViewSpan /*views*/, const Block& values) {
+  std::vector<double> scales(values.size(), scene.box().diameter);
+  return scales;
+}
+
+std::vector<double> color_scales(const DeviceScene& /*scene*/, ViewSpan /*views*/, const Block& values) {
+  std::vector<double> scales(values.size(), 1);
+  return scales;
+}
+
 }  // namespace
 
 std::span<const Parameter> all_parameters() {
-  static const std::array<Parameter, 6> all{{
+  static const std::array<Parameter, 9> all{{
       {"camera", AdjointPass::rays, true, true, camera_values, check_camera, camera_gradient, camera_scales},
       {"step", AdjointPass::rays, false, true, step_values, check_step, step_gradient, own_sizes},
       {"tf", AdjointPass::transfer, false, true, transfer_values, check_transfer, transfer_block_gradient, own_sizes},
       {"volume", AdjointPass::field, false, false, field_values, check_field, field_gradient, field_scales},
       {"rays", AdjointPass::rays, true, false, ray_values, check_rays, ray_gradient, nullptr},
       {"weights", AdjointPass::field, false, false, field_values, check_field, field_gradient, own_sizes},
+      {"poses", AdjointPass::meshes, false, true, pose_values, check_poses, pose_gradient, pose_scales},
+      {"vertices", AdjointPass::meshes, false, false, vertex_values, check_for_each_vertex, vertex_gradient,
+       vertex_scales},
+      {"colors", AdjointPass::meshes, false, false, color_values, check_for_each_vertex, color_gradient, color_scales},
   }};
   return all;
 }
@@ -177,6 +227,16 @@ const Parameter& parameter_named(const std::string& name) {
     names.push_back(parameter.name);
   }
   throw InputError("found {:?}; expected one of {}", name, fmt::join(names, ", "));
+}
+
+std::string_view why_absent(const Scene& scene, const std::string& name) {
+  if (parameter_named(name).pass == AdjointPass::meshes) return scene.meshes.empty() ? "this scene has no meshes" : "";
+  if (name == "rays") return scene.render.soft ? "the soft rasterizer projects by a camera, and takes no rays" : "";
+  return name != "camera" && scene.volume->is_stand_in ? "this scene has meshes alone, and no volume" : "";
+}
+
+void require_in_scene(const Scene& scene, const std::string& name) {
+  if (const std::string_view cause = why_absent(scene, name); !cause.empty()) throw InputError("{}: {}", name, cause);
 }
 
 bool needs_pass(const Wrt& wrt, AdjointPass pass) {

@@ -11,7 +11,7 @@ namespace diffdvr {
 
 struct Parameter {
   std::string name;
-  /// The pass of adjoint mode that its derivative comes from. Only that by the rays may skip transparent space.
+  /// The pass of adjoint mode that its derivative comes from.
   AdjointPass pass;
   bool has_row_per_view;
   /// A scene has so few of them that forward mode can take a pass for each.
@@ -32,6 +32,10 @@ std::span<const Parameter> all_parameters();
 
 /// Throws an error that lists the names.
 const Parameter& parameter_named(const std::string& name);
+
+/// Why a scene without a volume, or without meshes, lacks it; empty if that is not the matter.
+std::string_view why_absent(const Scene& scene, const std::string& name);
+void require_in_scene(const Scene& scene, const std::string& name);
 
 bool needs_pass(const Wrt& wrt, AdjointPass pass);
 

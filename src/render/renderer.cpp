@@ -22,6 +22,7 @@ Skipping skipping_for(const Wrt& unknowns) {
 }
 
 void require_parameters(const Scene& scene, const Wrt& wrt) {
+  for (const std::string& name : wrt) require_in_scene(scene, name);
   if (wrt.contains("volume") && scene.volume->network)
     throw InputError("volume: a network has no voxels; its own parameter is weights");
   if (wrt.contains("weights") && !scene.volume->network)
@@ -60,6 +61,7 @@ Renderer::Renderer(Device& device, const Scene& scene, std::unique_ptr<StoredFie
 DeviceScene& Renderer::with(ViewSpan views, const Blocks& parameters) {
   for (const auto& entry : parameters) {
     const Parameter& parameter = parameter_named(entry.first);
+    require_in_scene(scene(), parameter.name);
     within(parameter.name, [&] { parameter.check(scene_, views, entry.second); });
   }
   scene_.use(parameters);
@@ -91,10 +93,10 @@ void Renderer::hand_over(const Rgba<float>* pixels, const ViewBatch& batch, cons
 
 void Renderer::render(ViewSpan views, const Blocks& parameters, const Pixels<float>& images) {
   with(views, parameters);
-  for (const ViewBatch& batch : batches(views, device().traits().batch_pixels)) {
+  for (const ViewBatch& batch : batches(views, scene_.batch_pixels(views))) {
     const RenderJob<float> job =
         prepare(batch, scene_.may_have_color(), images.is_on_device ? images.of(batch) : nullptr);
-    scene_.march(job);
+    scene_.render(job);
     hand_over(job.pixels, batch, images);
   }
 }
@@ -103,22 +105,23 @@ void Renderer::jvp(ViewSpan views, const Blocks& parameters, const Blocks& tange
   require_derivatives(scene().render);
   if (tangents.contains("weights")) throw InputError("weights: they have no forward mode; use adjoint mode");
   ImageTangents forward(with(views, parameters), views, tangents);
-  for (const ViewBatch& batch : batches(views, device().traits().batch_pixels / memory_per_pixel))
+  for (const ViewBatch& batch : batches(views, scene_.batch_pixels(views) / memory_per_pixel))
     hand_over(forward.render(batch), batch, result);
 }
 
 AdjointJob Renderer::render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known) {
   const bool needs_color = sink.sees_color() && (scene_.may_have_color() || needs_pass(wrt, AdjointPass::transfer));
+  if (scene().render.soft) known = nullptr;  // its derivative needs more of each pixel than the image holds
   RenderJob<float> job = prepare(batch, needs_color, const_cast<Rgba<float>*>(known));  // which a replay only reads
   job.background = {};
-  if (known == nullptr) scene_.march(job);
+  if (known == nullptr) scene_.render(job);
   sink.take(batch, job.pixels);
   return {job};
 }
 
 void Renderer::render(ViewSpan views, const Blocks& parameters, ImageSink& sink) {
   with(views, parameters);
-  for (const ViewBatch& batch : batches(views, sink.batch_pixels(device().traits().batch_pixels)))
+  for (const ViewBatch& batch : batches(views, sink.batch_pixels(scene_.batch_pixels(views))))
     render_batch(batch, sink, {});
 }
 
@@ -136,8 +139,7 @@ Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, ImageGrad
   std::optional<ForwardMode> forward;
   if (mode == Differentiation::forward) forward.emplace(scene_, views, wrt, d_images.factor());
   adjoint_.start(wrt, d_images.factor(), pixel_count(views));
-  for (const ViewBatch& batch :
-       batches(views, d_images.batch_pixels(device().traits().batch_pixels) / memory_per_pixel)) {
+  for (const ViewBatch& batch : batches(views, d_images.batch_pixels(scene_.batch_pixels(views)) / memory_per_pixel)) {
     AdjointJob job = render_batch(batch, d_images, wrt, d_images.known_pixels(batch));
     d_images.differentiate({d_pixels_.resize(batch.pixel_count()), max_d_pixel_.zeros(1)});
     job.d_pixels = d_pixels_.data();

@@ -28,6 +28,9 @@ struct View {
   std::int64_t area() const { return std::int64_t{columns()} * rows(); }
 };
 
+/// The crop is in the view's own pixels. The reference is left as it is.
+View part_of(View view, const Crop& crop);
+
 using ViewSpan = std::span<const View>;
 
 /// At the scene's image size, and without references.

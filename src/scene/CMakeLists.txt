@@ -1,5 +1,10 @@
 add_library(diffdvr_scene STATIC
   camera.cpp
+  mesh/cell_shares.cpp
+  mesh/edges.cpp
+  mesh/nesting.cpp
+  mesh/orientation.cpp
+  placed_mesh.cpp
   placed_network.cpp
   placed_volume.cpp
   scene.cpp
@@ -8,4 +13,4 @@ add_library(diffdvr_scene STATIC
   values/hounsfield.cpp
   values/missing_values.cpp
   values/value_sample.cpp)
-target_link_libraries(diffdvr_scene PUBLIC diffdvr_neural)
+target_link_libraries(diffdvr_scene PUBLIC diffdvr_neural PRIVATE TBB::tbb)

@@ -32,6 +32,7 @@ struct PlacedVolume {
   /// Set in place of voxels. Its outputs are the stored values, and `coarse` is a small grid of them in the same box.
   std::shared_ptr<const Network> network;
   std::shared_ptr<const PlacedVolume> coarse;
+  bool is_stand_in = false;  ///< the scene has meshes alone, and this is only a box about them
 
   /// For a look at the values: itself, or a network's coarse grid.
   const PlacedVolume& grid() const { return coarse ? *coarse : *this; }

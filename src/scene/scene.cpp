@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "kernels/mesh/view.hpp"
 
 namespace diffdvr {
 namespace {
@@ -18,6 +19,22 @@ void require_densities_where_needed(const Scene& scene) {
     throw InputError("render.shading: it needs densities, but {}; set it to false", cause);
 }
 
+void require_drawable_meshes(const Scene& scene) {
+  const RenderSettings& render = scene.render;
+  if (const std::int64_t count = triangle_count(scene.meshes); count > max_faces)
+    throw InputError("meshes: found {} triangles, and the limit is {}; decimate them", count, max_faces);
+  if (!scene.meshes.empty() && render.mode == Mode::mip)
+    throw InputError(R"(render.mode: "mip" has no depth to draw meshes at; use "composite", or leave meshes out)");
+  if (!render.soft) return;
+  const char* obstacle = !scene.volume->is_stand_in       ? "draws meshes alone, so leave volume out"
+                         : render.mode != Mode::composite ? R"(needs render.mode "composite")"
+                         : render.shading.is_on           ? "lights nothing, so set render.shading to false"
+                         : std::ranges::any_of(scene.meshes, [](const PlacedMesh& each) { return each.opacity != 1; })
+                             ? "has no opacity, so leave that out of the meshes"
+                             : nullptr;
+  if (obstacle != nullptr) throw InputError("render.soft: the soft rasterizer {}, or leave render.soft out", obstacle);
+}
+
 }  // namespace
 
 // The kernels count samples and nodes in floats, and rows of nodes in 32 bits.
@@ -30,6 +47,7 @@ void require_marchable(const Scene& scene) {
   }
   within("render.step", [&] { require_marchable_step(*scene.volume, scene.render.step); });
   require_densities_where_needed(scene);
+  require_drawable_meshes(scene);
 }
 
 void require_marchable_step(const PlacedVolume& volume, double step) {

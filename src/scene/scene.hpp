@@ -7,7 +7,7 @@
 
 #include "kernels/options.hpp"
 #include "scene/camera.hpp"
-#include "scene/placed_volume.hpp"
+#include "scene/placed_mesh.hpp"
 #include "scene/transfer_function.hpp"
 
 namespace diffdvr {
@@ -25,6 +25,12 @@ struct Shading {
   std::optional<Vec3d> light;  ///< toward it, in the world; unset: a headlight
 };
 
+/// Of the soft rasterizer; docs/meshes.md has the formulas.
+struct Softness {
+  double sigma = 1e-4, gamma = 1e-4, near = 1, far = 100;
+  bool is_outline = false;  ///< see `RasterAlpha`; the optimizers set it, and no file holds it
+};
+
 struct RenderSettings {
   int width = 512, height = 512;
   double step = 0.5;  ///< in units of the smallest node spacing
@@ -36,6 +42,7 @@ struct RenderSettings {
   std::optional<double> projection_distance;
   Shading shading;
   std::optional<Vec3d> background;
+  std::optional<Softness> soft;
 };
 
 struct Scene {
@@ -47,6 +54,7 @@ struct Scene {
   TransferFunction transfer_function;
   Camera camera;
   RenderSettings render;
+  std::vector<PlacedMesh> meshes;
 };
 
 inline constexpr double min_step = 0.001;

@@ -64,7 +64,7 @@ void complete(SceneFile& scene) {
     views.scanner.axis_offset = within("views.axis_offset", [&] { return find_axis_offset(views, projections); });
     views.scanner.axis_offset_is_auto = false;
   }
-  complete_volume(scene.volume, field_of(views, projections));
+  if (!scene.has_only_meshes()) complete_volume(scene.volume, field_of(views, projections));
 }
 
 }  // namespace

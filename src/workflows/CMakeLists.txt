@@ -9,6 +9,7 @@ add_library(diffdvr_workflows STATIC
   doctor.cpp
   entropy_sweep.cpp
   fitting/checkpoints.cpp
+  fitting/found_meshes.cpp
   fitting/found_volume.cpp
   fitting/matching.cpp
   fitting/optimizing.cpp
@@ -19,11 +20,13 @@ add_library(diffdvr_workflows STATIC
   library/array_view.cpp
   library/call_plan.cpp
   library/open_model.cpp
+  library/open_rasterizer.cpp
   library/open_scene.cpp
   library/save_scene.cpp
   library/staging.cpp
   optimize.cpp
   optimize_camera.cpp
+  optimize_meshes.cpp
   optimize_tf.cpp
   optimize_volume.cpp
   output/earlier_runs.cpp

@@ -28,8 +28,8 @@ std::function<void()> pass_of(const Session& session, Renderer& renderer) {
   const SceneFile& scene = session.loaded.file;
   const ViewSpan views = session.references.views;
   if (options.wrt.empty() && !CheckedObjective{scene.objective.value_or(Objective())}.has_entropy()) {
-    return [&jobs = renderer.with(views), all = batches(views, session.device.traits().batch_pixels)] {
-      for (const ViewBatch& batch : all) jobs.march(jobs.prepare(batch));
+    return [&jobs = renderer.with(views), all = batches(views, renderer.with(views).batch_pixels(views))] {
+      for (const ViewBatch& batch : all) jobs.render(jobs.prepare(batch));
     };
   }
   const auto loss = std::make_shared<Loss>(renderer, check_objective(objective_or_default(scene, views), scene, views));

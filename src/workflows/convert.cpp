@@ -1,11 +1,14 @@
 #include <nlohmann/json.hpp>
 
 #include "config/downsample.hpp"
+#include "config/mesh_source.hpp"
 #include "config/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/stream/file.hpp"
+#include "io/volume/volume_geometry.hpp"
 #include "io/volume/volume_sources.hpp"
 #include "io/volume/writing/volume_writer.hpp"
+#include "scene/mesh/cell_shares.hpp"
 #include "workflows/run/session.hpp"
 #include "workflows/run/volume_input.hpp"
 #include "workflows/workflows.hpp"
@@ -19,11 +22,35 @@ void write_and_warn(const Options& options, const Context& context, const fs::pa
   context.warn(to.string(), write_volume(to, volume, options.compress));
 }
 
+/// For each node of the scene's empty volume, the share of its cell that lies inside the meshes.
+Volume voxelized(const Context& context, SceneFile scene) {
+  if (scene.has_only_meshes())
+    throw InputError(R"({}: volume: missing; give the grid to fill by its "size" and its "box")", scene.path.string());
+  scene.render = {};
+  for (MeshSettings& mesh : scene.meshes.value()) mesh.color.emplace();
+  LoadedScene loaded = load_and_warn(context, scene);
+  const PlacedVolume& grid = *loaded.scene.volume;
+  std::vector<PlacedMesh>& meshes = loaded.scene.meshes;
+  for (PlacedMesh& placed : meshes) placed = placed.moved(grid.index_to_world.inverse());
+  within(scene.path.string(), [&] { require_closed(meshes, scene, "voxels"); });
+  Array<float> shares(product(grid.size), 0.0F);
+  for (const PlacedMesh& placed : meshes)
+    add_cell_shares(placed.mesh->vertices, placed.mesh->triangles, grid.size, shares);
+  for (float& share : shares) share = std::min(share, 1.0F);
+  Volume volume{.size = grid.size, .voxels = std::move(shares)};
+  set_index_map(volume, meshes_to_world(scene.volume, grid).inverse() * grid.index_to_world);
+  return volume;
+}
+
 void convert_scenes_volume(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
   require_volume_format(to, options.compress);
   const SceneFile scene = PreparedScene(options, context, [](SceneFile& /*file*/) {}).file;
   refuse_to_replace(input_files(scene), to);
   require_writable(to.parent_path());
+  const bool is_empty = !scene.volume.file && !scene.volume.synthetic && !scene.volume.network;
+  if (scene.meshes && is_empty) return write_and_warn(options, context, to, voxelized(context, scene));
+  if (scene.meshes)
+    context.log(Level::warning, "{}: its meshes are left out, as they only fill an empty volume", from.string());
   const Volume volume = within(from.string(), [&] { return downsample(source_volume(scene), scene.volume); });
   context.warn(from.string(), volume.warnings);
   write_and_warn(options, context, to, volume);

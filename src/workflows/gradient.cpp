@@ -6,6 +6,7 @@
 #include "io/volume/npy/npy_header.hpp"
 #include "loss/gradient_check.hpp"
 #include "render/parameters.hpp"
+#include "workflows/fitting/found_meshes.hpp"
 #include "workflows/run/session.hpp"
 #include "workflows/workflows.hpp"
 
@@ -128,6 +129,7 @@ Result run_gradient(const Options& options, const Context& context) {
     throw InputError("--check needs images in double precision, which a network does not give; leave it out");
   for (const Parameter& parameter : all_parameters()) session.folder.claim(file_name(parameter.name));
   Renderer renderer = session.in_scene([&] { return Renderer(session.device, session.loaded.scene, options.wrt); });
+  warn_of_hard_outlines(session, options.wrt);
   return is_given ? of_image_gradient(session, renderer) : of_objective(session, renderer);
 }
 

@@ -5,7 +5,9 @@
 #include "config/frames.hpp"
 #include "config/preset_lookup.hpp"
 #include "config/volume_source.hpp"
+#include "io/mesh/mesh_file.hpp"
 #include "io/stream/file.hpp"
+#include "scene/mesh/orientation.hpp"
 #include "scene/values/hounsfield.hpp"
 #include "scene/values/missing_values.hpp"
 #include "scene/values/value_sample.hpp"
@@ -67,7 +69,17 @@ Json describe_volume(const Volume& volume) {
           {"histogram", describe_histogram(volume, measured)}};
 }
 
+Json describe_mesh(const std::filesystem::path& path, const Context& context) {
+  Mesh mesh = read_mesh(path);
+  context.warn(path.string(), mesh.warnings);
+  const Box bounds = bounds_of(mesh.vertices);
+  return {{"vertices", mesh.vertices.size()},    {"triangles", mesh.triangles.size()},
+          {"closed", orient_outward(mesh) == 0}, {"textures", mesh.textures.size()},
+          {"low", triple(bounds.min)},           {"high", triple(bounds.min + bounds.size)}};
+}
+
 Json describe_input(const Options& options, const Context& context) {
+  if (is_mesh_name(options.inputs[0])) return describe_mesh(options.inputs[0], context);
   const VolumeSettings settings = input_volume_settings(options);
   if (!settings.is_neural()) return describe_volume(read_input_volume(options, context));
   const NeuralVolume volume = read_network(settings);
@@ -105,7 +117,7 @@ Result run_info(const Options& options, const Context& context) {
   metrics.update(description);
   if (!options.output.empty()) {
     const OutputFolder folder(options.output, loaded ? loaded->input_files() : options.inputs);
-    if (loaded && !loaded->scene.volume->has_colors())
+    if (loaded && !loaded->scene.volume->has_colors() && !loaded->file.has_only_meshes())
       folder.write(paraview_preset_name, paraview_preset(loaded->file, *loaded->scene.volume));
     folder.finish(options, metrics);
   }

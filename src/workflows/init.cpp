@@ -4,6 +4,7 @@
 #include "config/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/json/paths.hpp"
+#include "io/mesh/mesh_file.hpp"
 #include "io/stream/file.hpp"
 #include "workflows/run/session.hpp"
 #include "workflows/run/volume_input.hpp"
@@ -37,6 +38,37 @@ fs::path scene_path(const Options& options) {
   return path;
 }
 
+struct SceneText {
+  std::string text, kind;
+};
+
+SceneText scene_of_volume(const Options& options, const Context& context, const fs::path& folder) {
+  VolumeSettings settings = input_volume_settings(options);
+  if (!options.inputs[0].has_filename()) settings.file->path = options.inputs[0].parent_path();
+  Options whole = options;
+  whole.overrides.emplace_back("volume.downsample=1");
+  const VolumeSettings as_read = input_volume_settings(whole);
+  const FirstScene first = first_scene(
+      as_read.is_neural() ? look_at(read_network(as_read), whole, context) : read_input_volume(whole, context),
+      settings);
+  return {first_scene_text(first, folder), std::string(first.kind)};
+}
+
+/// Files for graphics have y up, and those from CAD and scanners z.
+SceneText scene_of_mesh(const Options& options, const Context& context, const fs::path& folder) {
+  const fs::path& input = options.inputs[0];
+  if (!options.overrides.empty())
+    throw InputError("--set is for volumes; change the scene that init writes for the mesh");
+  const Mesh mesh = read_mesh(input);
+  context.warn(input.string(), mesh.warnings);
+  const Json file = scene_to_json({.meshes = {{{.file = input}}}}, folder)["meshes"][0]["file"];
+  const bool has_z_up = ending_of(input) == ".stl" || ending_of(input) == ".ply";
+  return {json_text({{"meshes", Json::array({{{"file", file}}})},
+                     {"camera", {{"yaw", 30}, {"pitch", 20}, {"up", has_z_up ? "+z" : "+y"}}},
+                     {"render", {{"shading", true}}}}),
+          fmt::format("a mesh of {} triangles", mesh.triangles.size())};
+}
+
 }  // namespace
 
 Result run_init(const Options& options, const Context& context) {
@@ -49,17 +81,10 @@ Result run_init(const Options& options, const Context& context) {
   if (!options.force && fs::exists(fs::symlink_status(path, ignored)))
     throw InputError("{} exists; name another file with -o, or replace it with --force", path.string());
 
-  VolumeSettings settings = input_volume_settings(options);
-  if (!input.has_filename()) settings.file->path = input.parent_path();
-  Options whole = options;
-  whole.overrides.emplace_back("volume.downsample=1");
-  const VolumeSettings as_read = input_volume_settings(whole);
-  const FirstScene first = first_scene(
-      as_read.is_neural() ? look_at(read_network(as_read), whole, context) : read_input_volume(whole, context),
-      settings);
-  OutputFolder(path.parent_path(), {input})
-      .write(path.filename().string(), first_scene_text(first, path.parent_path()));
-  context.log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), first.kind, shell_word(path));
+  const auto [text, kind] =
+      (is_mesh_name(input) ? scene_of_mesh : scene_of_volume)(options, context, path.parent_path());
+  OutputFolder(path.parent_path(), {input}).write(path.filename().string(), text);
+  context.log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr render {}", path.string(), kind, shell_word(path));
 
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics["scene"] = path.string();

@@ -3,6 +3,7 @@
 #include "config/preset_lookup.hpp"
 #include "core/error.hpp"
 #include "optimize/recipes/joint.hpp"
+#include "workflows/fitting/found_meshes.hpp"
 #include "workflows/fitting/found_volume.hpp"
 #include "workflows/fitting/optimizing.hpp"
 #include "workflows/workflows.hpp"
@@ -55,7 +56,10 @@ Result run_optimize(const Options& options, const Context& context) {
   const bool finds_network = options.wrt.contains("weights");
   if (finds_network) session.folder.claim(network_file_name);
   if (options.wrt.contains("tf")) session.folder.claim(paraview_preset_name);
-  Matching matching(session);
+  const bool finds_meshes = options.wrt.contains("vertices") || options.wrt.contains("colors");
+  if (finds_meshes) claim_mesh_files(session);
+  warn_of_hard_outlines(session, options.wrt);
+  Matching matching(session, options.wrt.contains("colors") ? std::optional(Objective{.l2 = 1}) : std::nullopt);
 
   Optimization optimization(session);
   auto recipe =
@@ -70,6 +74,7 @@ Result run_optimize(const Options& options, const Context& context) {
   if (options.wrt.contains("tf")) session.folder.write(paraview_preset_name, paraview_preset(file, *given.volume));
   if (volume_files) file = volume_files->write(found);
   if (finds_network) file = scene_of_network(file, found, write_network(session, *found.volume));
+  if (finds_meshes) file = write_meshes(session, std::move(file), found);
 
   Page page = start_page("Refined scene", file, session.device);
   Json figures = matching.judge(page, given, found, {optimization.updates_figure()});

@@ -5,6 +5,7 @@
 #include "optimize/recipes/viewpoint.hpp"
 #include "render/image_stream.hpp"
 #include "report/sphere_map.hpp"
+#include "workflows/fitting/found_meshes.hpp"
 #include "workflows/fitting/optimizing.hpp"
 #include "workflows/workflows.hpp"
 
@@ -55,8 +56,8 @@ Json scan_transform(const Affine& motion, const PlacedVolume& volume) {
     const Vec3d in_world = volume.index_to_world.point(volume.index_to_file.inverse().point(point));
     return volume.index_to_file.point(volume.index_to_world.inverse().point(motion.inverse().point(in_world)));
   };
-  const Vec3d shift = move({}), x = move({1, 0, 0}) - shift, y = move({0, 1, 0}) - shift, z = move({0, 0, 1}) - shift;
-  return {{x.x, y.x, z.x, shift.x}, {x.y, y.y, z.y, shift.y}, {x.z, y.z, z.z, shift.z}, {0, 0, 0, 1}};
+  const Vec3d shift = move({});
+  return matrix_to_json({{move({1, 0, 0}) - shift, move({0, 1, 0}) - shift, move({0, 0, 1}) - shift}, shift});
 }
 
 std::string matrix_text(const Json& rows) {
@@ -68,10 +69,10 @@ std::string matrix_text(const Json& rows) {
 Result find_pose(Session& session) {
   const LoadedScene& given = session.loaded;
   const std::vector<View>& views = session.references.views;
-  const CheckedObjective objective =
-      check_objective(matching_objective(given.file, given.file.render.mode == Mode::composite ? Objective{.l2 = 1}
-                                                                                               : Objective{.ncc = 1}),
-                      given.file, views);
+  const CheckedObjective objective = check_objective(
+      matching_objective(given.file,
+                         is_xray(given.file.render.mode) ? std::optional(Objective{.ncc = 1}) : std::nullopt),
+      given.file, views);
   session.folder.claim("transform.txt");
   Optimization optimization(session);
   auto recipe = session.in_scene([&] { return PoseRecipe(optimization.fit(views, objective)); });
@@ -82,8 +83,7 @@ Result find_pose(Session& session) {
   const Losses fit = Loss(renderer, objective).measure(moved);
   optimization.compare_with_start(Loss(renderer, objective).measure(views).mean(), fit.mean());
   const Affine motion = recipe.motion();
-  const double turn =
-      std::acos(std::clamp((motion.axes[0].x + motion.axes[1].y + motion.axes[2].z - 1) / 2, -1.0, 1.0));
+  const double turn = motion.turn();
   const double shift = norm(motion.point(renderer.box().center) - renderer.box().center);
   session.context.log(Level::note, "Turned by {:.3f} degrees and shifted by {:.4g}; PSNR {:.2f} dB",
                       turn / radians_per_degree, shift, fit.psnr());
@@ -110,6 +110,7 @@ Result find_pose(Session& session) {
 
 Result run_optimize_camera(const Options& options, const Context& context) {
   Session session(options, context);
+  warn_of_hard_outlines(session, {"camera"});
   return session.loaded.file.reference ? find_pose(session) : find_viewpoint(session);
 }
 

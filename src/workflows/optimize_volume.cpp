@@ -2,6 +2,7 @@
 #include "optimize/recipes/neural.hpp"
 #include "optimize/recipes/volume.hpp"
 #include "optimize/resample.hpp"
+#include "render/parameters.hpp"
 #include "scene/placed_network.hpp"
 #include "workflows/fitting/found_volume.hpp"
 #include "workflows/fitting/optimizing.hpp"
@@ -24,6 +25,7 @@ void prepare(SceneFile& file) {
 Result run_optimize_volume(const Options& options, const Context& context) {
   const std::set<std::string> exports = exported_names(options);
   Session session(options, context, prepare);
+  session.in_scene([&] { require_in_scene(session.loaded.scene, "volume"); });
   const FoundVolume files(session, exports);
   const Scene& given = session.loaded.scene;
   const SceneFile& file = session.loaded.file;

@@ -16,6 +16,8 @@ Result run_optimize(const Options& options, const Context& context);
 Result run_optimize_camera(const Options& options, const Context& context);
 Result run_optimize_tf(const Options& options, const Context& context);
 Result run_optimize_volume(const Options& options, const Context& context);
+Result run_optimize_pose(const Options& options, const Context& context);
+Result run_optimize_mesh(const Options& options, const Context& context);
 Result run_gradient(const Options& options, const Context& context);
 Result run_compare(const Options& options, const Context& context);
 Result run_compress(const Options& options, const Context& context);

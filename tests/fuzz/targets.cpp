@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "device/devices.hpp"
 #include "fuzz/dicom_targets.hpp"
+#include "fuzz/mesh_targets.hpp"
 #include "fuzz/neural_targets.hpp"
 #include "fuzz/samples.hpp"
 #include "io/stream/file.hpp"
@@ -50,7 +51,7 @@ void use_volume(const fs::path& file) { render_briefly(with_voxels({}, read_volu
 
 /// It opens no file that the scene names.
 void use_scene(const fs::path& file) {
-  const SceneFile scene = read_scene(file);
+  SceneFile scene = read_scene(file);
   if (scene.preset && scene.preset->file) return;
   const std::string saved = scene_to_json(scene, file.parent_path()).dump();
   put(file, saved);
@@ -59,6 +60,7 @@ void use_scene(const fs::path& file) {
   } catch (const InputError& error) {
     throw std::logic_error(fmt::format("a saved scene does not open: {}\n{}", error.what(), saved));
   }
+  scene.meshes.reset();
   render_briefly(with_voxels(scene, make_synthetic(Synthetic::sphere, {7, 6, 6})));
 }
 
@@ -140,6 +142,9 @@ constexpr std::array targets{
     FuzzTarget{"jpeg", "frame", jpeg_samples, use_jpeg},
     FuzzTarget{"rle", "frame", rle_samples, use_rle},
     FuzzTarget{"csa", "header", csa_samples, use_csa},
+    FuzzTarget{"ply", "a.ply", ply_samples, use_ply},
+    FuzzTarget{"obj", "a.obj", obj_samples, use_obj},
+    FuzzTarget{"stl", "a.stl", stl_samples, use_stl},
 };
 
 }  // namespace

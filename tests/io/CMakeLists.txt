@@ -21,3 +21,4 @@ endif()
 
 add_subdirectory(dicom)
 add_subdirectory(image)
+add_subdirectory(mesh)

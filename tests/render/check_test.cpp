@@ -40,7 +40,9 @@ TEST_P(Check, EveryTermPassesTheCheck) {
                                           {.color_entropy = 1},
                                           {.l2 = 1, .smoothness = 0.01},
                                           {.l2 = 1, .total_variation = 0.1},
-                                          {1, 2, 3, 4, 5, 6}};
+                                          {1, 2, 3, 4, 5, 6, 7, 8},
+                                          {.gradient_ncc = 1},
+                                          {.iou = 1}};
   for (unsigned i = 0; i < objectives.size(); ++i) {
     Scene loaded = random_scene(3 + 4 * i);
     objective = objectives[i];

@@ -61,6 +61,7 @@ Value render_keys(RenderSettings& r, std::optional<double>& original_step) {
       key("last_step", r.last_step, choice({"partial", "full"}),
           "Whether the last sample counts only as far as the box's face, or for a whole step."),
       key("background", r.background, color, "Lays the image over this colour, which makes it opaque."),
+      key("soft", r.soft, softness_keys, "Draws meshes by the [soft rasterizer](meshes.md#soft-images)."),
   }}};
 }
 
@@ -74,10 +75,15 @@ Value objective_keys(Objective& o) {
       term("l2", o.l2, "Mean squared difference from the reference."),
       term("dssim", o.dssim, "(1 - SSIM) / 2."),
       term("ncc", o.ncc, "1 - the correlation with the reference."),
+      term("gradient_ncc", o.gradient_ncc, "1 - the mean correlation of the differences along x and along y."),
+      term("iou", o.iou, "1 - the intersection over union of alpha with the reference's, or with its brightness."),
       term("opacity_entropy", o.opacity_entropy, "Minus the entropy of the image's opacity."),
       term("color_entropy", o.color_entropy, "Minus the entropy of the image's colours, among those of the peaks."),
       term("smoothness", o.smoothness, "Mean squared difference between neighbours in the unknown."),
       term("total_variation", o.total_variation, "The same with a smoothed absolute difference."),
+      term("laplacian", o.laplacian, "Mean squared distance of a mesh's vertex from the mean of its neighbours."),
+      term("flatten", o.flatten,
+           "Mean of (1 + the cosine of the angle between two faces) squared, over a mesh's edges."),
   }}};
 }
 
@@ -142,13 +148,15 @@ Value scene_keys(SceneFile& s) {
       version_key(),
       key("volume", s.volume, volume_keys,
           "The values on a grid, and their place in the world. It needs `file`, `synthetic` or `size`, unless the "
-          "reference is `projections`.")
-          .required_without({"reference"}),
+          "reference is `projections`. A scene of meshes may do without it.")
+          .required_without({"reference", "meshes"})
+          .written_if(!s.has_only_meshes()),
+      key("meshes", s.meshes, meshes_keys, "[Triangles](meshes.md), drawn with the volume or alone."),
       Key{"transfer_function",
           "From density to colour and absorption. Text alone is a preset's `name`. If absent, one is made from the "
           "volume's histogram; in the X-ray modes it is `attenuation`, and for `mip` a grey ramp.",
-          [&s] { return transfer_function_keys(s.transfer_function, s.preset); }, s.transfer_function || s.preset,
-          false},
+          [&s] { return transfer_function_keys(s.transfer_function, s.preset); },
+          (s.transfer_function || s.preset) && !s.has_only_meshes(), false},
       key("camera", s.camera, camera_keys, "Where the volume is seen from."),
       key("views", s.views, views_keys, "Several cameras. If absent, the camera alone."),
       key("frames", s.frames, frames_form,

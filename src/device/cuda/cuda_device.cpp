@@ -6,6 +6,7 @@
 #include "device/short_launches.hpp"
 #include "kernels/cuda/arrays.hpp"
 #include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/meshes.hpp"
 
 namespace diffdvr {
 namespace {
@@ -88,7 +89,13 @@ class CudaDevice final : public Device {
 
   void run(const ArrayTask& task) override {
     enter();
-    cuda::run_array_task(task, [&](std::size_t count) { return partial_sums_.resize(count); }, stream_);
+    cuda::run_array_task(task, scratch_, stream_);
+    check(cudaGetLastError());
+  }
+
+  void draw(const MeshTask& task) override {
+    enter();
+    cuda::run_mesh_task(task, scratch_, stream_);
     check(cudaGetLastError());
   }
 
@@ -133,6 +140,7 @@ class CudaDevice final : public Device {
   std::shared_ptr<CUevent_st> last_work_;
   cudaDeviceProp properties_{};
   Buffer<double> partial_sums_{*this};
+  cuda::Scratch scratch_ = [this](std::size_t count) { return partial_sums_.resize(count); };
   Traits traits_{.kind = "cuda", .batch_pixels = 1 << 24, .skip_block = 2, .skip_burst = 16};
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "io/image/image_file.hpp"
 #include "io/image/pixel_size.hpp"
@@ -22,6 +23,10 @@ ImageShape bitmap_shape(const std::filesystem::path& path);
 
 ImageFile read_png(const std::filesystem::path& path);
 ImageFile read_jpeg(const std::filesystem::path& path);
+
+bool is_png_or_jpeg(std::string_view bytes);
+/// The colours of a PNG or JPEG in memory as they are stored, whatever its alpha, which becomes 1.
+Image decode_opaque(std::string_view bytes);
 
 /// What reading the image back from a PNG would give.
 Image rounded_to_png(const Image& image);

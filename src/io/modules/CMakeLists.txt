@@ -52,3 +52,17 @@ else()
   message(NOTICE "ITK: off or not found, so NRRD, MetaImage and DICOM are not read. "
                  "The Debian package libinsighttoolkit5-dev brings it")
 endif()
+
+option(DIFFDVR_MESHES "Build the module for OBJ, STL and glTF if Assimp and tinyobjloader are found" ON)
+if(DIFFDVR_MESHES)
+  pkg_check_modules(assimp QUIET IMPORTED_TARGET assimp>=5.2)
+  find_package(tinyobjloader QUIET)
+endif()
+if(DIFFDVR_MESHES AND assimp_FOUND AND tinyobjloader_FOUND)
+  diffdvr_add_reader(meshes meshes/assimp_reader.cpp meshes/obj_reader.cpp)
+  target_link_libraries(diffdvr_meshes PRIVATE PkgConfig::assimp tinyobjloader::tinyobjloader)
+  target_compile_definitions(diffdvr_meshes PRIVATE DIFFDVR_TINYOBJLOADER_VERSION="${tinyobjloader_VERSION}")
+else()
+  message(NOTICE "Assimp and tinyobjloader: off or not found, so OBJ, STL and glTF are not read. "
+                 "The Debian packages libassimp-dev and libtinyobjloader-dev bring them")
+endif()

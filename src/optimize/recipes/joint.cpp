@@ -7,6 +7,8 @@ namespace diffdvr {
 JointRecipe::JointRecipe(Fit fit, const Wrt& names)
     : fit_(std::move(fit)), renderer_(fit_.device, fit_.scene, names), loss_(renderer_, fit_.objective) {
   require_box_in_sight(fit_.scene, fit_.views);
+  if (names.contains("poses") && names.contains("vertices"))
+    throw InputError("--wrt: the vertices can make any move that the poses can; leave poses out");
   for (const std::string& name : names) unknowns_.push_back(refined_unknown(name, fit_, renderer_.scene()));
 }
 

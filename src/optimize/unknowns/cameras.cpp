@@ -1,13 +1,10 @@
 #include "optimize/unknowns/cameras.hpp"
 
 namespace diffdvr {
-namespace {
 
-FreeMotions free_of(const OptimizeSettings& settings) {
+FreeMotions free_motions(const OptimizeSettings& settings) {
   return free_motions(settings.free.value_or(std::vector{Freedom::rotation, Freedom::translation}));
 }
-
-}  // namespace
 
 FreeMotions free_motions(const std::vector<Freedom>& names) {
   constexpr std::array<unsigned, 9> bits{1, 2, 4, 8, 16, 32, 1 + 2 + 4, 8 + 16, 8 + 16 + 32};
@@ -19,12 +16,12 @@ FreeMotions free_motions(const std::vector<Freedom>& names) {
 }
 
 Rig::Rig(ViewSpan views, const GridFrame& box, const OptimizeSettings& settings)
-    : box_(box), motion_(views.front().camera, box.center, std::ranges::count(free_of(settings), false) == 0) {
+    : box_(box), motion_(views.front().camera, box.center, std::ranges::count(free_motions(settings), false) == 0) {
   // A unit of each moves the volume's rim across the image by about as much.
   const double radius = box.diameter / 3, distance = norm(camera_frame(views.front().camera).eye - box.center);
   const double depth = views.size() > 1 ? radius : lens_of(views.front()).is_parallel ? 0 : std::max(distance, radius);
   const std::array<double, 6> scales{1, 1, 1, radius, radius, depth};
-  const FreeMotions free = free_of(settings);
+  const FreeMotions free = free_motions(settings);
   for (std::size_t i = 0; i < scales.size(); ++i) variables_[i].scale = free[i] ? scales[i] : 0;
 }
 

@@ -12,6 +12,8 @@ namespace diffdvr {
 using FreeMotions = std::array<bool, 6>;
 
 FreeMotions free_motions(const std::vector<Freedom>& names);
+/// All, unless they name some.
+FreeMotions free_motions(const OptimizeSettings& settings);
 
 /// Some views that move as one rigid body, and the variables of that motion.
 class Rig {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "optimize/unknowns/cameras.hpp"
+#include "optimize/unknowns/meshes.hpp"
 #include "optimize/unknowns/transfer.hpp"
 #include "optimize/unknowns/weights.hpp"
 
@@ -52,6 +53,16 @@ std::unique_ptr<Unknown> weights(const Fit& fit, const Scene& marched) {
   return std::make_unique<WeightsUnknown>(fit.device, *marched.volume->network);
 }
 
+std::unique_ptr<Unknown> poses(const Fit& fit, const Scene& /*marched*/) { return std::make_unique<PosesUnknown>(fit); }
+
+std::unique_ptr<Unknown> vertices(const Fit& fit, const Scene& marched) {
+  return std::make_unique<VerticesUnknown>(fit.device, marched.meshes, fit.objective.weights);
+}
+
+std::unique_ptr<Unknown> colors(const Fit& fit, const Scene& marched) {
+  return std::make_unique<ColorsUnknown>(fit.device, marched.meshes);
+}
+
 }  // namespace
 
 std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit, const Scene& marched) {
@@ -59,11 +70,9 @@ std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit
     std::unique_ptr<Unknown> (*make)(const Fit&, const Scene&);
     double rate_share;
   };
-  const std::map<std::string, Kind> kinds{{"camera", {cameras, 0.5}},
-                                          {"step", {step, 1}},
-                                          {"tf", {transfer_function, 1}},
-                                          {"volume", {volume, 0.5}},
-                                          {"weights", {weights, 0.05}}};
+  const std::map<std::string, Kind> kinds{
+      {"camera", {cameras, 0.5}},   {"step", {step, 1}},      {"tf", {transfer_function, 1}}, {"volume", {volume, 0.5}},
+      {"weights", {weights, 0.05}}, {"poses", {poses, 0.25}}, {"vertices", {vertices, 0.5}},  {"colors", {colors, 2}}};
   if (!kinds.contains(name)) throw InputError("--wrt: a scene file cannot hold {}; the library optimizes them", name);
   std::unique_ptr<Unknown> unknown = kinds.at(name).make(fit, marched);
   unknown->rate_share = kinds.at(name).rate_share;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "render/meshes/drawing.hpp"
 #include "render/parameters.hpp"
 
 namespace diffdvr {
@@ -62,19 +63,56 @@ void Adjoint::start(const Wrt& wrt, double factor, std::size_t pixels) {
     sums_.field = weights_.take(scene_.field().shape()[0]);
     sums_.field->zeros(sums_.field->size());
   }
+  if (StoredMeshes* meshes = scene_.meshes()) {
+    const auto zeros = [&](Totals& memory) {
+      auto floats = memory.take(std::size_t{3} * meshes->vertex_count());
+      floats->zeros(floats->size());
+      return floats;
+    };
+    if (wrt.contains("poses") || wrt.contains("vertices")) sums_.positions = zeros(positions_);
+    if (wrt.contains("colors")) sums_.colors = zeros(colors_);
+    const Shading& light = scene_.scene().render.shading;
+    const bool is_behind_volume = !scene_.scene().volume->is_stand_in && !is_xray(scene_.scene().render.mode);
+    const double lit = is_behind_volume ? meshes->max_color() * std::max(1.0, light.ambient + light.diffuse) : 0;
+    max_mesh_color_ = static_cast<float>(is_behind_volume && light.is_on ? lit + light.specular : lit);
+  }
   if (wrt.contains("rays")) sums_.pixel_rays = pixel_rays_.take(6 * pixels);
   if (wrt.contains("step") && scene_.pixel_rays().steps().on_device) sums_.pixel_steps = pixel_steps_.take(pixels);
 }
 
 const AdjointScales* Adjoint::derive_scales(const RenderJob<float>& job) {
   const float max_share = needs_pass(wrt_, AdjointPass::transfer) ? max_slot_share(scene_) : 1;
-  scene_.device().run(DeriveScales{
-      job, scene_.transfer_bounds(), max_field_color(scene_), static_cast<float>(scene_.box().diameter), max_share,
-      static_cast<float>(1 / std::abs(scene_.value_per_density())), scene_.field().support(), scales_.resize(1)});
+  scene_.device().run(DeriveScales{job, scene_.transfer_bounds(), std::max(max_field_color(scene_), max_mesh_color_),
+                                   static_cast<float>(scene_.box().diameter), max_share,
+                                   static_cast<float>(1 / std::abs(scene_.value_per_density())),
+                                   scene_.field().support(), scales_.resize(1)});
   return scales_.data();
 }
 
-void Adjoint::add(AdjointJob job, const ViewBatch& batch) {
+void Adjoint::add(const AdjointJob& job, const ViewBatch& batch) {
+  if (scene_.meshes() != nullptr) return add_with_meshes(job, batch);
+  const bool wants_rays = needs_pass(wrt_, AdjointPass::rays);
+  const RayAdjointJob rays = replay(job, wants_rays);
+  if (wants_rays) add_rays(rays, batch);
+}
+
+void Adjoint::add_with_meshes(const AdjointJob& job, const ViewBatch& batch) {
+  const auto totals = [](const std::shared_ptr<Buffer<float>>& floats) {
+    return floats ? Totals3{reinterpret_cast<Triple<float>*>(floats->data()), std::ssize(*floats) / 3} : Totals3();
+  };
+  const MeshAdjoint adjoint{totals(sums_.positions),
+                            totals(sums_.colors),
+                            factor_,
+                            needs_pass(wrt_, AdjointPass::rays),
+                            view_sums_.resize(batch.views.size() * ViewGradients::width),
+                            [this](const AdjointJob& part, bool wants_rays) { return replay(part, wants_rays); }};
+  const LineTerms* d_lines = scene_.drawing()->backward(job, adjoint);
+  if (!adjoint.wants_rays) return;
+  if (d_lines == nullptr) return take_view_sums();
+  add_rays({job, nullptr, d_lines}, batch);
+}
+
+RayAdjointJob Adjoint::replay(AdjointJob job, bool wants_rays) {
   const AdjointScales* scales = derive_scales(job);
   job.max_color = &scales->max_color;
   if (needs_pass(wrt_, AdjointPass::transfer)) {
@@ -90,23 +128,23 @@ void Adjoint::add(AdjointJob job, const ViewBatch& batch) {
     scene_.march(FieldAdjointJob{job, counts});
     field_.collect(counts, job, factor_ * scene_.value_per_density(), sums_.field);
   }
-  if (needs_pass(wrt_, AdjointPass::rays)) add_rays(job, batch);
+  const RayAdjointJob rays{job, wants_rays ? d_rays_.resize(job.view_count * job.area()) : nullptr};
+  if (wants_rays) scene_.march(rays);
+  return rays;
 }
 
-void Adjoint::add_rays(const AdjointJob& job, const ViewBatch& batch) {
-  const RayAdjointJob rays{job, d_rays_.resize(batch.pixel_count())};
-  scene_.march(rays);
+void Adjoint::add_rays(const RayAdjointJob& rays, const ViewBatch& batch) {
   if (sums_.pixel_rays || sums_.pixel_steps) {
     scene_.device().run(PixelRayGradients{rays, factor_, scene_.box().spacing, !scene_.pixel_rays().rays().on_device,
                                           sums_.pixel_rays ? sums_.pixel_rays->data() + 6 * batch.first_pixel : nullptr,
                                           sums_.pixel_steps ? sums_.pixel_steps->data() + batch.first_pixel : nullptr});
   }
-  if (wrt_.contains("camera") || (wrt_.contains("step") && !sums_.pixel_steps)) add_views(rays);
+  if (!wrt_.contains("camera") && (!wrt_.contains("step") || sums_.pixel_steps)) return;
+  scene_.device().run(ViewGradients{rays, view_sums_.resize(batch.views.size() * ViewGradients::width)});
+  take_view_sums();
 }
 
-void Adjoint::add_views(const RayAdjointJob& job) {
-  const std::size_t views = job.view_count;
-  scene_.device().run(ViewGradients{job, view_sums_.resize(views * ViewGradients::width)});
+void Adjoint::take_view_sums() {
   const std::vector<double> numbers = view_sums_.download();
   for (auto next = numbers.begin(); next != numbers.end(); ++next) {
     for (Vec3d& vector : sums_.view_rays.emplace_back()) {

@@ -7,7 +7,10 @@
 
 namespace diffdvr {
 
-enum class AdjointPass : std::uint8_t { rays, transfer, field };
+enum class AdjointPass : std::uint8_t { rays, transfer, field, meshes };
+
+/// Whether transparent space has no part in the derivative.
+constexpr bool may_skip(AdjointPass pass) { return pass == AdjointPass::rays || pass == AdjointPass::meshes; }
 
 /// The loss's derivative by the six vectors of a view's `ViewRays`.
 using ViewRaysGradient = std::array<Vec3d, 6>;
@@ -21,6 +24,7 @@ struct AdjointSums {
   double step = 0;
   std::shared_ptr<Buffer<float>> slots, field;
   std::shared_ptr<Buffer<float>> pixel_rays, pixel_steps;  ///< by each pixel's
+  std::shared_ptr<Buffer<float>> positions, colors;        ///< of the meshes' vertices; the first are in node indices
 };
 
 /// Replays a batch once for each pass that the derivatives need.
@@ -31,7 +35,7 @@ class Adjoint {
   /// Makes ready for derivatives by these, times `factor`, over this many pixels.
   void start(const Wrt& wrt, double factor, std::size_t pixels);
   /// `job` has just rendered the batch.
-  void add(AdjointJob job, const ViewBatch& batch);
+  void add(const AdjointJob& job, const ViewBatch& batch);
   AdjointSums finish() { return std::exchange(sums_, {}); }
 
  private:
@@ -64,17 +68,21 @@ class Adjoint {
   };
 
   const AdjointScales* derive_scales(const RenderJob<float>& job);
-  void add_rays(const AdjointJob& job, const ViewBatch& batch);
-  void add_views(const RayAdjointJob& job);
+  RayAdjointJob replay(AdjointJob job, bool wants_rays);
+  void add_with_meshes(const AdjointJob& job, const ViewBatch& batch);
+  void add_rays(const RayAdjointJob& rays, const ViewBatch& batch);
+  void take_view_sums();
 
   DeviceScene& scene_;
   Wrt wrt_;
   double factor_ = 1;
+  float max_mesh_color_ = 0;
   AdjointSums sums_;
   Buffer<AdjointScales> scales_{scene_.device()};
   Buffer<RayGradient> d_rays_{scene_.device()};
   Buffer<double> view_sums_{scene_.device()};
   Accumulator slots_{scene_.device()}, field_{scene_.device()};
+  Totals positions_{scene_.device()}, colors_{scene_.device()};
   Totals pixel_rays_{scene_.device()}, pixel_steps_{scene_.device()}, weights_{scene_.device()};
 };
 

@@ -23,9 +23,9 @@ std::vector<double> ForwardMode::along(const AdjointJob& job, const ViewBatch& b
   std::vector<Dual<double>>& numbers = numbers_.at(parameter.name);
   for (const std::size_t place : seeded) numbers[place].tangent = factor_;
   RenderJob<Seeded> tangents = varied_.prepare(job, batch, numbers_);
+  if (may_skip(parameter.pass)) tangents.skip_map = job.skip_map;
+  scene_.render(job, tangents, numbers_.at("poses"));
   for (const std::size_t place : seeded) numbers[place].tangent = 0;
-  if (parameter.pass == AdjointPass::rays) tangents.skip_map = job.skip_map;
-  scene_.march(tangents);
   scene_.device().run(TangentSums{tangents.pixels, job.d_pixels, job.view_count, batch.views.front().area(),
                                   sums_.resize(batch.views.size())});
   return sums_.download();
@@ -51,7 +51,7 @@ ImageTangents::ImageTangents(DeviceScene& scene, ViewSpan views, Blocks tangents
       numbers_(host_numbers<Dual<double>>(scene, views)),
       varied_(scene, views) {
   for (const auto& [name, tangent] : tangents_) {
-    can_skip_ = can_skip_ && parameter_named(name).pass == AdjointPass::rays;
+    can_skip_ = can_skip_ && may_skip(parameter_named(name).pass);
     for (std::size_t i = 0; i < tangent.numbers.size(); ++i) numbers_.at(name).at(i).tangent = tangent.numbers[i];
   }
 }
@@ -63,7 +63,7 @@ const Rgba<float>* ImageTangents::render(const ViewBatch& batch) {
   if (can_skip_) job.skip_map = plain_job.skip_map;
   if (const Block& voxels = tangents_["volume"]; voxels.on_device) job.field_tangents = voxels.on_device->data();
   scene_.pixel_rays().add_lines(job, batch, lines_, tangents_["rays"], tangents_["step"]);
-  scene_.march(job);
+  scene_.render(plain_job, job, numbers_.at("poses"), tangents_);
   return job.pixels;
 }
 

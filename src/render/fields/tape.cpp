@@ -112,16 +112,22 @@ void Tape::march_share(Job job) {
 bool Tape::record(WantPages round) {
   round.wanted = wanted_.resize(std::int64_t{view_.rays} * WantPages::per_ray);
   int* owners = owners_.resize(capacity_ + wanted_.size());
+  round.unfinished = unfinished_.resize(view_.rays);
+  int* asked = asked_.resize(view_.rays);
   used_ = 1;
-  while (true) {
-    model_.kernels().run(round);
-    const int added = model_.kernels().compact(round.wanted, view_.rays * WantPages::per_ray, owners + used_);
-    if (added == 0) return true;
+  for (round.asked_count = view_.rays; round.asked_count > 0; round.asked = asked) {
+    ModelKernels& kernels = model_.kernels();
+    kernels.run(round);
+    const int added =
+        kernels.compact(round.wanted, static_cast<int>(round.count()) * WantPages::per_ray, owners + used_);
+    if (added == 0) break;
     if (used_ + added > capacity_) return false;
-    model_.kernels().run(EnterPages{view_.pages, owners, used_, added});
+    round.asked_count = kernels.compact(round.unfinished, round.asked_count, asked);
+    kernels.run(EnterPages{view_.pages, owners, used_, added});
     used_ += added;
     each_probe(used_ - added, [&](const Probe& probe) { record_probe(probe); });
   }
+  return true;
 }
 
 void Tape::each_probe(int first, const std::function<void(const Probe&)>& action) {

@@ -43,7 +43,7 @@ class Tape : Pinned {
   TapeView view_{};
   int pages_per_ray_ = 0, capacity_ = 0, used_ = 0;  ///< the last two count pages
   Buffer<TapeRay> rays_{device_};
-  Buffer<int> pages_{device_}, owners_{device_}, wanted_{device_};
+  Buffer<int> pages_{device_}, owners_{device_}, wanted_{device_}, asked_{device_}, unfinished_{device_};
   Buffer<float> numbers_{device_};
 };
 

@@ -1,5 +1,6 @@
 #include "workflows/fitting/found_volume.hpp"
 
+#include "config/mesh_source.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/volume/npy/npy.hpp"
@@ -64,7 +65,7 @@ SceneFile scene_of_file(const SceneFile& given, const Scene& found, const std::f
   settings.origin = origin;
   settings.spacing = {norm(axes[0]), norm(axes[1]), norm(axes[2])};
   settings.directions = {unit(axes[0]), unit(axes[1]), unit(axes[2])};
-  return scene;
+  return with_matrices(std::move(scene), found);
 }
 
 SceneFile scene_of_network(const SceneFile& given, const Scene& found, const std::filesystem::path& file) {

@@ -16,7 +16,7 @@ std::vector<View> spread_views(ViewSpan all) {
 
 }  // namespace
 
-Matching::Matching(const Session& session)
+Matching::Matching(const Session& session, const std::optional<Objective>& terms)
     : views(session.references.views), held_out(session.references.held_out), session_(session) {
   const SceneFile& scene = session.loaded.file;
   if (!scene.reference) {
@@ -26,7 +26,7 @@ Matching::Matching(const Session& session)
     views.pop_back();
   }
   first_views = views;
-  objective = check_objective(matching_objective(scene), scene, views);
+  objective = check_objective(matching_objective(scene, terms), scene, views);
 }
 
 std::vector<View> Matching::shown() const { return spread_views(held_out.empty() ? views : held_out); }

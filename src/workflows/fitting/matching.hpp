@@ -11,7 +11,8 @@ namespace diffdvr {
 /// A scene without a reference is the paper's experiment: it is its own reference, and its camera is held out.
 class Matching {
  public:
-  explicit Matching(const Session& session);
+  /// `terms` compare the images, if the scene's objective does not.
+  explicit Matching(const Session& session, const std::optional<Objective>& terms = {});
 
   /// For a result whose cameras have moved.
   void move_views(std::vector<View> moved) { views = std::move(moved); }

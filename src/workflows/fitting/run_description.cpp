@@ -15,7 +15,8 @@ using Unordered = nlohmann::json;
 // These names are part of the checkpoint's format.
 constexpr const char *command_key = "the command", *voxels_key = "the volume's content",
                      *geometry_key = "the volume's geometry", *reference_key = "the reference's content",
-                     *schedule_key = "the schedule", *unknowns_key = "the list of unknowns";
+                     *schedule_key = "the schedule", *unknowns_key = "the list of unknowns",
+                     *meshes_key = "the meshes' content";
 
 Unordered without_paths(const Json& description) {
   Unordered json = Unordered::parse(description.dump());
@@ -24,6 +25,9 @@ Unordered without_paths(const Json& description) {
         "/reference/projections", "/reference/mask", "/reference/flat", "/reference/dark"}) {
     const Unordered::json_pointer pointer(place);
     if (json.contains(pointer) && !json[pointer].is_number()) json[pointer] = "a file";
+  }
+  if (json.contains("meshes")) {
+    for (Unordered& mesh : json["meshes"]) mesh.erase("file");
   }
   return json;
 }
@@ -47,6 +51,7 @@ std::string what_changed(const std::vector<std::string>& keys, bool has_file) {
   const auto has = [&](std::string_view start) { return find(start) != keys.end(); };
   if (has(command_key)) return command_key;
   if (has(unknowns_key)) return "--wrt";
+  if (has(meshes_key)) return "`meshes`, or a file that they name";
   const bool data_changed = has_file && (has(voxels_key) || has(geometry_key));
   if (has("volume.")) {
     const std::string& key = *find("volume.");
@@ -73,6 +78,7 @@ Json describe_run(const Session& session, const std::vector<Stage>& stages) {
   if (session.options.command == "optimize") described[unknowns_key] = session.options.wrt;
   described[voxels_key] = session.loaded.scene.volume->voxel_checksum();
   described[geometry_key] = describe_geometry(*session.loaded.scene.volume);
+  if (const auto& meshes = session.loaded.scene.meshes; !meshes.empty()) described[meshes_key] = mesh_checksum(meshes);
   described[reference_key] = references;
   for (const Stage& stage : stages) described[schedule_key].push_back(Json::array({stage.name, stage.iterations}));
   return described;
@@ -85,7 +91,7 @@ void require_same_run(const Json& saved, const Json& now) {
   if (keys.empty()) return;
   throw InputError(
       "The checkpoint belongs to a different scene: {} changed. Undo that, or leave --resume out to start again.",
-      what_changed(keys, now["volume"].contains("file")));
+      what_changed(keys, now.contains("/volume/file"_json_pointer)));
 }
 
 }  // namespace diffdvr

@@ -36,6 +36,7 @@ void require_function_shape(const TransferFunction& own, const Shape& found) {
 std::vector<std::string> parameter_names(const Scene& scene) {
   std::vector<std::string> names;
   for (const Parameter& parameter : all_parameters()) {
+    if (!why_absent(scene, parameter.name).empty()) continue;
     if (parameter.pass == AdjointPass::field && parameter.name != scene.volume->parameter_name()) continue;
     if (parameter.pass != AdjointPass::transfer || !has_colors(scene)) names.push_back(parameter.name);
   }
@@ -102,7 +103,7 @@ Shape CallPlan::own_shape(const std::string& name) const {
   const std::vector<std::string> names = parameter_names(scene_);
   if (std::ranges::count(names, name) == 0) {
     throw InputError("{:?} is no parameter of this scene{}; expected one of {}", name,
-                     name == "tf" ? ", which holds colours" : "", fmt::join(names, ", "));
+                     name == "tf" && has_colors(scene_) ? ", which holds colours" : "", fmt::join(names, ", "));
   }
   if (name == "camera" && is_given("rays"))
     throw InputError("camera: `rays` take the place of the cameras in this call; leave one of the two out");
@@ -111,6 +112,8 @@ Shape CallPlan::own_shape(const std::string& name) const {
   if (name == "camera") return {std::ssize(views_), camera_columns(views_)};
   if (name == "rays") return pixel_shape({6});
   if (name == "step") return {1};
+  if (name == "poses") return {std::ssize(scene_.meshes), 6};
+  if (name == "vertices" || name == "colors") return {vertex_count(scene_.meshes), 3};
   if (name == "weights") return {std::ssize(scene_.volume->network->weights)};
   const TransferFunction& function = scene_.transfer_function;
   if (name == "tf")
@@ -133,7 +136,7 @@ void CallPlan::require_given_shape(const std::string& name, const Shape& found) 
   if (name == "step" && !found.empty() && found != Shape{1})
     require_rows(found, pixel_shape({}), " for each ray, or [1] for all");
   if (name == "tf") require_function_shape(scene_.transfer_function, found);
-  if (name == "weights" && found != own_shape(name))
+  if ((name == "weights" || parameter_named(name).pass == AdjointPass::meshes) && found != own_shape(name))
     throw InputError("found the shape {}; expected {}", found, own_shape(name));
   if (name == "volume" && grid_of(found).second == 1 && has_colors(scene_))
     throw InputError("found the shape {}; expected [z, y, x, 4], as the scene holds colours", found);

@@ -50,6 +50,11 @@ void OpenScene::CallDevice::march(const FieldKernels& field, const RayTask& task
   InterruptibleDevice(*own_, *cancellation_).march(field, task);
 }
 
+void OpenScene::CallDevice::draw(const MeshTask& task) {
+  if (cancellation_ == nullptr) return own_->draw(task);
+  InterruptibleDevice(*own_, *cancellation_).draw(task);
+}
+
 OpenScene::OpenScene(Options options, const std::optional<ArrayView>& volume, const Context& context)
     : device_(device_for(options, context)),
       loaded_(load(std::move(options), volume, context)),
@@ -57,10 +62,10 @@ OpenScene::OpenScene(Options options, const std::optional<ArrayView>& volume, co
       has_volume_file_(!volume),
       text_(json_text(scene_to_json(loaded_.file, "."))) {}
 
-/// Numbers for each voxel, weight or ray go to the device. So do texels, if they lie there already.
+/// Numbers for each voxel, weight, vertex or ray go to the device. So do texels, if they lie there already.
 Block OpenScene::stage(const std::string& place, const std::string& name, const ArrayView& array, Rows rows) {
   const bool are_texels = name == "tf" && loaded_.scene.transfer_function.type == TransferFunction::Type::texture;
-  if (array.shape.size() >= 3 || name == "weights" || (are_texels && array.gpu))
+  if (array.shape.size() >= 3 || !parameter_named(name).is_few || (are_texels && array.gpu))
     return staging_.on_device(place, array, rows);
   Block block = staging_.on_host(place, array, rows);
   if (block.shape.empty()) block.shape = {1};
@@ -147,10 +152,10 @@ void OpenScene::jvp(const Call& call, const ArrayViews& tangents, const ArrayVie
     Given given = stage(call, planned, !result.gpu);
     Blocks directions;
     for (const auto& [name, tangent] : tangents) {
-      const bool is_many = tangent.shape.size() >= 3;
+      const bool is_many = tangent.shape.size() >= 3 || !parameter_named(name).is_few;
       Block& direction = directions[name] = stage("the tangent of " + name, name, tangent, planned.rows(name));
       if (!is_many) direction = {direction.shape, direction.doubles()};
-      if (!is_many || given.blocks.contains(name)) continue;
+      if (!is_many || given.blocks.contains(name) || name == "weights") continue;
       // The kernels take such a tangent beside its values.
       const Blocks known = name == "rays" ? given.blocks : Blocks();
       given.blocks[name] =

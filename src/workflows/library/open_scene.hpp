@@ -35,6 +35,7 @@ class OpenScene : Pinned {
 
     void during(const Call& call, const std::function<void()>& work);
     void march(const FieldKernels& field, const RayTask& task) override;
+    void draw(const MeshTask& task) override;
 
    private:
     std::unique_ptr<Device> own_;

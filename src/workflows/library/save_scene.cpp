@@ -5,7 +5,9 @@
 #include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"
 #include "neural/files/neural_file.hpp"
+#include "render/meshes/mesh_pose.hpp"
 #include "scene/placed_network.hpp"
+#include "workflows/fitting/found_meshes.hpp"
 #include "workflows/fitting/found_volume.hpp"
 #include "workflows/library/open_scene.hpp"
 
@@ -45,6 +47,16 @@ NeuralVolume with_weights(const PlacedVolume& volume, const std::vector<float>& 
   return result;
 }
 
+/// A pose turns a mesh about the centroid that the scene gave it, whatever its vertices are now.
+std::vector<PlacedMesh> meshes_with(const std::vector<PlacedMesh>& own, const Blocks& blocks) {
+  const auto floats = [&](const char* name) {
+    return blocks.contains(name) ? blocks.at(name).floats() : std::vector<float>();
+  };
+  std::vector<PlacedMesh> meshes = with_vertices(own, floats("vertices"), floats("colors"));
+  const std::vector<double> poses = blocks.contains("poses") ? decimals(blocks.at("poses")) : std::vector<double>();
+  return poses.empty() ? meshes : with_poses(meshes, poses, own);
+}
+
 void refuse_to_replace(const LoadedScene& loaded, const fs::path& path) {
   for (const fs::path& input : loaded.input_files()) {
     if (is_same_file(input, path))
@@ -70,6 +82,7 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
     if (!has_volume_file_ && !blocks.contains("volume")) blocks["volume"] = own_->parameter("volume", views_);
     if (blocks.contains("volume")) voxels = blocks["volume"].floats();
     if (blocks.contains("weights")) weights = blocks["weights"].floats();
+    found.meshes = meshes_with(found.meshes, blocks);
   });
 
   LoadedScene now = loaded_;
@@ -83,10 +96,18 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
   file = voxels.empty() ? with_values(file, found)
                         : scene_of_file(file, with_grid(found, blocks["volume"].shape), volume_path);
   if (!weights.empty()) file = scene_of_network(file, found, volume_path);
+  std::map<fs::path, std::string> mesh_files;
+  if (blocks.contains("vertices") || blocks.contains("colors")) {
+    file = with_mesh_files(file, found, [&](const std::string& name, std::string_view text) {
+      return mesh_files.emplace(path.parent_path() / (path.stem().string() + "_" + name), text).first->first;
+    });
+  }
   file = parse_scene(json_text(scene_to_json(file, ".")), path.filename(), overrides);  // so no unreadable file is left
 
   if (!is_same_file(path, working_folder_ / loaded_.file.path)) refuse_to_replace(now, path);
   if (!voxels.empty() || !weights.empty()) refuse_to_replace(now, volume_path);
+  for (const auto& entry : mesh_files) refuse_to_replace(now, entry.first);
+  for (const auto& [mesh_path, text] : mesh_files) write_file(mesh_path, text);
   if (!voxels.empty()) write_npy(volume_path, voxels, blocks["volume"].shape);
   if (!weights.empty()) write_file(volume_path, encode_neural_volume(with_weights(*found.volume, weights)));
   write_file(path, json_text(scene_to_json(file, path.parent_path())));

@@ -26,15 +26,33 @@ Json describe_geometry(const PlacedVolume& volume) {
           {"index_to_file", rows_of(volume.index_to_file)}};
 }
 
+std::uint32_t mesh_checksum(std::span<const PlacedMesh> meshes) {
+  std::uint32_t sum = 0;
+  const auto add = [&](const auto& items) {
+    sum = checksum({reinterpret_cast<const char*>(items.data()), items.size() * sizeof items[0]}, sum);
+  };
+  for (const auto& [mesh, file_to_world, opacity, absorption] : meshes) {
+    add(std::array{opacity, absorption});
+    add(mesh->vertices);
+    add(mesh->triangles);
+    add(mesh->colors);
+    add(mesh->materials);
+    for (const Image& texture : mesh->textures) add(texture.pixels);
+  }
+  return sum;
+}
+
 std::string fingerprint(const LoadedScene& loaded) {
   SceneFile scene = loaded.file;
   scene.volume.file.reset();
   scene.volume.network.reset();
+  scene.meshes.reset();
   scene.frames.reset();
   scene.reference.reset();
   scene.optimize.reset();
   const Json described = Json::array({version(), scene_to_json(scene, {}), describe_geometry(*loaded.scene.volume)});
-  return fmt::format("{:08x}{:08x}", checksum(described.dump()), loaded.scene.volume->voxel_checksum());
+  return fmt::format("{:08x}{:08x}", checksum(described.dump(), mesh_checksum(loaded.scene.meshes)),
+                     loaded.scene.volume->voxel_checksum());
 }
 
 }  // namespace diffdvr

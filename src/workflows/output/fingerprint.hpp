@@ -9,6 +9,9 @@ namespace diffdvr {
 /// All that the voxels' bytes do not tell: their shape, what they stand for, and where they lie.
 Json describe_geometry(const PlacedVolume& volume);
 
+/// Of all that they show; 0 for none.
+std::uint32_t mesh_checksum(std::span<const PlacedMesh> meshes);
+
 /// Changes with anything in the scene, its voxels or this program that could change an image.
 std::string fingerprint(const LoadedScene& loaded);
 

@@ -50,7 +50,8 @@ void show_loss_curve(Page& page, const History& history) {
   LinePlot plot{.x_title = "update", .y_title = "loss", .log_y = true};
   for (std::size_t i = 0; i < history.rows.size(); ++i) {
     const HistoryRow& row = history.rows[i];
-    if (i == 0 || row.stage != history.rows[i - 1].stage) plot.series.push_back({history.stages[row.stage].name});
+    const std::string& name = history.stages[row.stage].name;
+    if (i == 0 || name != history.stages[history.rows[i - 1].stage].name) plot.series.push_back({name});
     plot.series.back().points.push_back({static_cast<double>(i), row.loss});
   }
   page.heading("Loss");
@@ -59,7 +60,7 @@ void show_loss_curve(Page& page, const History& history) {
 
 void show_transfer_functions(Page& page, const std::vector<std::pair<std::string, Scene>>& scenes) {
   const PlacedVolume& volume = *scenes.front().second.volume;
-  if (volume.has_colors()) return;
+  if (volume.has_colors() || volume.is_stand_in) return;
   TransferPlot plot{.histogram = histogram(volume, 256), .range = volume.range};
   for (const auto& [label, scene] : scenes) plot.curves.push_back(curve_of(label, scene));
   page.heading("Transfer function");

@@ -12,6 +12,7 @@
 #include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"
 #include "loss/backdrop.hpp"
+#include "loss/objective.hpp"
 #include "loss/references.hpp"
 #include "render/image_stream.hpp"
 #include "tomography/projections.hpp"
@@ -172,7 +173,9 @@ class Loader {
   /// Only a composite image has empty space that is transparent.
   void check_background(const Image& image) {
     const RenderSettings& render = loaded_.file.render;
-    if (render.mode != Mode::composite || has_other_background_) return;
+    const bool may_be_mask = loaded_.file.has_only_meshes() &&
+                             !CheckedObjective{loaded_.file.objective.value_or(Objective())}.compares_colors();
+    if (render.mode != Mode::composite || has_other_background_ || may_be_mask) return;
     const std::optional<std::string> mismatch = background_mismatch(image, render.background);
     has_other_background_ = mismatch.has_value();
     if (mismatch) result_.warnings.push_back(fmt::format("reference: view {}: {}", result_.views.size(), *mismatch));

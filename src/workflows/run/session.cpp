@@ -31,6 +31,8 @@ void log_warnings(const Context& context, const LoadedScene& loaded) {
   const SceneFile& scene = loaded.file;
   const std::filesystem::path& source = scene.volume.file ? scene.volume.file->path : scene.path;
   context.warn(source.string(), loaded.scene.volume->warnings);
+  for (std::size_t i = 0; i < loaded.scene.meshes.size(); ++i)
+    context.warn(scene.meshes.value()[i].file.string(), loaded.scene.meshes[i].mesh->warnings);
   context.warn(scene.path.string(), loaded.warnings);
 }
 

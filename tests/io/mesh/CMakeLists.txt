@@ -1,0 +1,5 @@
+diffdvr_add_tests(mesh_file SOURCES gltf_test.cpp obj_test.cpp stl_ply_test.cpp LIBRARIES diffdvr_io)
+if(TARGET diffdvr_meshes)
+  add_dependencies(mesh_file_tests diffdvr_meshes)
+  target_compile_definitions(mesh_file_tests PRIVATE DIFFDVR_HAS_MESHES)
+endif()
