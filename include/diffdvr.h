@@ -158,8 +158,24 @@ diffdvr_status diffdvr_backward(diffdvr_scene* scene, const diffdvr_call* call, 
 diffdvr_status diffdvr_jvp(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_named_array* tangents,
                            size_t tangent_count, const diffdvr_array* result);
 
-/** Writes the scene with the call's values, and then the "KEY=VALUE" of `set`, as a scene file. Voxels and vertices
- * that no file holds go beside it, in NAME_volume.npy, NAME_volume.safetensors or NAME_mesh.obj. */
+/** The arrays of one call of diffdvr_unpose. The results that are NULL are not worked out. */
+typedef struct diffdvr_unpose_arrays {
+  size_t size;
+  const diffdvr_array* points;     /* [point, 3]: posed, in the world */
+  const diffdvr_array* roots;      /* a result: [point, root, 3], with 1 to 32 roots; zeros where there is none */
+  const diffdvr_array* found;      /* a result: [point, root], 1 or 0 */
+  const diffdvr_array* d_roots;    /* needed for the next three */
+  const diffdvr_array* d_points;   /* a result: the gradient of sum(d_roots * roots) */
+  const diffdvr_array* d_bones;    /* a result: likewise */
+  const diffdvr_array* d_skinning; /* a result: likewise */
+} diffdvr_unpose_arrays;
+
+/** Finds the points at rest that the scene's deformation takes to each point: forward, backward, or both. Of the call's
+ * parameters it takes bones and skinning. */
+diffdvr_status diffdvr_unpose(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_unpose_arrays* arrays);
+
+/** Writes the scene with the call's values, and then the "KEY=VALUE" of `set`, as a scene file. Arrays that no file
+ * holds go beside it, in NAME_volume.npy, NAME_volume.safetensors, NAME_skinning.npy or NAME_mesh.obj. */
 diffdvr_status diffdvr_scene_save(diffdvr_scene* scene, const diffdvr_call* call, const char* path,
                                   const char* const* set, size_t set_count);
 

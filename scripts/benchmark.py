@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from peers.deformation import PoseBenchmark
 from peers.meshes import MeshBenchmark
 from peers.neural import NeuralBenchmark, Table
 from peers.ospray import time_ospray
@@ -106,6 +107,14 @@ class Benchmark:
         meshes = MeshBenchmark(self.executable, self.scenes, models, self.scratch, device)
         print_tables(meshes.soft(), meshes.in_volume(CPU_SIZE if device == "cpu" else []), meshes.shape())
 
+    def of_poses(self, device: str, scan: Path) -> None:
+        poses, is_cpu = PoseBenchmark(self.executable, scan, self.scratch, device), device == "cpu"
+        print_tables(
+            poses.roots(),
+            poses.render([*CPU_SIZE, "--repeats", "3"] if is_cpu else []),
+            poses.registration(2 if is_cpu else 8),
+        )
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -117,6 +126,7 @@ def main() -> None:
     parser.add_argument("--training", type=int, metavar="STEPS", help="also time a step through diffdvr.torch")
     parser.add_argument("--neural", action="store_true", help="measure neural volumes instead")
     parser.add_argument("--meshes", type=Path, metavar="MODELS", help="measure meshes instead, with these models")
+    parser.add_argument("--posed", type=Path, metavar="SCAN", help="measure posed volumes instead, with this pelvis")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.diffdvr.resolve(), arguments.scenes, Path(scratch))
@@ -125,7 +135,9 @@ def main() -> None:
                 benchmark.of_networks(device)
             if arguments.meshes:
                 benchmark.of_meshes(device, arguments.meshes)
-        if arguments.neural or arguments.meshes:
+            if arguments.posed:
+                benchmark.of_poses(device, arguments.posed)
+        if arguments.neural or arguments.meshes or arguments.posed:
             return
         if "cuda" in arguments.devices:
             benchmark.on_gpu(arguments.pytorch)

@@ -29,7 +29,7 @@ def imports(module: str) -> list[tuple[str, str]]:
 
 def public_names() -> Iterator[tuple[str, Definition]]:
     """Those that the package imports, with the scene first; then the other modules'."""
-    order = ["_scene", "_run", "_watching", "_files", "_errors"]
+    order = ["_scene", "_unpose", "_run", "_watching", "_files", "_errors"]
     for module, name in sorted(imports("__init__"), key=lambda each: order.index(each[0])):
         yield f"diffdvr.{name}", definitions(module)[name]
     for framework in ("torch", "jax"):

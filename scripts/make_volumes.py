@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sample_volumes import formats, head, knot, meshes, plume
+from sample_volumes import finger, formats, head, knot, meshes, plume
 
 
 def main() -> None:
@@ -18,6 +18,8 @@ def main() -> None:
     formats.write_nifti(folder / "head.nii.gz", head.make_head(np.random.default_rng(1)), head.SPACING, head.ORIGIN)
     formats.write_cvol(folder / "plume.cvol", plume.make_plume(np.random.default_rng(2)))
     np.save(folder / "knot.npy", knot.make_knot())
+    for name, values in zip(("finger", "finger_bones"), finger.make_finger(np.random.default_rng(3)), strict=True):
+        formats.write_nifti(folder / f"{name}.nii.gz", values, finger.SPACING, finger.ORIGIN)
     meshes.write_meshes(folder)
 
 

@@ -11,17 +11,8 @@ namespace diffdvr {
 
 /// The columns of `PixelSums`.
 struct PixelSum {
-  enum : std::uint8_t {
-    kept,
-    absolute,
-    squared,
-    alpha,
-    alpha_log_alpha,
-    overlap,
-    either,
-    correlation,
-    count = correlation + int{Correlation::count}
-  };
+  enum : std::uint8_t { kept, absolute, squared, alpha, alpha_log_alpha, overlap, either, correlation };
+  static constexpr int count = correlation + int{Correlation::count};
 };
 
 template <class Real>

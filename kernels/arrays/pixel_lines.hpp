@@ -29,6 +29,7 @@ struct MakeLines {
   PixelNumbers rays;      ///< [pixel, 6]: origin and direction in the world
   PixelNumbers steps;     ///< [pixel], in units of `spacing`
   Triple<double> center;  ///< of the box, in the world
+  Triple<double> middle;  ///< the same, in node indices
   double spacing;
 
   DVR_INLINE std::int64_t count() const { return job.view_count * job.area(); }
@@ -50,8 +51,8 @@ struct MakeLines {
   DVR_INLINE Line<Real> from_ray(std::int64_t index) const {
     const Vec3<Real> offset = rays.vector(6 * index) - vec3<Real>(center), direction = rays.vector(6 * index + 3);
     const Real lead(-plain(dot(offset, direction)) / plain(dot(direction, direction)));
-    const Vec3<Real> middle = (vec3<Real>(job.march.size) - Vec3<Real>{Real(1), Real(1), Real(1)}) * Real(0.5);
-    return {middle + to_index_space(offset + direction * lead, job.march), direction, lead, Real(job.march.step)};
+    return {vec3<Real>(middle) + to_index_space(offset + direction * lead, job.march), direction, lead,
+            Real(job.march.step)};
   }
 
   DVR_INLINE static Number stored(const Real& x) {

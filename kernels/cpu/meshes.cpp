@@ -100,7 +100,8 @@ void soft_gradients(const RasterAdjointJob& job, std::int64_t first, std::int64_
         add_gradient(job, slot, columns + Floats(column), rows + Floats(row), load, d);
       }
     }
-    for (int i = 0; i < d.size; ++i) job.gradients[index].at[i] = hn::GetLane(hn::SumOfLanes(FloatTag(), d.at[i].raw));
+    for (int i = 0; i < TriangleGradient<float>::size; ++i)
+      job.gradients[index].at[i] = hn::GetLane(hn::SumOfLanes(FloatTag(), d.at[i].raw));
   }
 }
 

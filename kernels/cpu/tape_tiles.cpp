@@ -13,8 +13,7 @@ DVR_KERNELS_BEGIN
 void tape_tile(const RayTask& task, const TapeView& tape, const Tile& tile) {
   const auto run = [&]<class Job>(const Job& job) {
     if constexpr (!std::is_same_v<Job, HeldRenderJob>) {
-      const int row = tile.view * tiles_along(job.height) + tile.row / Tile::side;
-      const int first_ray = TapeView::first_ray(job.share, row * tiles_along(job.width) + tile.column / Tile::side);
+      const int first_ray = TapeView::first_ray(job.share, number_of(tile, job.width, job.height));
       if (tape.has_colors) return run_tile(job, TapeField<Rgba>{tape, first_ray}, tile);
       run_tile(job, TapeField<Density>{tape, first_ray}, tile);
     }

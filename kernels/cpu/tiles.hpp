@@ -76,11 +76,13 @@ struct TileReplay {
 };
 
 struct RayAdjointTile {
-  template <class AnyMedium>
-  DVR_ONE_COPY static void run(const RayAdjointJob& job, const AnyMedium& medium, const Tile& tile) {
+  template <class AnyMedium, class... Terms>
+  DVR_ONE_COPY static void run(const RayAdjointJob& job, const AnyMedium& medium, const Tile& tile,
+                               const Terms&... pose_terms) {
     for (int index = 0; index < PixelPacket::per_tile; ++index) {
       const PixelPacket packet(tile, index);
-      const RayReceiver<Floats> d = ray_gradient(replay_of<AnyMedium::is_shaded>(job, packet), medium, job.skip_map);
+      const RayReceiver<Floats> d =
+          ray_gradient(replay_of<AnyMedium::is_shaded>(job, packet), medium, job.skip_map, pose_terms...);
       packet.store(job, job.d_rays, d.d_start.x, d.d_start.y, d.d_start.z, d.d_stride.x, d.d_stride.y, d.d_stride.z,
                    d.d_steps, d.d_step);
     }

@@ -8,10 +8,7 @@ void run(const TransferAdjointJob& job, const GridView& grid, cudaStream_t strea
   using Hottest = Variants<AnyFunction<FaceTexture>, AnyFunction<LayeredTexture>>;
   if (TransferAdjointKernel<16>::fits(job) && launch_first<TransferAdjointKernel<16>>(Hottest(), job, grid, stream))
     return;
-  if (TransferAdjointKernel<4>::fits(job) &&
-      launch_first<TransferAdjointKernel<4>>(GeneralDensities(), job, grid, stream))
-    return;
-  launch_first<TransferAdjointKernel<0>>(GeneralDensities(), job, grid, stream);
+  launch_transfer_adjoint(GeneralDensities(), job, grid, stream);
 }
 
 }  // namespace diffdvr::cuda

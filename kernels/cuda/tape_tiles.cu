@@ -39,13 +39,7 @@ struct Launch {
   }
   void operator()(const HeldRenderJob& /*job*/) const {}
   void operator()(const RayAdjointJob& job) const { launch_first<RayAdjointKernel>(All(), job, view, stream); }
-  void operator()(const TransferAdjointJob& job) const {
-    if (TransferAdjointKernel<4>::fits(job)) {
-      launch_first<TransferAdjointKernel<4>>(Densities(), job, view, stream);
-    } else {
-      launch_first<TransferAdjointKernel<0>>(Densities(), job, view, stream);
-    }
-  }
+  void operator()(const TransferAdjointJob& job) const { launch_transfer_adjoint(Densities(), job, view, stream); }
   void operator()(const FieldAdjointJob& job) const { launch_first<FieldAdjointKernel>(All(), job, view, stream); }
 };
 

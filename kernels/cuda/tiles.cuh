@@ -51,16 +51,22 @@ __device__ __forceinline__ Replay<float, AnyMedium::is_shaded> replay_of(const A
   return {job, medium.optics, pixel_ray<float>(job, at.view, at.column, at.row), load(job.pixels), load(job.d_pixels)};
 }
 
-template <class Variant>
-__global__ void __launch_bounds__(tile_threads)
-    ray_kernel(const __grid_constant__ RayAdjointJob job, const __grid_constant__ typename Variant::View view) {
+template <class Variant, class... Terms>
+__device__ __forceinline__ void replay_ray(const RayAdjointJob& job, const typename Variant::View& view,
+                                           const Terms&... pose_terms) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, view);
   const ThreadPixel at;
   if (!at.is_inside(job)) return;
-  const RayReceiver<float> d = ray_gradient(replay_of(job, medium, at), medium, job.skip_map);
+  const RayReceiver<float> d = ray_gradient(replay_of(job, medium, at), medium, job.skip_map, pose_terms...);
   job.d_rays[at.index(job)] = {
       {d.d_start.x, d.d_start.y, d.d_start.z}, {d.d_stride.x, d.d_stride.y, d.d_stride.z}, d.d_steps, d.d_step};
+}
+
+template <class Variant>
+__global__ void __launch_bounds__(tile_threads)
+    ray_kernel(const __grid_constant__ RayAdjointJob job, const __grid_constant__ typename Variant::View view) {
+  replay_ray<Variant>(job, view);
 }
 
 struct RayAdjointKernel {
@@ -129,5 +135,15 @@ struct TransferAdjointKernel {
                  stream);
   }
 };
+
+/// For `General` variants.
+template <class List, class View>
+void launch_transfer_adjoint(List variants, const TransferAdjointJob& job, const View& view, cudaStream_t stream) {
+  if (TransferAdjointKernel<4>::fits(job)) {
+    launch_first<TransferAdjointKernel<4>>(variants, job, view, stream);
+  } else {
+    launch_first<TransferAdjointKernel<0>>(variants, job, view, stream);
+  }
+}
 
 }  // namespace diffdvr::cuda

@@ -10,7 +10,7 @@
 #endif
 
 #include "kernels/fields/grid.hpp"
-#include "kernels/march/integer_sums.hpp"
+#include "kernels/fields/node_sums.hpp"
 #include "kernels/march/replay.hpp"
 
 DVR_KERNELS_BEGIN
@@ -81,7 +81,9 @@ class VoxelWindow {
                       int channel = 0) const {
     const Real term = d_value * Real(scales_[channel].to_tile);
     const auto is_large = both(mask, abs(term) > limit);
-    if (any(is_large)) add_to_grid(is_large, at, term, channel);
+    if (any(is_large))
+      add_to_nodes(job_.sums.counts + channel, Channels, job_.march.size, is_large, at,
+                   term * Real(scales_[channel].to_batch));
     add_here(both(mask, both(abs(term) <= limit, abs(term) > Real(0))), at, term, channel);
   }
 
@@ -100,7 +102,7 @@ class VoxelWindow {
   DVR_INLINE std::int64_t* place_of(int node) const {
     const int z = axis_ == 2 ? node / (side * side) : node / (side * depth), in_slice = node - z * slice_;
     const int y = axis_ == 0 ? in_slice / depth : in_slice / side, x = in_slice - y * row_;
-    return in_grid(vec3<int>(origin_) + Vec3<int>{x, y, z}, 0);
+    return in_grid(vec3<int>(origin_) + Vec3<int>{x, y, z});
   }
 
   DVR_INLINE bool has_sums(int node) const {
@@ -128,10 +130,9 @@ class VoxelWindow {
     return both(both(along(0), along(1)), along(2));
   }
 
-  DVR_INLINE std::int64_t* in_grid(const Vec3<int>& node, int channel) const {
+  DVR_INLINE std::int64_t* in_grid(const Vec3<int>& node) const {
     const Triple<int>& size = job_.march.size;
-    return job_.sums.counts + (static_cast<std::int64_t>(node.z * size.y + node.y) * size.x + node.x) * Channels +
-           channel;
+    return job_.sums.counts + (static_cast<std::int64_t>(node.z * size.y + node.y) * size.x + node.x) * Channels;
   }
 
   template <class Real>
@@ -149,19 +150,6 @@ class VoxelWindow {
     };
     each_lane(mask, add_lane, whole_part(node).index, counts(0), counts(1), counts(2), counts(3), counts(4), counts(5),
               counts(6), counts(7));
-  }
-
-  template <class Real>
-  DVR_INLINE void add_to_grid(const Mask<Real>& mask, const CellPosition<Real>& at, const Real& term,
-                              int channel) const {
-    const auto add_lane = [&](int x, int y, int z, float u, float v, float w, float each) DVR_INLINE_LAMBDA {
-      const CornerGradients<float> d_corners({u, v, w}, each * scales_[channel].to_batch);
-      DVR_UNROLL
-      for (int i = 0; i < 8; ++i)
-        add_in_batch(in_grid({x + i % 2, y + i / 2 % 2, z + i / 4}, channel), d_corners.edge(i) * d_corners.side(i));
-    };
-    each_lane(mask, add_lane, to_index(at.cell.x), to_index(at.cell.y), to_index(at.cell.z), at.fraction.x,
-              at.fraction.y, at.fraction.z, term);
   }
 
   const FieldAdjointJob& job_;

@@ -33,6 +33,7 @@ struct RayAdjointJob : AdjointJob {
   RayGradient* d_rays;  ///< [view, row, column]
   /// For the tasks that follow a replay: with meshes, they take these in place of `d_rays`.
   const LineTerms* d_lines;
+  PoseSums pose_sums;
 };
 
 struct SumScales {

@@ -46,7 +46,7 @@ DVR_INLINE void add_in_batch(std::int64_t* sum, float term) {
 
 DVR_INLINE void add_exactly(const ExactCounts& sums, std::int64_t index, float x, float y, float z) {
   const float greatest = sums.counts == nullptr ? 0 : *sums.greatest;
-  if (!(greatest > 0 && greatest < 3e38F)) return;
+  if (greatest == 0 || greatest >= 3e38F) return;
   add_in_batch(&sums.counts[index].x, x / greatest * ExactCounts::of_greatest);
   add_in_batch(&sums.counts[index].y, y / greatest * ExactCounts::of_greatest);
   add_in_batch(&sums.counts[index].z, z / greatest * ExactCounts::of_greatest);

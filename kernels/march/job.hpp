@@ -5,6 +5,7 @@
 
 #include "kernels/optics/views.hpp"
 #include "kernels/options.hpp"
+#include "kernels/pose/view.hpp"
 
 namespace diffdvr {
 
@@ -55,7 +56,9 @@ struct MarchSettings {
   float longest_step;                ///< of any ray
   Triple<Number> world_to_index[3];  ///< the image of each of the world's axes
   Triple<int> size;                  ///< the box spans 0 to size - 1 along each axis
-  float max_steps;                   ///< no ray is longer
+  Triple<float> low;                 ///< the node indices of its first corner: zeros, but for a posed volume
+  bool box_moves;   ///< so that samples do not move with it, they lie whole steps from the eye, or from a clip plane
+  float max_steps;  ///< no ray is longer
   LastStep last_step;
   Optics optics;
   Mode mode;
@@ -89,8 +92,10 @@ struct RenderJob {
   PixelLines<Number> lines;
   PixelSpans<Number> spans;
   const float* field_tangents;  ///< in forward mode, those of the field's own parameters; or null
+  PoseView<Number> pose;
 
   DVR_INLINE std::int64_t area() const { return std::int64_t{width} * height; }
+  DVR_INLINE bool is_posed() const { return pose.bones != nullptr; }
   DVR_INLINE bool is_shaded() const { return shading.is_on && march.optics != Optics::depth_only; }
 };
 

@@ -85,13 +85,14 @@ class Compositor {
 
   DVR_INLINE void take(const Step<Real>& step) {
     const auto sample = medium_.field.sample(ray_.point(step.index));
+    const Real coverage = covered(sample, step.coverage);
     Rgba<Real> color = apply(medium_.transfer, sample.value);
     if constexpr (AnyMedium::is_shaded) {
       // A transparent sample needs no light, unless it carries a derivative.
-      if (!std::is_same_v<Real, Plain<Real>> || any(plain(color.a * step.coverage) > Plain<Real>(0)))
+      if (!std::is_same_v<Real, Plain<Real>> || any(plain(color.a * coverage) > Plain<Real>(0)))
         color = light_.lighting(medium_.field.gradient(sample).value).lit(color);
     }
-    const Real weight = transmittance_.absorb(color.a, step.coverage);
+    const Real weight = transmittance_.absorb(color.a, coverage);
     if (medium_.optics != Optics::depth_only) emit(radiance_, color, weight);
   }
 

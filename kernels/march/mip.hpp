@@ -17,10 +17,17 @@ DVR_INLINE Rgba<Real> mip_pixel(const RenderJob<float>& job, const AnyMedium& me
   const Ray<Real> ray = pixel_ray<Real>(job, view, column, row).ray;
   const Real sign(job.density_sign), last = max(ray.sample_count() - Real(1), Real(0));
   Real greatest(-3e38F);
-  for (Real i(0); any(i < ray.steps); i = i + Real(1))
-    greatest = max(medium.field.sample(ray.point(min(i, last))).value * sign, greatest);
+  for (Real i(0); any(i < ray.steps); i = i + Real(1)) {
+    const auto sample = medium.field.sample(ray.point(min(i, last)));
+    const Real density = max(sample.value * sign, greatest);
+    if constexpr (HasCoverage<decltype(sample)>) {
+      greatest = select(sample.coverage > Real(0), density, greatest);
+    } else {
+      greatest = density;
+    }
+  }
 
-  const auto hits = ray.steps > Real(0);
+  const auto hits = both(ray.steps > Real(0), greatest > Real(-3e38F));
   Rgba<Real> color = apply(medium.transfer, select(hits, greatest * sign, Real(0)));
   const Real alpha =
       job.projection_distance > 0 ? Real(1) - pow2(color.a * Real(-log2_e * job.projection_distance)) : Real(1);

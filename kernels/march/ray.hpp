@@ -11,8 +11,7 @@
 #include "kernels/fields/field.hpp"
 #include "kernels/march/job.hpp"
 #include "kernels/march/tile.hpp"
-#include "kernels/math/dual.hpp"
-#include "kernels/math/vec.hpp"
+#include "kernels/math/matrix.hpp"
 
 DVR_KERNELS_BEGIN
 
@@ -25,6 +24,15 @@ struct Line {
   Real reach = Real(no_hit);  ///< it ends this many `direction`s after its anchor
 };
 
+/// Only a `HeldRenderJob` has one.
+template <class Real>
+struct HeldRay {};
+
+template <>
+struct HeldRay<double> {
+  Vec3<double> start, stride;
+};
+
 /// The part of a line inside the clipped box, in node indices. Sample i lies at start + i * stride, for every i below
 /// `steps`.
 template <class Real>
@@ -32,13 +40,20 @@ struct Ray {
   Vec3<Real> start, stride;
   Real steps;         ///< the ray's length in steps: 0 on a miss
   Plain<Real> pixel;  ///< in its tile
+  HeldRay<Real> held;
 
   /// Strictly inside the box for every sample, so that no fetch needs a clamp.
   DVR_INLINE Vec3<Real> position(const Real& i) const {
     return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
   }
 
-  DVR_INLINE RayPoint<Real> point(const Real& i) const { return {position(i), pixel, plain(i)}; }
+  DVR_INLINE RayPoint<Real> point(const Real& i) const {
+    if constexpr (std::is_same_v<Real, double>) {
+      return {position(i), pixel, i, held.start + held.stride * i, held.stride};
+    } else {
+      return {position(i), pixel, plain(i), plain_vec3(position(i)), plain_vec3(stride)};
+    }
+  }
 
   DVR_INLINE Plain<Real> sample_count() const { return -floor(-plain(steps)); }
 
@@ -103,16 +118,19 @@ DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const MarchSettings<Numbe
 
   Real enter = -line.lead / directions_per_step, leave(3e38F);
   leave = select(plain(line.reach) < P(no_hit), line.reach / directions_per_step, leave);
-  clip_to_slab(line.anchor.x, stride.x, Real(last.x), enter, leave);
-  clip_to_slab(line.anchor.y, stride.y, Real(last.y), enter, leave);
-  clip_to_slab(line.anchor.z, stride.z, Real(last.z), enter, leave);
   for (int plane = 0; plane < settings.clip_count; ++plane)
     clip_to_half_space(line.anchor, stride, settings.kept[plane], enter, leave);
+  const Real first = enter;
+  const Vec3<Real> anchor = line.anchor - vec3<Real>(settings.low);
+  clip_to_slab(anchor.x, stride.x, Real(last.x), enter, leave);
+  clip_to_slab(anchor.y, stride.y, Real(last.y), enter, leave);
+  clip_to_slab(anchor.z, stride.z, Real(last.z), enter, leave);
+  if (settings.box_moves) enter = first - Real(floor(plain(first - enter)));
   const auto hits = plain(leave) >= plain(enter);
 
   Real steps = min(leave - enter, Real(settings.max_steps));
   if (settings.last_step == LastStep::full) steps = Real(floor(plain(steps)) + P(1));
-  return {line.anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
+  return {anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
 }
 
 template <class Real>
@@ -192,6 +210,7 @@ DVR_INLINE PixelRay<Real> pixel_ray(const HeldRenderJob& job, int view, const Re
   const Ray<Real> held = cross_box(held_line, job.march);
   if (job.march.last_step == LastStep::full) ray.steps = held.steps;
   if (job.holds_places) ray = {held.start, held.stride, ray.steps};
+  ray.held = {held.start, held.stride};
   return {line, kept_inside(ray, job.march.size)};
 }
 

@@ -7,6 +7,7 @@
 #endif
 
 #include "kernels/march/replay.hpp"
+#include "kernels/pose/implicit.hpp"
 
 DVR_KERNELS_BEGIN
 
@@ -21,7 +22,10 @@ struct RayReceiver : Receiver {
 
   template <class Sample, class Value>
   DVR_INLINE void add_sample(const Step<Real>& step, const Sample& sample, const Value& d_value) {
-    const Vec3<Real> d_position = sample.d_position(d_value);
+    add_position(step, sample.d_position(d_value));
+  }
+
+  DVR_INLINE void add_position(const Step<Real>& step, const Vec3<Real>& d_position) {
     d_start = d_start + d_position;
     d_stride = d_stride + d_position * step.index;
   }
@@ -34,12 +38,31 @@ struct RayReceiver : Receiver {
   DVR_INLINE void add_direction(const Vec3<Real>& term) { d_direction = d_direction + term; }
 };
 
-/// Replays a whole ray. Transparent space changes nothing here, so it is skipped.
-template <class Real, class AnyMedium>
+/// A posed sample's derivative by its position also gives that by the pose.
+template <class Real>
+struct PosedRayReceiver : RayReceiver<Real> {
+  const PoseTerms<Real>& terms;
+
+  DVR_INLINE PosedRayReceiver(const Ray<Real>& ray, const PoseTerms<Real>& pose_terms)
+      : RayReceiver<Real>(ray), terms(pose_terms) {}
+
+  template <class Sample, class Value>
+  DVR_INLINE void add_sample(const Step<Real>& step, const Sample& sample, const Value& d_value) {
+    const auto pull = sample.pull(d_value);
+    const Vec3<Real> d_position{pulled(pull.d_position.x), pulled(pull.d_position.y), pulled(pull.d_position.z)};
+    this->add_position(step, d_position);
+    if (terms.sums.is_wanted() && any(max_norm(d_position) + max_norm(plain_vec3(pull.d_position)) > Real(0)))
+      terms.add(pull);
+  }
+};
+
+/// Replays a whole ray. Transparent space changes nothing here, so it is skipped. A posed field takes `PoseTerms`.
+template <class Real, class AnyMedium, class... Terms>
 DVR_INLINE RayReceiver<Real> ray_gradient(Replay<Real, AnyMedium::is_shaded> replay, const AnyMedium& medium,
-                                          const SkipMapView& map) {
-  RayReceiver<Real> sums(replay.ray);
-  Replayer<Real, AnyMedium, RayReceiver<Real>> replayer{replay, medium, sums};
+                                          const SkipMapView& map, const Terms&... pose_terms) {
+  using AnyReceiver = std::conditional_t<sizeof...(Terms) == 0, RayReceiver<Real>, PosedRayReceiver<Real>>;
+  AnyReceiver sums(replay.ray, pose_terms...);
+  Replayer<Real, AnyMedium, AnyReceiver> replayer{replay, medium, sums};
   march(replay.ray, map, replayer);
   const Real step = replay.blend.transmittance().step();
   if constexpr (AnyMedium::is_shaded) sums.d_stride = sums.d_stride + replay.light.d_stride(sums.d_direction, step);

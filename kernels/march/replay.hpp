@@ -75,27 +75,37 @@ struct Replayer {
 
   DVR_INLINE const Transmittance<Real>& transmittance() const { return replay.blend.transmittance(); }
 
+  template <class Sample>
+  DVR_INLINE void add_face(const Step<Real>& step, const Sample& sample, const Real& d_length) {
+    if constexpr (HasCoverage<Sample>) {
+      if (any(sample.is_on_face()))
+        receiver.add_sample(step, sample.face(), d_length * step.coverage * transmittance().step());
+    }
+  }
+
   DVR_INLINE void take(const Step<Real>& step) {
     const auto sample = medium.field.sample(replay.ray.point(step.index));
     const auto place = medium.transfer.find(sample.value);
     const auto shade = medium.transfer.shade(place);
+    const Real coverage = covered(sample, step.coverage);
     const auto hand_on = [&](const Rgba<Real>& d_color, const Real& d_depth) DVR_INLINE_LAMBDA {
-      receiver.add_length(step, d_depth * shade.color.a);
+      const Real d_length = d_depth * shade.color.a;
+      receiver.add_length(step, covered(sample, d_length));
+      add_face(step, sample, d_length);
       receiver.add_color(step, medium.transfer, place, d_color);
       receiver.add_sample(step, sample, shade.d_value(d_color, medium.optics));
     };
     if constexpr (AnyMedium::is_shaded) {
-      if (!AnyReceiver::needs_clear_samples && !any((shade.color.a + abs(shade.slope.a)) * step.coverage > Real(0)))
-        return;
+      if (!AnyReceiver::needs_clear_samples && !any((shade.color.a + abs(shade.slope.a)) * coverage > Real(0))) return;
       const auto gradient = medium.field.gradient(sample);
       const Lighting<Real> lighting = replay.light.lighting(gradient.value);
-      const SampleGradient<Real> d_lit = replay.blend.backward(lighting.lit(shade.color), step.coverage);
+      const SampleGradient<Real> d_lit = replay.blend.backward(lighting.lit(shade.color), coverage);
       hand_on(lighting.d_color(d_lit.color), d_lit.depth);
       const LightingGradient<Real> d_lighting = replay.light.backward(lighting, shade.color, d_lit.color);
       receiver.add_sample(step, gradient, d_lighting.gradient);
       receiver.add_direction(d_lighting.direction);
     } else {
-      const SampleGradient<Real> d_sample = replay.blend.backward(shade.color, step.coverage);
+      const SampleGradient<Real> d_sample = replay.blend.backward(shade.color, coverage);
       hand_on(d_sample.color, d_sample.depth);
     }
   }

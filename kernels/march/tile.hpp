@@ -17,4 +17,9 @@ struct Tile {
 
 DVR_INLINE int tiles_along(int pixels) { return (pixels + Tile::side - 1) / Tile::side; }
 
+/// Among the tiles of images of this size, row by row.
+DVR_INLINE int number_of(const Tile& tile, int width, int height) {
+  return (tile.view * tiles_along(height) + tile.row / Tile::side) * tiles_along(width) + tile.column / Tile::side;
+}
+
 }  // namespace diffdvr

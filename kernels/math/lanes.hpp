@@ -148,6 +148,12 @@ DVR_INLINE void each_lane(bool mask, Action action, const Values&... values) {
   if (mask) action(values...);
 }
 
+/// 1, 0 or -1.
+template <class Real>
+DVR_INLINE Real compare(const Real& a, const Real& b) {
+  return select(a > b, Real(1), select(a < b, Real(-1), Real(0)));
+}
+
 template <class Real>
 DVR_INLINE Real mix(const Real& a, const Real& b, const Real& fraction) {
   return mul_add(fraction, b - a, a);

@@ -22,6 +22,13 @@
 #define DVR_ONE_COPY DVR_INLINE
 #endif
 
+// For one that few samples need, and whose registers a GPU should not set aside for the rest.
+#ifdef __CUDACC__
+#define DVR_RARE __host__ __device__ __noinline__
+#else
+#define DVR_RARE DVR_ONE_COPY
+#endif
+
 #ifdef __CUDA_ARCH__
 #define DVR_UNROLL _Pragma("unroll")
 #elif defined(__GNUC__) && !defined(__CUDACC__)

@@ -18,15 +18,24 @@ struct Triple {
   T x, y, z;
 };
 
-/// A colour with absorption or alpha; also any four numbers that are loaded together.
+/// A colour with absorption or alpha; also any four numbers that are loaded together. Of two `alignas`, g++ and nvcc
+/// keep only the last.
 template <class T>
-struct alignas(16) alignas(T) Rgba {
+struct alignas(alignof(T) > 16 ? alignof(T) : 16) Rgba {
   T r, g, b, a;
 };
+
+static_assert(alignof(Rgba<float>) == 16);
 
 /// One number for the three channels of colour, and one for absorption.
 struct PerChannel {
   float color, absorption;
 };
+
+/// A copy of just this part of a struct that adds to it.
+template <class Base>
+Base base_part(const Base& whole) {
+  return whole;
+}
 
 }  // namespace diffdvr

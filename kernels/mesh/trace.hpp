@@ -11,12 +11,6 @@
 
 DVR_KERNELS_BEGIN
 
-/// 1, 0 or -1.
-template <class Real>
-DVR_INLINE Real compare(const Real& a, const Real& b) {
-  return select(a > b, Real(1), select(a < b, Real(-1), Real(0)));
-}
-
 template <class Real>
 class BoxTest {
  public:

@@ -245,11 +245,11 @@ struct ScatterTriangles {
     TriangleGradient<float> d = job.gradients[index * job.parts];
     for (int part = 1; part < job.parts; ++part) {
       DVR_UNROLL
-      for (int i = 0; i < d.size; ++i) d.at[i] += job.gradients[index * job.parts + part].at[i];
+      for (int i = 0; i < TriangleGradient<float>::size; ++i) d.at[i] += job.gradients[index * job.parts + part].at[i];
     }
     float size = 0;
     DVR_UNROLL
-    for (int i = 0; i < d.size; ++i) size += abs(d.at[i]);
+    for (const float term : d.at) size += abs(term);
     if (size == 0) return;
     const ClippedFace<float> face(input, job, index);
     const ScreenTriangle<float>& triangle = job.triangles[index];

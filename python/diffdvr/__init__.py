@@ -5,6 +5,7 @@ from ._errors import InputError, InputWarning, MachineError
 from ._files import Mesh, Volume, read_mesh, read_volume, write_image, write_volume
 from ._run import run
 from ._scene import Scene
+from ._unpose import unpose, unpose_backward
 from ._watching import Progress
 
 __all__ = [
@@ -18,6 +19,8 @@ __all__ = [
     "read_mesh",
     "read_volume",
     "run",
+    "unpose",
+    "unpose_backward",
     "write_image",
     "write_volume",
 ]

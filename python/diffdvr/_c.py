@@ -89,6 +89,16 @@ class Volume(Structure):
     )
 
 
+class UnposeArrays(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        *(
+            (name, POINTER(Array))
+            for name in ("points", "roots", "found", "d_roots", "d_points", "d_bones", "d_skinning")
+        ),
+    )
+
+
 class ModelOptions(Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -175,6 +185,7 @@ shape = _function("shape", *_scene_and_call, c_char_p, POINTER(c_int64), POINTER
 render = _function("render", *_scene_and_call, POINTER(Array))
 backward = _function("backward", *_scene_and_call, POINTER(Array), POINTER(Array), *_arrays)
 jvp = _function("jvp", *_scene_and_call, *_arrays, POINTER(Array))
+unpose = _function("unpose", *_scene_and_call, POINTER(UnposeArrays))
 model_open = _function("model_open", POINTER(ModelOptions), POINTER(c_void_p))
 model_close = _function("model_close", c_void_p, result=None)
 model_describe = _function("model_describe", c_void_p, result=POINTER(ModelInfo))

@@ -96,6 +96,10 @@ class Call:
         with self._place.entered():
             self._run(_c.scene_save, path, *_c.texts("set", overrides))
 
+    def unpose(self, arrays: Mapping[str, Any]) -> None:
+        with self._place.entered():
+            self._run(_c.unpose, _c.UnposeArrays(ctypes.sizeof(_c.UnposeArrays), **self._pointers(arrays)))
+
     def evaluate(self, arrays: Mapping[str, Any]) -> None:
         """Of a model."""
         with self._place.entered():

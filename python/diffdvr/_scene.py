@@ -24,13 +24,14 @@ class Scene:
     """A scene, loaded once, that renders with any values in place of its own, and gives their gradients.
 
     The parameters are `tf`, `volume`, `camera`, `step` and `rays`; a neural volume has `weights` for `volume`.
-    Meshes have `poses`, `vertices` and `colors`.
+    Meshes have `poses`, `vertices` and `colors`, and a `deformation` has `bones` and `skinning`.
     Their arrays may have any real type and strides.
     Results are float32: NumPy's, or if the call is given an array on a GPU, of that array's kind and on that GPU.
 
     Args:
         scene: The path of a scene file; or its content as a dict, whose paths start from the working folder. There,
-            `volume.file` and the files of `reference` may be arrays. Leave those unchanged while the scene is in use.
+            `volume.file` and the files of `deformation` and `reference` may be arrays. Leave those unchanged while the
+            scene is in use.
         device: "auto", "cpu", "cuda" or "cuda:N", or a `torch.device`.
         set: Keys to change, as with `--set`: `{"render.width": 256}`.
         threads: How many to use on the CPU. By default, all that the process may use.
@@ -145,6 +146,8 @@ class Scene:
         function's negative absorption.
         """
         name = _c.encoded("path", path)
+        if self._source.has_pose_array():
+            values.setdefault("skinning", self.parameters["skinning"])
         call = Call(self._handle, values, view_numbers(views), place_of(values.values()))
         prefix = os.fsdecode(name).removesuffix(".json") + "_"
         call.save(name, self._source.reference_assignments(lambda file: file.write(prefix)))

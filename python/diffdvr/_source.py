@@ -17,6 +17,7 @@ from ._arrays import host_array
 from ._errors import InputError
 
 PathLike = str | os.PathLike[str]
+_POSE_FILES = ("deformation.labels", "deformation.weights")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _plain(key: str, value: Any, files: list[ArrayFile]) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     array = host_array(key, value)
-    if key == "volume.file" or (key.startswith("reference.") and array.ndim >= 2):
+    if key in ("volume.file", *_POSE_FILES) or (key.startswith("reference.") and array.ndim >= 2):
         files.append(ArrayFile(key, array))
         return files[-1]
     if not np.isfinite(array).all():
@@ -66,7 +67,9 @@ def _from_folder(key: str, value: Any, folder: Path) -> Any:
         return {name: _from_folder(f"{key}.{name}".lstrip("."), item, folder) for name, item in value.items()}
     if isinstance(value, list):
         return [_from_folder(key, item, folder) for item in value]
-    is_path = key.endswith((".file", ".texels")) or (key.startswith("reference.") and not key.endswith(".values"))
+    is_path = key.endswith((".file", ".texels", *_POSE_FILES)) or (
+        key.startswith("reference.") and not key.endswith(".values")
+    )
     return str(folder / value) if is_path and isinstance(value, str) and value != "null" else value
 
 
@@ -108,12 +111,15 @@ class Source:
     def volume(self) -> NDArray[Any] | None:
         return next((file.array for file in self.files if file.key == "volume.file"), None)
 
+    def has_pose_array(self) -> bool:
+        return any(file.key in _POSE_FILES for file in self.files)
+
     def text(self, naming: Naming) -> bytes | None:
         return None if self._content is None else json.dumps(self._content, default=naming).encode()
 
     def reference_assignments(self, naming: Naming) -> list[str]:
         """Those that give a saved scene its reference, if arrays hold that."""
-        if all(file.key == "volume.file" for file in self.files):
+        if not any(file.key.startswith("reference") for file in self.files):
             return []
         given = {**(self._content or {}), **self.keys()}
         return assignments({key: value for key, value in given.items() if key.startswith("reference")}, naming)

@@ -11,6 +11,7 @@ from ._arrays import TorchPlace, host_array
 from ._calls import Call, view_numbers
 from ._errors import InputError
 from ._scene import Scene
+from ._unpose import find_roots, root_gradients
 
 __all__ = ["render"]
 
@@ -21,6 +22,21 @@ def render(scene: Scene, *, views: Iterable[int] | None = None, **values: Any) -
     The images lie where the tensors do: on the GPU if any is there, and on `scene.device` if none is given. The work is
     queued on the current stream. It serves `torch.func`'s `grad`, `vjp`, `jvp` and `vmap`, but no second derivative.
     """
+    request, tensors = _request(scene, view_numbers(views), values)
+    return _Render.apply(request, *tensors)
+
+
+def _unpose(scene: Scene, points: Any, max_roots: int, values: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
+    request, tensors = _request(scene, None, {"points": points} | values)
+    if not any(each.requires_grad for each in tensors):
+        return find_roots(scene, points, max_roots, values, request.place)
+    roots, found = _Unpose.apply(request, max_roots, *tensors)
+    return roots, found
+
+
+def _request(
+    scene: Scene, views: tuple[int, ...] | None, values: dict[str, Any]
+) -> tuple["_Request", list[torch.Tensor]]:
     if not isinstance(scene, Scene):
         raise InputError(f"scene: found {type(scene).__name__}; expected a diffdvr.Scene")
     devices = [value.device for value in values.values() if isinstance(value, torch.Tensor)]
@@ -31,7 +47,7 @@ def render(scene: Scene, *, views: Iterable[int] | None = None, **values: Any) -
         value if isinstance(value, torch.Tensor) else torch.from_numpy(host_array(name, value).astype("f4"))
         for name, value in values.items()
     ]
-    return _Render.apply(_Request(scene, view_numbers(views), tuple(values), TorchPlace(device)), *tensors)
+    return _Request(scene, views, tuple(values), TorchPlace(device)), tensors
 
 
 @dataclass(frozen=True)
@@ -147,6 +163,26 @@ class _Tangent(_Derivative):
     @staticmethod
     def vmap(info: Any, axes: Sequence[int | None], *arguments: Any) -> tuple[Any, Any]:
         return _each_of_batch(_Tangent, info.batch_size, axes, arguments)
+
+
+class _Unpose(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, request: _Request, max_roots: int, *tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        values = dict(zip(request.names, tensors, strict=True))
+        roots, found = find_roots(request.scene, values.pop("points"), max_roots, values, request.place)
+        ctx.request = request
+        ctx.save_for_backward(*tensors)
+        ctx.mark_non_differentiable(found)
+        return roots, found
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, d_roots: torch.Tensor, _: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        request, values = ctx.request, dict(zip(ctx.request.names, ctx.saved_tensors, strict=True))
+        wrt = [name for name, is_needed in zip(values, ctx.needs_input_grad[2:], strict=True) if is_needed]
+        others = {name: value for name, value in values.items() if name != "points"}
+        found = root_gradients(request.scene, values["points"], d_roots, wrt, others, request.place)
+        return None, None, *(found[name].to(value.device) if name in found else None for name, value in values.items())
 
 
 # PyTorch asks for these at every call, and working them out takes longer than queueing a render.

@@ -68,11 +68,11 @@ class MeshBenchmark:
             "render": {"width": 1024, "height": 1024, "soft": {"far": 2000}},
         }
         return {
-            "Spot, 64 × 64²": spot(64, 64),
-            "Spot, 8 × 256²": spot(8, 256),
+            "Spot, 64 of 64²": spot(64, 64),
+            "Spot, 8 of 256²": spot(8, 256),
             "Spot, 1024²": spot(1, 1024),
             "femoral part, 1024²": femoral,
-            "Spot cut into 16 times the triangles, 8 × 256²": spot(8, 256, 4),
+            "Spot cut into 16 times the triangles, 8 of 256²": spot(8, 256, 4),
         }
 
     def soft(self) -> Table:

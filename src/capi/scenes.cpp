@@ -124,6 +124,20 @@ diffdvr_status diffdvr_jvp(diffdvr_scene* scene, const diffdvr_call* call, const
   });
 }
 
+diffdvr_status diffdvr_unpose(diffdvr_scene* scene, const diffdvr_call* call, const diffdvr_unpose_arrays* arrays) {
+  return guarded([&] {
+    const diffdvr_unpose_arrays given = sized(arrays, "arrays");
+    UnposeArrays views{array_of(given.points, "points"), optional_array_of(given.roots, "roots"),
+                       optional_array_of(given.found, "found"), optional_array_of(given.d_roots, "d_roots")};
+    for (const auto& [name, array] :
+         {std::pair("points", given.d_points), {"bones", given.d_bones}, {"skinning", given.d_skinning}}) {
+      if (array != nullptr) views.gradients[name] = array_of(array, std::string("d_") + name);
+    }
+    use(scene, call, views.points.gpu.has_value(),
+        [&](OpenScene& open, const Call& checked) { open.unpose(checked, views); });
+  });
+}
+
 diffdvr_status diffdvr_scene_save(diffdvr_scene* scene, const diffdvr_call* call, const char* path,
                                   const char* const* set, size_t set_count) {
   return guarded([&] {

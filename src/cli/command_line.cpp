@@ -65,7 +65,7 @@ class Parser {
                   "optimize-tf configs/transfer_function.json");
     add_volume_format_flag(scene_command("optimize-volume", run_optimize_volume, "Reconstruct a volume from images",
                                          "optimize-volume configs/tomography.json"));
-    scene_command("optimize-pose", run_optimize_pose, "Find the poses of meshes from masks or X-rays",
+    scene_command("optimize-pose", run_optimize_pose, "Find the poses of meshes or of bones from images",
                   "optimize-pose plate.json -o found");
     scene_command("optimize-mesh", run_optimize_mesh, "Find a mesh's shape and colours from images",
                   "optimize-mesh silhouettes.json -o found");

@@ -1,9 +1,11 @@
 add_library(diffdvr_config STATIC
+  deformation_source.cpp
   downsample.cpp
   first_scene.cpp
   foreign/nerf.cpp
   foreign/original.cpp
   frames.cpp
+  keys/deformation_keys.cpp
   keys/mesh_keys.cpp
   keys/reference_keys.cpp
   keys/scene_keys.cpp
@@ -20,5 +22,6 @@ add_library(diffdvr_config STATIC
   volume_source.cpp)
 target_link_libraries(diffdvr_config PUBLIC diffdvr_presets)
 diffdvr_runs_once(
-  first_scene.cpp foreign/nerf.cpp foreign/original.cpp keys/mesh_keys.cpp keys/reference_keys.cpp keys/scene_keys.cpp
+  first_scene.cpp foreign/nerf.cpp foreign/original.cpp keys/deformation_keys.cpp
+  keys/mesh_keys.cpp keys/reference_keys.cpp keys/scene_keys.cpp
   keys/transfer_keys.cpp keys/view_keys.cpp keys/volume_keys.cpp preset_lookup.cpp scene_json.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/deformation_source.hpp"
 #include "config/mesh_source.hpp"
 #include "config/placement.hpp"
 #include "config/preset_lookup.hpp"
@@ -162,6 +163,7 @@ LoadedScene load_scene(SceneFile file, PlacedVolume volume, std::vector<PlacedMe
                     .camera = said.camera,
                     .render = said.render,
                     .meshes = std::move(meshes)};
+    if (said.deformation) loaded.scene.deformation = load_deformation(said, *loaded.scene.volume, loaded.warnings);
     require_marchable(loaded.scene);
   });
   return loaded;
@@ -185,7 +187,7 @@ SceneFile with_values(SceneFile file, const Scene& scene) {
   file.transfer_function = scene.transfer_function;
   file.camera = scene.camera;
   file.render = scene.render;
-  return with_matrices(std::move(file), scene);
+  return with_bones(with_matrices(std::move(file), scene), scene);
 }
 
 }  // namespace diffdvr

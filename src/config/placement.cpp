@@ -83,12 +83,6 @@ Box original_box(const Volume& volume, bool synthetic) {
   return box;
 }
 
-Affine index_to_file(const Volume& volume) {
-  Affine map{.origin = volume.origin};
-  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * volume.spacing[axis];
-  return map;
-}
-
 Affine index_to_world(const Volume& volume, const VolumeSettings& settings) {
   if (settings.box) return box_map(*settings.box, volume.size);
   if (settings.placement == Placement::original) {
@@ -134,9 +128,16 @@ PlacedVolume place_network(NeuralVolume volume, const VolumeSettings& settings) 
 
 }  // namespace
 
+Affine index_to_file(const Volume& volume) {
+  Affine map{.origin = volume.origin};
+  for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * volume.spacing[axis];
+  return map;
+}
+
 PlacedVolume load_volume(const SceneFile& scene) {
   return within(scene.path.string(), [&] {
-    if (scene.volume.is_neural()) return place_network(read_network(scene.volume), scene.volume);
+    // A tape holds a network's values at a ray's samples, and a pose asks for them at any number of roots.
+    if (scene.volume.is_neural() && !scene.deformation) return place_network(read_network(scene.volume), scene.volume);
     return place_volume(source_volume(scene), scene.volume);
   });
 }

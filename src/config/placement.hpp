@@ -11,4 +11,7 @@ PlacedVolume load_volume(const SceneFile& scene);
 /// Places a volume that is already in memory.
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings);
 
+/// From a file's node indices to its own coordinates.
+Affine index_to_file(const Volume& volume);
+
 }  // namespace diffdvr

@@ -24,6 +24,9 @@ std::vector<std::filesystem::path> input_files(const SceneFile& scene) {
     files.push_back(network->weights);
   }
   for (const MeshSettings& mesh : scene.meshes.value_or(std::vector<MeshSettings>())) files.push_back(mesh.file);
+  if (const auto& pose = scene.deformation)
+    std::ranges::move(pose->labels ? volume_sources(*pose->labels) : std::vector{pose->weights.value()},
+                      std::back_inserter(files));
   if (const auto& reference = scene.reference) {
     for (const auto& file :
          {reference->image, reference->views, reference->scene, reference->projections, reference->mask}) {

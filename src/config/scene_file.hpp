@@ -52,6 +52,21 @@ struct MeshSettings {
   double opacity = 1, absorption = 1;
 };
 
+struct BoneSettings {
+  enum class Motion : std::uint8_t { rotation, translation };
+
+  std::optional<std::string> name, parent;
+  std::optional<int> label;
+  std::optional<Vec3d> center;
+  Vec3d rotation, translation;
+  std::optional<std::vector<Motion>> free;
+};
+
+struct DeformationSettings {
+  std::optional<std::filesystem::path> labels, weights;  ///< one of the two
+  std::optional<std::vector<BoneSettings>> bones;
+};
+
 /// A function that a scene only names: a built-in one, or one in a file.
 struct PresetChoice {
   std::string name;
@@ -123,6 +138,7 @@ struct SceneFile {
   std::filesystem::path path;  ///< of the file, as given; paths below are ready to open from the working folder
   VolumeSettings volume;
   std::optional<std::vector<MeshSettings>> meshes;
+  std::optional<DeformationSettings> deformation;
   std::optional<TransferFunction> transfer_function;
   std::optional<PresetChoice> preset;  ///< stands for `transfer_function`, until it has been looked up
   Camera camera;

@@ -3,6 +3,7 @@ add_library(diffdvr_device STATIC
   cpu_device.cpp
   cpu_meshes.cpp
   cpu_model.cpp
+  cpu_pose.cpp
   devices.cpp
   interruptible_device.cpp
   mpi/communicator.cpp

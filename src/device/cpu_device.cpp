@@ -15,6 +15,7 @@
 #include "device/cpu_items.hpp"
 #include "device/cpu_model.hpp"
 #include "kernels/cpu/launch.hpp"
+#include "kernels/cpu/posed.hpp"
 
 namespace diffdvr {
 namespace {
@@ -35,7 +36,9 @@ class CpuGrid final : public StoredGrid {
 
   void launch(const RayTask& task) const override {
     const auto run = [&](const auto& job) {
-      for_each_tile(job, [&](const Tile& tile) { cpu::run(job, view_, tile); });
+      for_each_tile(job, [&](const Tile& tile) {
+        job.is_posed() ? cpu::run_posed(task, view_, tile) : cpu::run(job, view_, tile);
+      });
     };
     std::visit(run, task);
   }
@@ -81,6 +84,7 @@ class CpuDevice final : public Device {
   }
 
   void draw(const MeshTask& task) override { run_on_cpu(task); }
+  void pose(const PoseTask& task) override { run_on_cpu(task); }
 
   double milliseconds(const std::function<void()>& work) override {
     const auto start = std::chrono::steady_clock::now();

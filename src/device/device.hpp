@@ -18,6 +18,7 @@ namespace diffdvr {
 
 struct Architecture;
 struct MeshTask;
+struct PoseTask;
 class ModelKernels;
 enum class Precision : std::uint8_t;
 
@@ -72,6 +73,7 @@ class Device : Pinned {
   virtual void march(const FieldKernels& field, const RayTask& task) = 0;
   virtual void run(const ArrayTask& task) = 0;
   virtual void draw(const MeshTask& task) = 0;
+  virtual void pose(const PoseTask& task) = 0;
 
   /// The time that the device takes for what `work` asks of it.
   virtual double milliseconds(const std::function<void()>& work) = 0;
@@ -96,6 +98,7 @@ class ForwardingDevice : public Device {
   void march(const FieldKernels& field, const RayTask& task) override { inner_.march(field, task); }
   void run(const ArrayTask& task) override { inner_.run(task); }
   void draw(const MeshTask& task) override { inner_.draw(task); }
+  void pose(const PoseTask& task) override { inner_.pose(task); }
   double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
   void on_stream(void* stream, const std::function<void()>& work) override { inner_.on_stream(stream, work); }
 

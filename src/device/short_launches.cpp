@@ -18,7 +18,8 @@ template <class Job>
 double work_of_a_tile(const Job& job) {
   const double peaks = job.transfer.kind == TransferKind::gaussians ? job.transfer.count : 0;
   const double fetches = job.is_shaded() ? 7 : job.transfer.kind == TransferKind::preshaded ? 4 : 1;
-  return Tile::side * Tile::side * job.march.max_steps * cost_of(job) * (fetches + peaks / 4);
+  return Tile::side * Tile::side * job.march.max_steps * cost_of(job) *
+         (fetches + peaks / 4 + (job.is_posed() ? 10 : 0));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@ add_library(diffdvr_optimize STATIC
   compression/source_voxels.cpp
   fit.cpp
   loop.cpp
+  recipes/bone_pose.cpp
   recipes/densities.cpp
   recipes/joint.cpp
   recipes/mesh_fit.cpp
@@ -16,6 +17,7 @@ add_library(diffdvr_optimize STATIC
   recipes/viewpoint.cpp
   recipes/volume.cpp
   resample.cpp
+  unknowns/bones.cpp
   unknowns/cameras.cpp
   unknowns/meshes.cpp
   unknowns/refined.cpp

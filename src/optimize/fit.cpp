@@ -31,6 +31,14 @@ Update shuffled_batch(ViewSpan views, int batch, std::uint32_t seed, int update)
   return chosen;
 }
 
+std::vector<int> halvings(ViewSpan views, int least_side) {
+  int side = views.front().width;
+  for (const View& view : views) side = std::min({side, view.columns(), view.rows()});
+  std::vector<int> bins{1};
+  while (side / (2 * bins.front()) >= least_side) bins.insert(bins.begin(), 2 * bins.front());
+  return bins;
+}
+
 void require_box_in_sight(const Scene& scene, ViewSpan views) {
   if (std::ranges::any_of(views, [&](const View& view) { return count_samples(scene, {&view, 1}) > 0; })) return;
   const Vec3d center = GridFrame(scene.volume->index_to_world, scene.volume->size).center;

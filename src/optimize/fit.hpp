@@ -29,6 +29,9 @@ Update shuffled_batch(ViewSpan views, int batch, std::uint32_t seed, int update)
 /// Up to `count` of them, at random.
 inline std::vector<View> some_views(ViewSpan views, int count) { return shuffled_batch(views, count, 0, 0).views; }
 
+/// The factors to bin the views by, from the coarsest that leaves them `least_side` pixels, down to 1.
+std::vector<int> halvings(ViewSpan views, int least_side);
+
 /// Throws unless a ray of some view meets the volume's box.
 void require_box_in_sight(const Scene& scene, ViewSpan views);
 

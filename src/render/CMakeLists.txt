@@ -20,6 +20,11 @@ add_library(diffdvr_render STATIC
   meshes/xrays.cpp
   parameters.cpp
   pixel_rays.cpp
+  pose/pose_adjoint.cpp
+  pose/resample.cpp
+  pose/skeleton.cpp
+  pose/stored_pose.cpp
+  pose/unposer.cpp
   renderer.cpp
   shading.cpp
   transfer/baked_peaks.cpp

@@ -24,8 +24,11 @@ DeviceScene::DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredFiel
   job_.density_sign = value_per_density() < 0 ? -1 : 1;
   if (render.projection_alpha.value_or(false))
     job_.projection_distance = static_cast<float>(render.projection_distance.value());
-  if (skipping == Skipping::on && scene_.may_skip && render.mode != Mode::mip) store_skip_map();
+  if (skipping == Skipping::on && scene_.may_skip && render.mode != Mode::mip)
+    skip_map_ = store(make_skip_map(*field_, box_.size, visible_values(transfer_.table()), device_.traits().skip_block),
+                      cubes_);
   if (!scene_.meshes.empty()) store_meshes();
+  if (scene_.deformation) pose_ = std::make_unique<StoredPose>(device_, scene_);
   use({});
 }
 
@@ -47,8 +50,11 @@ void DeviceScene::use(const Blocks& parameters) {
   pixel_rays_.use(given("rays"), step.on_device ? step : Block());
   step_ = step.on_device ? pixel_rays_.step_range().low : step.numbers.empty() ? scene_.render.step : step.numbers[0];
   within("step", [&] { require_marchable_step(*scene_.volume, step_); });
-  job_.march = march_settings<float>(scene_, step_, box_);
-  if (step.on_device) job_.march.longest_step = static_cast<float>(pixel_rays_.step_range().high * box_.spacing);
+  const double longest_step = (step.on_device ? pixel_rays_.step_range().high : step_) * box_.spacing;
+  if (pose_ && pose_->use(parameters, longest_step)) posed_skip_map_.reset();
+  if (pose_) job_.pose = pose_->view();
+  job_.march = settings<float>(step_);
+  job_.march.longest_step = static_cast<float>(longest_step);
 
   const bool can_be_opaque = scene_.render.mode == Mode::composite;
   transfer_.use(given("tf"), can_be_opaque ? 1 / job_.march.step : std::numeric_limits<float>::max());
@@ -56,7 +62,7 @@ void DeviceScene::use(const Blocks& parameters) {
 
   field_parameters_ = given(scene_.volume->parameter_name());
   field_->use(field_parameters_.on_device.get());
-  job_.skip_map = parameters.contains("tf") || field_parameters_.on_device ? SkipMapView{} : skip_map_;
+  job_.skip_map = parameters.contains("tf") || field_parameters_.on_device ? SkipMapView{} : skip_map();
   if (meshes_) meshes_->use(parameters);
 }
 
@@ -75,15 +81,22 @@ Rgba<float> DeviceScene::background() const {
   return color ? narrow<float>(Rgba<double>{color->x, color->y, color->z, 1}) : Rgba<float>{};
 }
 
-void DeviceScene::store_skip_map() {
-  const SkipMap map = make_skip_map(*field_, box_.size, visible_values(transfer_.table()), device_.traits().skip_block);
-  if (map.cubes.empty()) return;
-  skip_map_ = {cubes_.assign(map.cubes), map.size, 1.0F / static_cast<float>(map.block),
-               static_cast<float>(device_.traits().skip_burst), map.clear_value};
+SkipMapView DeviceScene::store(const SkipMap& map, Buffer<std::uint8_t>& memory) {
+  if (map.cubes.empty()) return {};
+  return {memory.assign(map.cubes), map.size, 1.0F / static_cast<float>(map.block),
+          static_cast<float>(device_.traits().skip_burst), map.clear_value};
+}
+
+SkipMapView DeviceScene::skip_map() {
+  if (!pose_ || skip_map_.cubes == nullptr) return skip_map_;
+  if (!posed_skip_map_) posed_skip_map_ = store(pose_->skip_map(skip_map_), posed_cubes_);
+  return *posed_skip_map_;
 }
 
 std::int64_t DeviceScene::batch_pixels(ViewSpan views) const {
-  const std::int64_t usual = device_.traits().batch_pixels / (meshes_ ? 2 : 1);
+  // The derivative by the bones takes 48 bytes of a GPU for each bone and pixel.
+  const int for_bones = pose_ && device_.traits().gpu ? std::max(1, job_.pose.skinning.bones / 4) : 1;
+  const std::int64_t usual = device_.traits().batch_pixels / (meshes_ ? 2 : 1) / for_bones;
   if (!scene_.render.soft || !meshes_ || views.empty()) return usual;
   return std::min(usual, max_raster_views(meshes_->face_count()) * views.front().area());
 }

@@ -9,6 +9,7 @@
 #include "render/camera_rays.hpp"
 #include "render/field.hpp"
 #include "render/pixel_rays.hpp"
+#include "render/pose/stored_pose.hpp"
 #include "render/transfer/stored_transfer.hpp"
 
 namespace diffdvr {
@@ -31,6 +32,18 @@ class DeviceScene : Pinned {
   /// Both are null in a scene without meshes.
   StoredMeshes* meshes() const { return meshes_.get(); }
   MeshDrawing* drawing() const { return drawing_.get(); }
+  /// Null for a volume at rest.
+  StoredPose* pose() const { return pose_.get(); }
+  /// No ray through the volume, as it is posed, is longer.
+  double diameter() const { return pose_ ? pose_->diameter() : box_.diameter; }
+
+  /// `step` is as in a scene.
+  template <class Number, class Real>
+  MarchSettings<Number> settings(const Real& step) const {
+    MarchSettings<Number> march = march_settings<Number>(scene_, step, box_);
+    if (pose_) pose_->enclose(march, plain(step) * box_.spacing);
+    return march;
+  }
 
   /// From here on these take the place of the scene's own values, and the rest are its own. Their shapes must fit.
   void use(const Blocks& parameters);
@@ -66,7 +79,8 @@ class DeviceScene : Pinned {
   Image image(const RenderJob<float>& job, std::size_t view) const;
 
  private:
-  void store_skip_map();
+  SkipMapView store(const SkipMap& map, Buffer<std::uint8_t>& memory);
+  SkipMapView skip_map();
   void store_meshes();
 
   Device& device_;
@@ -77,13 +91,15 @@ class DeviceScene : Pinned {
   PixelRays pixel_rays_{device_, box_};
   std::unique_ptr<StoredMeshes> meshes_;
   std::unique_ptr<MeshDrawing> drawing_;
+  std::unique_ptr<StoredPose> pose_;
 
   Block cameras_, field_parameters_;  ///< in use; empty for the scene's own
   double step_;
 
-  SkipMapView skip_map_{};
+  SkipMapView skip_map_{};  ///< at rest
+  std::optional<SkipMapView> posed_skip_map_;
   Buffer<Rgba<float>> lines_{device_}, pixels_{device_};
-  Buffer<std::uint8_t> cubes_{device_};
+  Buffer<std::uint8_t> cubes_{device_}, posed_cubes_{device_};
   Buffer<ViewRays<float>> rays_{device_};
   RenderJob<float> job_{};
 };

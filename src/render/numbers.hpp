@@ -31,6 +31,11 @@ Triple<Number> narrow(const Vec3<Real>& v) {
   return {narrow<Number>(v.x), narrow<Number>(v.y), narrow<Number>(v.z)};
 }
 
+template <class T, class Other>
+Triple<T> as_triple(const Vec3<Other>& v) {
+  return {static_cast<T>(v.x), static_cast<T>(v.y), static_cast<T>(v.z)};
+}
+
 template <class Number, class Real>
 Rgba<Number> narrow(const Rgba<Real>& x) {
   return {narrow<Number>(x.r), narrow<Number>(x.g), narrow<Number>(x.b), narrow<Number>(x.a)};

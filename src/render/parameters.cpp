@@ -202,10 +202,40 @@ std::vector<double> color_scales(const DeviceScene& /*scene*/, ViewSpan /*views*
   return scales;
 }
 
+// bones: [bone, 6], a rotation vector in degrees and a translation. skinning: [z, y, x, bone] on the device, of any
+// size.
+
+Block bone_values(const DeviceScene& scene, ViewSpan /*views*/) {
+  return scene.pose() == nullptr ? Block{{0, 6}} : scene.pose()->bones();
+}
+
+void check_bones(const DeviceScene& scene, ViewSpan /*views*/, const Block& block) {
+  require_bones(scene.scene(), block);
+}
+
+Block bone_gradient(const DeviceScene& /*scene*/, ViewSpan /*views*/, const AdjointSums& sums) {
+  return sums.pose.at("bones");
+}
+
+Block skinning_values(const DeviceScene& scene, ViewSpan /*views*/) { return scene.pose()->skinning(); }
+
+void check_skinning(const DeviceScene& scene, ViewSpan /*views*/, const Block& block) {
+  skinning_size(block.shape, scene.scene().deformation.value().bones.size());
+  require_shape(block, block.shape, true);
+}
+
+Block skinning_gradient(const DeviceScene& /*scene*/, ViewSpan /*views*/, const AdjointSums& sums) {
+  return sums.pose.at("skinning");
+}
+
 }  // namespace
 
+void require_bones(const Scene& scene, const Block& block) {
+  require_shape(block, {std::ssize(scene.deformation.value().bones), 6});
+}
+
 std::span<const Parameter> all_parameters() {
-  static const std::array<Parameter, 9> all{{
+  static const std::array<Parameter, 11> all{{
       {"camera", AdjointPass::rays, true, true, camera_values, check_camera, camera_gradient, camera_scales},
       {"step", AdjointPass::rays, false, true, step_values, check_step, step_gradient, own_sizes},
       {"tf", AdjointPass::transfer, false, true, transfer_values, check_transfer, transfer_block_gradient, own_sizes},
@@ -216,6 +246,8 @@ std::span<const Parameter> all_parameters() {
       {"vertices", AdjointPass::meshes, false, false, vertex_values, check_for_each_vertex, vertex_gradient,
        vertex_scales},
       {"colors", AdjointPass::meshes, false, false, color_values, check_for_each_vertex, color_gradient, color_scales},
+      {"bones", AdjointPass::pose, false, true, bone_values, check_bones, bone_gradient, pose_scales},
+      {"skinning", AdjointPass::pose, false, false, skinning_values, check_skinning, skinning_gradient, nullptr},
   }};
   return all;
 }
@@ -231,6 +263,7 @@ const Parameter& parameter_named(const std::string& name) {
 
 std::string_view why_absent(const Scene& scene, const std::string& name) {
   if (parameter_named(name).pass == AdjointPass::meshes) return scene.meshes.empty() ? "this scene has no meshes" : "";
+  if (parameter_named(name).pass == AdjointPass::pose) return scene.deformation ? "" : "this scene has no deformation";
   if (name == "rays") return scene.render.soft ? "the soft rasterizer projects by a camera, and takes no rays" : "";
   return name != "camera" && scene.volume->is_stand_in ? "this scene has meshes alone, and no volume" : "";
 }

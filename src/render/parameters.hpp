@@ -24,7 +24,7 @@ struct Parameter {
   /// From the pass's sums to the derivative by it.
   Block (*gradient)(const DeviceScene& scene, ViewSpan views, const AdjointSums& sums);
   /// How large a change of each of `values` counts as 1. It is 0 for one that sits on a kink of the image.
-  /// Null if no scene file holds them, and so they can be neither checked nor optimized.
+  /// Null for those that only the library optimizes, which have no check either.
   std::vector<double> (*scales)(const DeviceScene& scene, ViewSpan views, const Block& values);
 };
 
@@ -33,9 +33,12 @@ std::span<const Parameter> all_parameters();
 /// Throws an error that lists the names.
 const Parameter& parameter_named(const std::string& name);
 
-/// Why a scene without a volume, or without meshes, lacks it; empty if that is not the matter.
+/// Why a scene without a volume, meshes or a deformation lacks it; empty if that is not the matter.
 std::string_view why_absent(const Scene& scene, const std::string& name);
 void require_in_scene(const Scene& scene, const std::string& name);
+
+/// Throws unless it can stand for the block `bones`.
+void require_bones(const Scene& scene, const Block& block);
 
 bool needs_pass(const Wrt& wrt, AdjointPass pass);
 

@@ -29,7 +29,8 @@ class PixelRays {
     device_.run(MakeLines<Number>{job,
                                   {from(rays_, 6 * first), from(ray_tangents, 6 * first)},
                                   {from(steps_, first), from(step_tangents, first)},
-                                  {box_.center.x, box_.center.y, box_.center.z},
+                                  as_triple<double>(box_.center),
+                                  as_triple<double>(last_node(box_.size) / 2),
                                   box_.spacing});
   }
 

@@ -25,6 +25,11 @@ void require_parameters(const Scene& scene, const Wrt& wrt) {
   for (const std::string& name : wrt) require_in_scene(scene, name);
   if (wrt.contains("volume") && scene.volume->network)
     throw InputError("volume: a network has no voxels; its own parameter is weights");
+  if (scene.deformation && (wrt.contains("weights") || scene.volume->network)) {
+    throw InputError(
+        "deformation: a posed network is expanded to a grid, so it has no weights to find; use volume, or for "
+        "the bones' weights skinning");
+  }
   if (wrt.contains("weights") && !scene.volume->network)
     throw InputError("weights: this volume is a grid, and no network; its own parameter is volume");
   if (!needs_pass(wrt, AdjointPass::transfer) || (!scene.volume->has_colors() && !scene.preshade)) return;

@@ -1,5 +1,7 @@
 add_library(diffdvr_scene STATIC
   camera.cpp
+  deformation.cpp
+  label_weights.cpp
   mesh/cell_shares.cpp
   mesh/edges.cpp
   mesh/nesting.cpp

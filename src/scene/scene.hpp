@@ -7,6 +7,7 @@
 
 #include "kernels/options.hpp"
 #include "scene/camera.hpp"
+#include "scene/deformation.hpp"
 #include "scene/placed_mesh.hpp"
 #include "scene/transfer_function.hpp"
 
@@ -55,6 +56,7 @@ struct Scene {
   Camera camera;
   RenderSettings render;
   std::vector<PlacedMesh> meshes;
+  std::optional<Deformation> deformation;
 };
 
 inline constexpr double min_step = 0.001;

@@ -24,7 +24,9 @@ add_library(diffdvr_workflows STATIC
   library/open_scene.cpp
   library/save_scene.cpp
   library/staging.cpp
+  library/unpose.cpp
   optimize.cpp
+  optimize_bones.cpp
   optimize_camera.cpp
   optimize_meshes.cpp
   optimize_tf.cpp

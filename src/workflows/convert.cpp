@@ -8,6 +8,7 @@
 #include "io/volume/volume_geometry.hpp"
 #include "io/volume/volume_sources.hpp"
 #include "io/volume/writing/volume_writer.hpp"
+#include "render/pose/resample.hpp"
 #include "scene/mesh/cell_shares.hpp"
 #include "workflows/run/session.hpp"
 #include "workflows/run/volume_input.hpp"
@@ -42,6 +43,28 @@ Volume voxelized(const Context& context, SceneFile scene) {
   return volume;
 }
 
+/// In physical values, on the nodes of the volume at rest.
+Volume posed(const Context& context, SceneFile scene) {
+  scene.meshes.reset();
+  const LoadedScene loaded = load_and_warn(context, scene);
+  const PlacedVolume& rest = *loaded.scene.volume;
+  const double width = rest.range.high - rest.range.low;
+  Array<float> values = within(
+      scene.path.string(), [&] { return posed_values(loaded.scene, static_cast<float>(-rest.offset / rest.scale)); });
+  const bool are_whole = scene.volume.filter == Filter::nearest && !rest.has_colors();
+  for (float& value : values) {
+    const double physical = rest.range.low + (rest.offset + rest.scale * value) * width, whole = std::round(physical);
+    value = static_cast<float>(are_whole && std::abs(physical - whole) < 1e-6 * std::abs(width) ? whole : physical);
+  }
+  Volume volume{.size = rest.size,
+                .channels = rest.channels,
+                .voxels = std::move(values),
+                .length_unit = rest.length_unit,
+                .is_anatomical = rest.is_anatomical};
+  set_index_map(volume, rest.index_to_file);
+  return volume;
+}
+
 void convert_scenes_volume(const Options& options, const Context& context, const fs::path& from, const fs::path& to) {
   require_volume_format(to, options.compress);
   const SceneFile scene = PreparedScene(options, context, [](SceneFile& /*file*/) {}).file;
@@ -51,6 +74,7 @@ void convert_scenes_volume(const Options& options, const Context& context, const
   if (scene.meshes && is_empty) return write_and_warn(options, context, to, voxelized(context, scene));
   if (scene.meshes)
     context.log(Level::warning, "{}: its meshes are left out, as they only fill an empty volume", from.string());
+  if (scene.deformation) return write_and_warn(options, context, to, posed(context, scene));
   const Volume volume = within(from.string(), [&] { return downsample(source_volume(scene), scene.volume); });
   context.warn(from.string(), volume.warnings);
   write_and_warn(options, context, to, volume);

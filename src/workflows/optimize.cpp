@@ -25,25 +25,6 @@ void prepare(SceneFile& file) {
   }
 }
 
-/// Those that were fitted and those that were held out, in the reference's order.
-std::vector<View> all_views(const Matching& matching, const Reference& reference) {
-  std::vector<View> all = matching.views;
-  for (std::size_t i = 0; i < matching.held_out.size(); ++i)
-    all.insert(all.begin() + static_cast<std::ptrdiff_t>(i) * reference.hold_out.value(), matching.held_out[i]);
-  return all;
-}
-
-/// Several cameras become the file's list of views. A reference that brings its own cameras would then disagree.
-SceneFile with_cameras(SceneFile file, ViewSpan views) {
-  file = with_one_camera(std::move(file));
-  if (views.size() == 1) return file;
-  file.views = Views{.type = Views::Type::list};
-  for (const View& view : views) file.views->cameras.push_back(view.camera);
-  file.render.width = views.front().width;
-  file.render.height = views.front().height;
-  return file;
-}
-
 }  // namespace
 
 Result run_optimize(const Options& options, const Context& context) {
@@ -79,11 +60,7 @@ Result run_optimize(const Options& options, const Context& context) {
   Page page = start_page("Refined scene", file, session.device);
   Json figures = matching.judge(page, given, found, {optimization.updates_figure()});
   figures["wrt"] = options.wrt;
-  if (options.wrt.contains("camera")) {
-    const std::vector<View> views = all_views(matching, session.loaded.file.reference.value());
-    file = with_cameras(std::move(file), views);
-    for (const View& view : views) figures["cameras"].push_back(camera_to_json(view.camera));
-  }
+  if (options.wrt.contains("camera")) file = matching.with_cameras(std::move(file), figures);
   if (volume_files || finds_network) show_slices(page, {{"Result", found.volume.get()}, {"Start", given.volume.get()}});
   show_transfer_functions(page, {{"Result", found}, {"Start", given}});
   show_loss_curve(page, optimization.history());

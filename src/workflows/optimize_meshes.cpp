@@ -3,13 +3,14 @@
 #include "optimize/recipes/shape.hpp"
 #include "workflows/fitting/found_meshes.hpp"
 #include "workflows/fitting/optimizing.hpp"
+#include "workflows/optimize_bones.hpp"
 #include "workflows/workflows.hpp"
 
 namespace diffdvr {
 namespace {
 
 void require_reference(const SceneFile& file) {
-  if (!file.reference) throw InputError(R"({}: it needs a "reference": masks, or X-rays)", file.path.string());
+  if (!file.reference) throw InputError(R"({}: it needs a "reference": masks, pictures or X-rays)", file.path.string());
 }
 
 Json motion_of(const PlacedMesh& from, const PlacedMesh& to) {
@@ -21,10 +22,13 @@ Json motion_of(const PlacedMesh& from, const PlacedMesh& to) {
 
 Result run_optimize_pose(const Options& options, const Context& context) {
   Session session(options, context, [](SceneFile& file) {
-    if (!file.meshes)
-      throw InputError(R"({}: it has no "meshes" to move; optimize-camera finds a volume's pose)", file.path.string());
+    if (!file.meshes && !file.deformation) {
+      throw InputError(R"({}: it has no "meshes" or "deformation" to move; optimize-camera finds a volume's pose)",
+                       file.path.string());
+    }
     require_reference(file);
   });
+  if (session.loaded.scene.deformation) return find_bones(session);
   const Scene& given = session.loaded.scene;
   const Matching matching(
       session, is_xray(given.render.mode) ? std::optional(Objective{.ncc = 0.5, .gradient_ncc = 1}) : std::nullopt);

@@ -14,6 +14,7 @@
 #include "fuzz/neural_targets.hpp"
 #include "fuzz/samples.hpp"
 #include "io/stream/file.hpp"
+#include "io/volume/writing/volume_writer.hpp"
 #include "loss/references.hpp"
 #include "optimize/checkpoint.hpp"
 #include "optimize/recipes/joint.hpp"
@@ -61,6 +62,12 @@ void use_scene(const fs::path& file) {
     throw std::logic_error(fmt::format("a saved scene does not open: {}\n{}", error.what(), saved));
   }
   scene.meshes.reset();
+  if (auto& pose = scene.deformation) {  // a label for each slice
+    Volume labels{.size = {7, 6, 6}, .voxels = Array<float>(7 * 6 * 6)};
+    std::ranges::generate(std::get<Array<float>>(labels.voxels), [i = 0]() mutable { return i++ / (7 * 6); });
+    pose = {.labels = file.parent_path() / "labels.npy", .bones = pose->bones};
+    write_volume(*pose->labels, labels, false);
+  }
   render_briefly(with_voxels(scene, make_synthetic(Synthetic::sphere, {7, 6, 6})));
 }
 

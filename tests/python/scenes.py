@@ -1,11 +1,13 @@
 """Small, smooth scenes, and ways to compare what they give."""
 
 import functools
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import diffdvr
 
@@ -87,6 +89,20 @@ def rendered(path, device="cpu"):
     done = command("render", path, "-o", f"{folder}/", "--format", "npy", "--device", device)
     assert done.returncode == 0, done.stderr
     return np.stack([np.load(image) for image in sorted(folder.glob("*.npy"))])
+
+
+def write(name, scene):
+    Path(name).write_text(json.dumps(scene))
+    return name
+
+
+def run_until(updates, name, **flags):
+    def stop(progress):
+        if progress.done == updates:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        diffdvr.run(name, "scene.json", progress=stop, **flags)
 
 
 def in_new_python(code, timeout=120):

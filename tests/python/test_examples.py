@@ -44,6 +44,11 @@ def test_linear_operator():
     assert psnr > 30
 
 
+def test_learn_skinning():
+    first, last = figures("learn_skinning.py", ["torch"], "--size", "40", "--steps", "100")
+    assert last < first / 4
+
+
 def test_notebook():
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     for name in ("configs", "volumes"):

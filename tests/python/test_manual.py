@@ -14,7 +14,9 @@ def test_the_reference_is_up_to_date():
     subprocess.run([sys.executable, ROOT / "scripts/make_reference.py", "--check"], check=True)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/networks.md", "docs/raster.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/networks.md", "docs/raster.md", "docs/deformation.md"]
+)
 def test_a_pages_code_runs(page):
     for module in ("torch", "jax"):
         pytest.importorskip(module)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import diffdvr
-from scenes import ROOT, assert_close, blob, command, content, noise, rendered
+from scenes import ROOT, assert_close, blob, command, content, noise, rendered, run_until, write
+from skinning_twin import rotation
 
 IMPLANT, DUCK = str(ROOT / "volumes/implant.ply"), str(ROOT / "volumes/duck.ply")
 CORNERS = np.array([[x, y, z] for z in (-1, 1) for y in (-1, 1) for x in (-1, 1)])
@@ -23,10 +24,8 @@ def box(name="box.obj", half=0.2, middle=(0, 0, 0), quads=QUADS):
 
 
 def matrix(degrees=(0, 0, 0), shift=(0, 0, 0)):
-    angle = np.radians(np.linalg.norm(degrees))
-    k = np.cross(np.eye(3), np.radians(degrees) / (angle or 1))
     result = np.eye(4)
-    result[:3, :3], result[:3, 3] = np.eye(3) + np.sin(angle) * k + (1 - np.cos(angle)) * k @ k, shift
+    result[:3, :3], result[:3, 3] = rotation(degrees), shift
     return result
 
 
@@ -40,11 +39,6 @@ def plate(mode="composite", pose=None, **more):
         "camera": {"yaw": 25, "pitch": 15, "distance": 300, "center": [0, 0, 0], "fov": 20},
         "render": {"width": 200, "height": 180, "mode": mode},
     } | more
-
-
-def write(name, scene):
-    Path(name).write_text(json.dumps(scene))
-    return name
 
 
 @pytest.mark.parametrize("placement", ["unit", "centered", "world"])
@@ -218,15 +212,6 @@ def test_a_sphere_becomes_the_duck(device):
     assert metrics["iou"] > 0.97
     assert np.minimum(found, truth).sum() / np.maximum(found, truth).sum() > 0.88
     assert np.median(diffdvr.read_mesh("out/mesh.obj").colors, axis=0) == pytest.approx([1, 0.8, 0.15], abs=0.03)
-
-
-def run_until(updates, name, **flags):
-    def stop(progress):
-        if progress.done == updates:
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        diffdvr.run(name, "scene.json", progress=stop, **flags)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import diffdvr
+from diffdvr._arrays import TorchPlace
+from diffdvr._calls import Call
 from scenes import assert_close, blob, has_gpu, noise, small
 
 torch = pytest.importorskip("torch")
@@ -165,6 +167,14 @@ def test_arrays_on_either_side(gpu_scene):
         assert_close(host(found[name]), gradient)
     with pytest.raises(diffdvr.InputError, match="it lies on cuda:0, and the scene or model on the CPU"):
         render(small(), tf=table)
+
+
+def test_images_may_start_at_any_float(gpu_scene):
+    expected = render(gpu_scene)
+    images = torch.empty(expected.numel() + 1, device="cuda")[1:].view(expected.shape)
+    Call(gpu_scene._handle, {}, None, TorchPlace(images.device)).render(images)
+    assert torch.equal(images, expected)
+    assert torch.equal(*(gpu_scene.backward(each, "tf")["tf"] for each in (images, expected)))
 
 
 def test_cupy(gpu_scene):

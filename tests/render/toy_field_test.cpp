@@ -66,5 +66,14 @@ TEST_F(ToyField, HasEveryDerivative) {
   }
 }
 
+TEST_F(ToyField, CanBePosed) {
+  const Image at_rest = renderer.render(views[0]);
+  scene.deformation = {{{.translation = {0.1, 0.2, -0.3}}},
+                       std::make_shared<const Skinning>(Skinning{{1, 1, 1}, 1, {1}})};
+  views[0].camera.center = views[0].camera.center.value() + scene.deformation->bones[0].translation;
+  Renderer posed(*cpu, scene, std::make_unique<CpuField<Dome>>(*cpu, Dome(), *scene.volume));
+  EXPECT_THAT(posed.render(views[0]).pixels, testing::Pointwise(testing::FloatNear(1e-4), at_rest.pixels));
+}
+
 }  // namespace
 }  // namespace diffdvr::test

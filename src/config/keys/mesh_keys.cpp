@@ -12,8 +12,8 @@ Value affine(Affine& map) {
   const auto last = std::make_shared<std::array<double, 4>>(std::array<double, 4>{0, 0, 0, 1});
   std::vector<Value> rows;
   for (int i = 0; i < 4; ++i) {
-    std::vector<Value> numbers;
-    for (int k = 0; k < 4; ++k) numbers.push_back(part(i == 3 ? (*last)[k] : k == 3 ? map.origin[i] : map.axes[k][i]));
+    std::vector<Value> numbers(4);
+    for (int k = 0; k < 4; ++k) numbers[k] = part(i == 3 ? (*last)[k] : k == 3 ? map.origin[i] : map.axes[k][i]);
     rows.push_back(row("a row of four numbers", std::move(numbers)));
   }
   return then(row("four rows of four numbers", std::move(rows)), [&map, last] {

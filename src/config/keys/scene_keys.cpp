@@ -105,7 +105,7 @@ Value optimize_keys(OptimizeSettings& o) {
           .written_if(o.snapshot_every != 0),
       key("free", o.free, list(freedom, 1, 9),
           "What `optimize-camera` moves. `rotation` is yaw, pitch and roll; `center` is right and top; `translation` "
-          "adds distance to those."),
+          "adds distance to those. With bones, `optimize-pose` moves each camera so too."),
       key("starts", o.starts, number({.least = 1, .most = 1024}),
           "From how many places the best view is sought; 8 if absent."),
       key("texels", o.texels, number({.least = 1, .most = max_entries}),
@@ -152,6 +152,8 @@ Value scene_keys(SceneFile& s) {
           .required_without({"reference", "meshes"})
           .written_if(!s.has_only_meshes()),
       key("meshes", s.meshes, meshes_keys, "[Triangles](meshes.md), drawn with the volume or alone."),
+      key("deformation", s.deformation, deformation_keys,
+          "[Poses the volume](deformation.md) bone by bone. It needs `labels` or `weights`."),
       Key{"transfer_function",
           "From density to colour and absorption. Text alone is a preset's `name`. If absent, one is made from the "
           "volume's histogram; in the X-ray modes it is `attenuation`, and for `mip` a grey ramp.",

@@ -22,6 +22,7 @@ Value scene_keys(SceneFile& scene);
 Value volume_keys(VolumeSettings& volume);
 Value transfer_function_keys(std::optional<TransferFunction>& function, std::optional<PresetChoice>& preset);
 Value meshes_keys(std::vector<MeshSettings>& meshes);
+Value deformation_keys(DeformationSettings& deformation);
 Value softness_keys(Softness& softness);
 Value camera_keys(Camera& camera);
 Value views_keys(Views& views);

@@ -7,6 +7,7 @@
 #include "kernels/cuda/arrays.hpp"
 #include "kernels/cuda/launch.hpp"
 #include "kernels/cuda/meshes.hpp"
+#include "kernels/cuda/posed.hpp"
 
 namespace diffdvr {
 namespace {
@@ -96,6 +97,12 @@ class CudaDevice final : public Device {
   void draw(const MeshTask& task) override {
     enter();
     cuda::run_mesh_task(task, scratch_, stream_);
+    check(cudaGetLastError());
+  }
+
+  void pose(const PoseTask& task) override {
+    enter();
+    cuda::run_pose_task(task, scratch_, stream_);
     check(cudaGetLastError());
   }
 

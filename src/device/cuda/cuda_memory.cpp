@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/posed.hpp"
 
 namespace diffdvr::cuda {
 namespace {
@@ -116,7 +117,8 @@ class CudaGrid final : public StoredGrid {
   }
 
   void launch(const RayTask& task) const override {
-    std::visit([&](const auto& job) { run(job, view_, stream_); }, task);
+    std::visit([&](const auto& job) { job.is_posed() ? run_posed(job, view_, stream_) : run(job, view_, stream_); },
+               task);
   }
 
  private:

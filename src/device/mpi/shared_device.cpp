@@ -28,6 +28,12 @@ Output output_of(const IntegerSums& sums) { return {sums.counts, sizeof(std::int
 Output output_of(const TransferAdjointJob& job) { return output_of(job.sums); }
 Output output_of(const FieldAdjointJob& job) { return output_of(job.sums); }
 
+bool sums_floats(const RayTask& task) {
+  const auto* field = std::get_if<FieldAdjointJob>(&task);
+  const auto* rays = std::get_if<RayAdjointJob>(&task);
+  return (field != nullptr && field->d_weights != nullptr) || (rays != nullptr && rays->pose_sums.is_wanted());
+}
+
 }  // namespace
 
 SharedDevice::SharedDevice(Device& own, const Communicator& communicator)
@@ -43,8 +49,7 @@ SharedDevice::SharedDevice(Device& own, const Communicator& communicator)
 
 void SharedDevice::march(const FieldKernels& field, const RayTask& task) {
   // A sum of floats would depend on how its terms are shared out, so every rank takes them all.
-  if (const auto* job = std::get_if<FieldAdjointJob>(&task); job != nullptr && job->d_weights != nullptr)
-    return ForwardingDevice::march(field, task);
+  if (sums_floats(task)) return ForwardingDevice::march(field, task);
   const auto run_share = [&](auto job) {
     job.share = {communicator_.rank(), communicator_.size()};
     const Output output = output_of(job);

@@ -190,6 +190,8 @@ PlainObj plain_obj(std::string_view text) {
 }
 
 Polygons read_obj(const MeshSource& source) {
+  if (source.bytes.substr(0, 128).find('\0') != std::string_view::npos)
+    throw InputError("it is UTF-16, or binary; save an OBJ as UTF-8, and name any other mesh as its format");
   PlainObj obj = plain_obj(source.bytes);
   PlainMtl mtl = source.colors == MeshColors::read ? read_libraries(obj, source.path) : PlainMtl();
   Polygons polygons = ask_polygons([&](const DiffdvrPolygonSink* sink, const DiffdvrAnswer* answer) {

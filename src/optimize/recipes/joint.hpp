@@ -7,7 +7,7 @@
 
 namespace diffdvr {
 
-class JointRecipe final : public Recipe {
+class JointRecipe : public Recipe {
  public:
   JointRecipe(Fit fit, const Wrt& names);
 
@@ -19,6 +19,9 @@ class JointRecipe final : public Recipe {
 
   /// The fit's views, with the cameras found.
   std::vector<View> views() const;
+
+ protected:
+  const Fit& fit() const { return fit_; }
 
  private:
   Fit fit_;

@@ -13,10 +13,7 @@ using Candidate = PoseCandidates::Candidate;
 constexpr int coarsest_side = 24;
 
 std::vector<int> bins_for(std::span<const View> views) {
-  int side = views.front().width;
-  for (const View& view : views) side = std::min({side, view.columns(), view.rows()});
-  std::vector<int> bins{1};
-  while (side / (2 * bins.front()) >= coarsest_side) bins.insert(bins.begin(), 2 * bins.front());
+  std::vector<int> bins = halvings(views, coarsest_side);
   bins.insert(bins.begin(), bins.front());
   bins.resize(std::max<std::size_t>(bins.size(), 4), 1);
   return bins;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "optimize/unknowns/bones.hpp"
 #include "optimize/unknowns/cameras.hpp"
 #include "optimize/unknowns/meshes.hpp"
 #include "optimize/unknowns/transfer.hpp"
@@ -63,6 +64,10 @@ std::unique_ptr<Unknown> colors(const Fit& fit, const Scene& marched) {
   return std::make_unique<ColorsUnknown>(fit.device, marched.meshes);
 }
 
+std::unique_ptr<Unknown> bones(const Fit& /*fit*/, const Scene& marched) {
+  return std::make_unique<BonesUnknown>(marched);
+}
+
 }  // namespace
 
 std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit, const Scene& marched) {
@@ -71,9 +76,10 @@ std::unique_ptr<Unknown> refined_unknown(const std::string& name, const Fit& fit
     double rate_share;
   };
   const std::map<std::string, Kind> kinds{
-      {"camera", {cameras, 0.5}},   {"step", {step, 1}},      {"tf", {transfer_function, 1}}, {"volume", {volume, 0.5}},
-      {"weights", {weights, 0.05}}, {"poses", {poses, 0.25}}, {"vertices", {vertices, 0.5}},  {"colors", {colors, 2}}};
-  if (!kinds.contains(name)) throw InputError("--wrt: a scene file cannot hold {}; the library optimizes them", name);
+      {"camera", {cameras, 0.5}},    {"step", {step, 1}},          {"tf", {transfer_function, 1}},
+      {"volume", {volume, 0.5}},     {"weights", {weights, 0.05}}, {"poses", {poses, 0.25}},
+      {"vertices", {vertices, 0.5}}, {"colors", {colors, 2}},      {"bones", {bones, 1}}};
+  if (!kinds.contains(name)) throw InputError("--wrt: only the library optimizes {}", name);
   std::unique_ptr<Unknown> unknown = kinds.at(name).make(fit, marched);
   unknown->rate_share = kinds.at(name).rate_share;
   return unknown;

@@ -76,16 +76,24 @@ void Adjoint::start(const Wrt& wrt, double factor, std::size_t pixels) {
     const double lit = is_behind_volume ? meshes->max_color() * std::max(1.0, light.ambient + light.diffuse) : 0;
     max_mesh_color_ = static_cast<float>(is_behind_volume && light.is_on ? lit + light.specular : lit);
   }
+  if (scene_.pose() != nullptr) (pose_ ? *pose_ : pose_.emplace(*scene_.pose())).start(wrt);
   if (wrt.contains("rays")) sums_.pixel_rays = pixel_rays_.take(6 * pixels);
   if (wrt.contains("step") && scene_.pixel_rays().steps().on_device) sums_.pixel_steps = pixel_steps_.take(pixels);
 }
 
+AdjointSums Adjoint::finish() {
+  if (pose_) sums_.pose = pose_->finish();
+  return std::exchange(sums_, {});
+}
+
 const AdjointScales* Adjoint::derive_scales(const RenderJob<float>& job) {
+  const auto diameter = static_cast<float>(scene_.diameter());
+  FieldSupport support = scene_.field().support();
+  if (job.is_posed()) support.length = diameter;  // a pose may draw one cell out that far
   const float max_share = needs_pass(wrt_, AdjointPass::transfer) ? max_slot_share(scene_) : 1;
   scene_.device().run(DeriveScales{job, scene_.transfer_bounds(), std::max(max_field_color(scene_), max_mesh_color_),
-                                   static_cast<float>(scene_.box().diameter), max_share,
-                                   static_cast<float>(1 / std::abs(scene_.value_per_density())),
-                                   scene_.field().support(), scales_.resize(1)});
+                                   diameter, max_share, static_cast<float>(1 / std::abs(scene_.value_per_density())),
+                                   support, scales_.resize(1)});
   return scales_.data();
 }
 
@@ -128,8 +136,16 @@ RayAdjointJob Adjoint::replay(AdjointJob job, bool wants_rays) {
     scene_.march(FieldAdjointJob{job, counts});
     field_.collect(counts, job, factor_ * scene_.value_per_density(), sums_.field);
   }
-  const RayAdjointJob rays{job, wants_rays ? d_rays_.resize(job.view_count * job.area()) : nullptr};
-  if (wants_rays) scene_.march(rays);
+  const bool wants_pose = needs_pass(wrt_, AdjointPass::pose);
+  const RayAdjointJob rays{job, wants_rays || wants_pose ? d_rays_.resize(job.view_count * job.area()) : nullptr};
+  if (wants_pose) {
+    const std::int64_t tiles = std::int64_t{job.view_count} * tiles_along(job.width) * tiles_along(job.height);
+    const int slots_per_tile = scene_.device().traits().gpu ? Tile::side * Tile::side : 1;
+    pose_.value().add(tiles * slots_per_tile, job.max_d_pixel, factor_,
+                      [&](const PoseSums& sums) { scene_.march(RayAdjointJob{job, rays.d_rays, nullptr, sums}); });
+  } else if (wants_rays) {
+    scene_.march(rays);
+  }
   return rays;
 }
 

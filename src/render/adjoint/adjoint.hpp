@@ -4,13 +4,14 @@
 #include <array>
 
 #include "render/device_scene.hpp"
+#include "render/pose/pose_adjoint.hpp"
 
 namespace diffdvr {
 
-enum class AdjointPass : std::uint8_t { rays, transfer, field, meshes };
+enum class AdjointPass : std::uint8_t { rays, transfer, field, meshes, pose };
 
 /// Whether transparent space has no part in the derivative.
-constexpr bool may_skip(AdjointPass pass) { return pass == AdjointPass::rays || pass == AdjointPass::meshes; }
+constexpr bool may_skip(AdjointPass pass) { return pass != AdjointPass::transfer && pass != AdjointPass::field; }
 
 /// The loss's derivative by the six vectors of a view's `ViewRays`.
 using ViewRaysGradient = std::array<Vec3d, 6>;
@@ -25,6 +26,7 @@ struct AdjointSums {
   std::shared_ptr<Buffer<float>> slots, field;
   std::shared_ptr<Buffer<float>> pixel_rays, pixel_steps;  ///< by each pixel's
   std::shared_ptr<Buffer<float>> positions, colors;        ///< of the meshes' vertices; the first are in node indices
+  Blocks pose;
 };
 
 /// Replays a batch once for each pass that the derivatives need.
@@ -36,7 +38,7 @@ class Adjoint {
   void start(const Wrt& wrt, double factor, std::size_t pixels);
   /// `job` has just rendered the batch.
   void add(const AdjointJob& job, const ViewBatch& batch);
-  AdjointSums finish() { return std::exchange(sums_, {}); }
+  AdjointSums finish();
 
  private:
   /// Floats for a result. Their memory is used again once the caller has let go of them.
@@ -78,6 +80,7 @@ class Adjoint {
   double factor_ = 1;
   float max_mesh_color_ = 0;
   AdjointSums sums_;
+  std::optional<PoseAdjoint> pose_;
   Buffer<AdjointScales> scales_{scene_.device()};
   Buffer<RayGradient> d_rays_{scene_.device()};
   Buffer<double> view_sums_{scene_.device()};

@@ -62,6 +62,8 @@ const Rgba<float>* ImageTangents::render(const ViewBatch& batch) {
   job.background = plain_job.background;
   if (can_skip_) job.skip_map = plain_job.skip_map;
   if (const Block& voxels = tangents_["volume"]; voxels.on_device) job.field_tangents = voxels.on_device->data();
+  if (const Block& weights = tangents_["skinning"]; weights.on_device)
+    job.pose.skinning.tangents = weights.on_device->data();
   scene_.pixel_rays().add_lines(job, batch, lines_, tangents_["rays"], tangents_["step"]);
   scene_.render(plain_job, job, numbers_.at("poses"), tangents_);
   return job.pixels;

@@ -44,19 +44,26 @@ class VariedJob {
       rays.push_back(view_rays<Number>(view, camera_frame(view.camera, camera), scene_.box()));
     }
     return {.transfer = table.view(rows_.assign(table.template rows<Number>()), bins_.assign(table.bins())),
-            .march = march_settings<Number>(scene_.scene(), numbers.at("step")[0], scene_.box()),
+            .march = scene_.settings<Number>(numbers.at("step")[0]),
             .views = rays_.assign(rays),
             .view_count = plain_job.view_count,
             .width = plain_job.width,
             .height = plain_job.height,
             .pixels = pixels_.resize(batch.pixel_count()),
-            .shading = plain_job.shading};
+            .shading = plain_job.shading,
+            .pose = {base_part<Deformer>(plain_job.pose), bone_maps<Real>(numbers.at("bones"))}};
   }
 
  private:
+  template <class Real>
+  const BoneMap<Number>* bone_maps(std::span<const Real> bones) {
+    return bones.empty() ? nullptr : bone_maps_.assign(scene_.pose()->skeleton().template maps<Number>(bones));
+  }
+
   const DeviceScene& scene_;
   int camera_columns_;
   Buffer<Rgba<Number>> rows_{scene_.device()};
+  Buffer<BoneMap<Number>> bone_maps_{scene_.device()};
   Buffer<int> bins_{scene_.device()};
   Buffer<ViewRays<Number>> rays_{scene_.device()};
   Buffer<Rgba<Unseeded<Number>>> pixels_{scene_.device()};

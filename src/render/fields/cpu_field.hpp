@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "device/cpu_device.hpp"
-#include "kernels/cpu/tiles.hpp"
+#include "kernels/cpu/posed_tiles.hpp"
 #include "render/camera_rays.hpp"
 #include "render/field.hpp"
 
@@ -51,7 +51,9 @@ class CpuField final : public StoredField, FieldKernels {
  private:
   void launch(const RayTask& task) const override {
     const auto run = [&](const auto& job) {
-      for_each_tile(job, [&](const Tile& tile) { run_tile(job, in_use_, tile); });
+      for_each_tile(job, [&](const Tile& tile) {
+        job.is_posed() ? run_posed_tile(job, in_use_, tile) : run_tile(job, in_use_, tile);
+      });
     };
     std::visit(run, task);
   }

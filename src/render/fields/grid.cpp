@@ -11,15 +11,6 @@
 namespace diffdvr {
 namespace {
 
-GridView view_of(const PlacedVolume& volume, Filter filter) {
-  constexpr std::array layouts{GridLayout::u8, GridLayout::u16, GridLayout::f32};  // as in Voxels
-  const Vec3<int> size = vec3<int>(volume.size);
-  return {.layout = volume.has_colors() ? GridLayout::rgba : layouts[volume.voxels.index()],
-          .filter = filter,
-          .size = {size.x, size.y, size.z},
-          .voxels = volume.bytes().data()};
-}
-
 Array<float> densities_of(const PlacedVolume& volume) {
   require_memory(4.0 * static_cast<double>(product(volume.size)), "the volume in floats", "set volume.downsample");
   Array<float> densities(product(volume.size));
@@ -152,6 +143,15 @@ class Grid final : public StoredField {
 };
 
 }  // namespace
+
+GridView view_of(const PlacedVolume& volume, Filter filter) {
+  constexpr std::array layouts{GridLayout::u8, GridLayout::u16, GridLayout::f32};  // as in Voxels
+  const Vec3<int> size = vec3<int>(volume.size);
+  return {.layout = volume.has_colors() ? GridLayout::rgba : layouts[volume.voxels.index()],
+          .filter = filter,
+          .size = {size.x, size.y, size.z},
+          .voxels = volume.bytes().data()};
+}
 
 std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene) {
   return std::make_unique<Grid>(device, scene);

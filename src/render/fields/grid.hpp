@@ -8,6 +8,9 @@
 
 namespace diffdvr {
 
+/// Of its voxels on the host.
+GridView view_of(const PlacedVolume& volume, Filter filter);
+
 /// Only a grid of floats can take other parameters. One without voxels must be given some at every use.
 std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene);
 

@@ -74,15 +74,23 @@ void grow_cubes(const std::uint8_t* transparent, const Size3& blocks, int octant
 
 SkipMap make_skip_map(StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block) {
   if (visible.size() == 1 && std::isinf(visible[0].low) && std::isinf(visible[0].high)) return {};
+  const int block = skip_block_for(nodes, min_block);
+  return skip_map_of(transparent_blocks(field.bounds(block), nodes, block, visible), blocks_of(nodes, block), block,
+                     clear_value(visible));
+}
+
+int skip_block_for(const Size3& nodes, int min_block) {
   int block = min_block;
   while (product(blocks_of(nodes, block)) > max_blocks) block *= 2;
-  const Size3 blocks = blocks_of(nodes, block);
-  const Array<std::uint8_t> transparent = transparent_blocks(field.bounds(block), nodes, block, visible);
+  return block;
+}
+
+SkipMap skip_map_of(std::span<const std::uint8_t> transparent, const Size3& blocks, int block, float clear_value) {
   const auto count = static_cast<double>(std::ranges::count(transparent, 1));
   if (count < min_transparent_share * static_cast<double>(transparent.size())) return {};
 
   const Vec3<int> size = vec3<int>(blocks);
-  SkipMap map{Array<std::uint8_t>(8 * transparent.size()), {size.x, size.y, size.z}, block, clear_value(visible)};
+  SkipMap map{Array<std::uint8_t>(8 * transparent.size()), {size.x, size.y, size.z}, block, clear_value};
   tbb::parallel_for(0, 8, [&](int octant) {
     grow_cubes(transparent.data(), blocks, octant, &map.cubes[octant * transparent.size()]);
   });

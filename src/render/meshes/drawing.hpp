@@ -14,7 +14,7 @@ struct MeshBatch {
   const Job& job;
   MeshView<Number> mesh;
 
-  MeshPixels<Number> pixels() const { return {job, mesh}; }
+  MeshPixels<Number> pixels() const { return {base_part<RenderJob<Number>>(job), mesh}; }
 };
 
 using AnyMeshBatch = std::variant<MeshBatch<RenderJob<float>, float>, MeshBatch<RenderJob<Seeded>, Seeded>,

@@ -35,7 +35,7 @@ void Rasterizer::backward(const Rgba<float>* d_pixels, const Totals3& d_vertices
   const int busy_units = device_.traits().gpu ? 1 << 13 : 1 << 8;
   RasterAdjointJob job{job_, std::clamp(busy_units / job_.faces, 1, tiles_along(job_.height))};
   job.gradients = gradients_.resize(job.first_slot(job.view_count) * job.parts);
-  job.d_texels = texels_.start(has_texels ? d_colors : Totals3());
+  job.d_texels = base_part<ExactCounts>(texels_.start(has_texels ? d_colors : Totals3()));
   device_.draw(PrepareRecords{job.blend, job.records, d_pixels, std::ssize(records_) / 2, job.d_texels.greatest});
   device_.draw(job);
   texels_.collect(factor);

@@ -39,7 +39,7 @@ class Rasterizer {
       input_ = input;
       job_ = job;
     }
-    device_.draw(SetUpTriangles<Number>{input, job, job.blend.margin});
+    device_.draw(SetUpTriangles<Number>{input, base_part<ScreenMesh<Number>>(job), job.blend.margin});
     device_.draw(job);
   }
 

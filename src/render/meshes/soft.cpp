@@ -28,7 +28,8 @@ class SoftMeshes final : public MeshDrawing {
   }
 
   const LineTerms* backward(const AdjointJob& job, const MeshAdjoint& adjoint) override {
-    const ProjectVertices<float> projecting{job, divides_.data(), meshes_.view().positions, meshes_.vertex_count()};
+    const ProjectVertices<float> projecting{base_part<RenderJob<float>>(job), divides_.data(), meshes_.view().positions,
+                                            meshes_.vertex_count()};
     const Totals3 d_vertices{d_vertices_.zeros(projecting.count()), projecting.count()};
     rasterizer_.backward(job.d_pixels, d_vertices, adjoint.d_colors, adjoint.factor);
     if (adjoint.d_positions.items != nullptr)
@@ -45,7 +46,8 @@ class SoftMeshes final : public MeshDrawing {
     const ProjectVertices<Number> projecting{job, divides_.data(), mesh.positions, vertices,
                                              vertices_.resize<Triple<Number>>(std::int64_t{job.view_count} * vertices)};
     device_.draw(projecting);
-    if (mesh.materials != nullptr) device_.draw(CornerTints{mesh, faces, tints_.resize(std::size_t{3} * faces)});
+    if (mesh.materials != nullptr)
+      device_.draw(CornerTints{base_part<MeshParts>(mesh), faces, tints_.resize(std::size_t{3} * faces)});
     RasterSettings settings = settings_;
     if (settings.alpha == RasterAlpha::outline || plain.march.optics == Optics::depth_only)
       settings.color = RasterColor::none;

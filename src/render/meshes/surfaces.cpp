@@ -20,19 +20,20 @@ class Surfaces final : public MeshDrawing {
         adjoint.wants_rays || adjoint.d_positions.items != nullptr || adjoint.d_colors.items != nullptr;
     LineTerms* d_lines = wants_spans || adjoint.wants_rays ? d_lines_.zeros(count) : nullptr;
     const LayerPixels<float> front{values_.zeros(count)}, volume{march_ ? volume_.resize<Rgba<float>>(count) : nullptr};
+    const auto plain = base_part<RenderJob<float>>(job);
     Layer layer;
     do {
       layer = trace(job, layer);
       if (march_) replay(job, layer, front.values, adjoint, wants_spans ? d_lines : nullptr);
       if (!wants_surfaces && meshes_.is_opaque()) break;
-      if (march_) march_into(march_, job, spanned<RenderJob<float>>(job, layer), volume);
-      const SurfaceAdjoint shared{{job, meshes_.view()}, job.d_pixels, d_lines};
+      if (march_) march_into(march_, plain, spanned(plain, layer), volume);
+      const SurfaceAdjoint shared{{plain, meshes_.view()}, job.d_pixels, d_lines};
       if (wants_surfaces) {
         scatter_.run(LayerAdjoint{shared, layer.last, layer.hits, front.values, volume.values}, adjoint.d_positions,
                      adjoint.d_colors, adjoint.factor);
       }
     } while (!meshes_.is_opaque() &&
-             blend<float>({{job, meshes_.view()}, layer.hits, layer.hits.distances, volume, front}));
+             blend<float>({{plain, meshes_.view()}, layer.hits, layer.hits.distances, volume, front}));
     return d_lines;
   }
 

@@ -22,8 +22,10 @@ class Xrays final : public MeshDrawing {
     }
     if (!adjoint.wants_rays && adjoint.d_positions.items == nullptr) return nullptr;
     each_round(job, [&](const Crossings& crossings, float* has_more) {
-      scatter_.run(CrossingsAdjoint{{{job, meshes_.view()}, job.d_pixels, d_lines}, crossings, has_more},
-                   adjoint.d_positions, {}, adjoint.factor);
+      scatter_.run(
+          CrossingsAdjoint{
+              {{base_part<RenderJob<float>>(job), meshes_.view()}, job.d_pixels, d_lines}, crossings, has_more},
+          adjoint.d_positions, {}, adjoint.factor);
     });
     return d_lines;
   }
@@ -46,7 +48,7 @@ class Xrays final : public MeshDrawing {
     const LayerPixels<Number> image = layer_over(batch.job, values_);
     if (march_) march_into(march_, batch.plain, batch.job, image);
     auto* depths = depths_.resize<Number>(count);
-    each_round(batch.plain, [&](const Crossings& crossings, float* has_more) {
+    each_round(batch.plain, [&](const Crossings& crossings, auto* has_more) {
       device_.draw(SumCrossings<Number>{batch.pixels(), crossings, depths, has_more});
     });
     device_.draw(AddDepths<Number>{image, count, depths, batch.job.march.mode, static_cast<bool>(march_)});

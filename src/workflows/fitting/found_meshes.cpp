@@ -130,7 +130,8 @@ Json judge_outlines(const Session& session, const Matching& matching, Page& page
     session.context.log(Level::warning,
                         "{}: the result matches the reference badly; look at the report, and start nearer{}",
                         session.loaded.file.path.string(),
-                        is_masked ? "" : R"(. Where metal is dark, render.mode must be "transmission")");
+                        is_masked ? R"(. An X-ray needs render.mode "transmission" or "xray")"
+                                  : R"(. Where metal is dark, render.mode must be "transmission")");
     figures["matches_badly"] = true;
   }
   more.insert(more.begin(), {title, fmt::format("{:.3f}", match)});

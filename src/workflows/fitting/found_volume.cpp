@@ -1,5 +1,6 @@
 #include "workflows/fitting/found_volume.hpp"
 
+#include "config/deformation_source.hpp"
 #include "config/mesh_source.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -14,7 +15,7 @@
 namespace diffdvr {
 namespace {
 
-constexpr const char* file_name = "volume.npy";
+constexpr const char *file_name = "volume.npy", *skinning_name = "skinning.npy";
 
 /// For other programs: physical values, over the scene's file if it has one, and otherwise where the views saw it.
 Volume exported_volume(const PlacedVolume& found, const LoadedScene& given) {
@@ -89,6 +90,7 @@ std::filesystem::path write_network(Session& session, const PlacedVolume& found)
 FoundVolume::FoundVolume(Session& session, std::set<std::string> exports)
     : session_(session), exports_(std::move(exports)) {
   session.folder.claim(file_name);
+  if (session.loaded.scene.deformation) session.folder.claim(skinning_name);
   for (const std::string& name : exports_) session.folder.claim(name);
 }
 
@@ -103,7 +105,13 @@ SceneFile FoundVolume::write(const Scene& found) const {
       session_.context.warn(path.string(), write_volume(path, exported_volume(volume, session_.loaded)));
     });
   }
-  return scene_of_file(session_.loaded.file, found, own);
+  SceneFile scene = scene_of_file(session_.loaded.file, found, own);
+  if (!found.deformation) return scene;
+  // Labels are placed through the geometry of the volume's file, which this one does not have.
+  const Skinning& skinning = *found.deformation->skinning;
+  session_.folder.write_with(skinning_name,
+                             [&](const auto& path) { write_npy(path, skinning.weights, skinning.shape()); });
+  return with_weights_file(std::move(scene), session_.folder.path() / skinning_name);
 }
 
 void show_slices(Page& page, const std::vector<std::pair<std::string, const PlacedVolume*>>& volumes) {

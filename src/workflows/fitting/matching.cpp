@@ -53,6 +53,20 @@ Json Matching::judge(Page& page, const Scene& start, const Scene& found, std::ve
   return {{"loss", fit.mean()}, {"psnr", psnr}, {"reference_psnr", fit.psnr()}, {"held_out", held_out.size()}};
 }
 
+SceneFile Matching::with_cameras(SceneFile file, Json& figures) const {
+  std::vector<View> all = views;
+  for (std::size_t i = 0; i < held_out.size(); ++i)
+    all.insert(all.begin() + static_cast<std::ptrdiff_t>(i) * file.reference.value().hold_out.value(), held_out[i]);
+  for (const View& view : all) figures["cameras"].push_back(camera_to_json(view.camera));
+  file = with_one_camera(std::move(file));
+  if (all.size() == 1) return file;
+  file.views = Views{.type = Views::Type::list};
+  for (const View& view : all) file.views->cameras.push_back(view.camera);
+  file.render.width = all.front().width;
+  file.render.height = all.front().height;
+  return file;
+}
+
 void default_views(SceneFile& scene, int count) {
   if (!scene.reference && !scene.views) scene.views = Views{.count = count};
 }

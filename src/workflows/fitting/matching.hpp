@@ -23,6 +23,10 @@ class Matching {
   /// Logs and shows how well `found` matches, and returns those figures. `more` join them on the page.
   Json judge(Page& page, const Scene& start, const Scene& found, std::vector<Figure> more) const;
 
+  /// Lists the cameras, fitted and held out, in the figures. Several also become the file's views; a reference that
+  /// brings its own would then disagree, and goes.
+  SceneFile with_cameras(SceneFile file, Json& figures) const;
+
   std::vector<View> views, held_out;
   std::vector<View> first_views;  ///< as the start was seen
   CheckedObjective objective;

@@ -16,13 +16,13 @@ using Unordered = nlohmann::json;
 constexpr const char *command_key = "the command", *voxels_key = "the volume's content",
                      *geometry_key = "the volume's geometry", *reference_key = "the reference's content",
                      *schedule_key = "the schedule", *unknowns_key = "the list of unknowns",
-                     *meshes_key = "the meshes' content";
+                     *meshes_key = "the meshes' content", *skinning_key = "the skinning weights";
 
 Unordered without_paths(const Json& description) {
   Unordered json = Unordered::parse(description.dump());
-  for (const char* place :
-       {"/volume/file", "/volume/network", "/reference/image", "/reference/views", "/reference/scene",
-        "/reference/projections", "/reference/mask", "/reference/flat", "/reference/dark"}) {
+  for (const char* place : {"/volume/file", "/volume/network", "/deformation/labels", "/deformation/weights",
+                            "/reference/image", "/reference/views", "/reference/scene", "/reference/projections",
+                            "/reference/mask", "/reference/flat", "/reference/dark"}) {
     const Unordered::json_pointer pointer(place);
     if (json.contains(pointer) && !json[pointer].is_number()) json[pointer] = "a file";
   }
@@ -52,6 +52,7 @@ std::string what_changed(const std::vector<std::string>& keys, bool has_file) {
   if (has(command_key)) return command_key;
   if (has(unknowns_key)) return "--wrt";
   if (has(meshes_key)) return "`meshes`, or a file that they name";
+  if (has(skinning_key) && !has(geometry_key)) return "`deformation`, or the file that it names";
   const bool data_changed = has_file && (has(voxels_key) || has(geometry_key));
   if (has("volume.")) {
     const std::string& key = *find("volume.");
@@ -79,6 +80,7 @@ Json describe_run(const Session& session, const std::vector<Stage>& stages) {
   described[voxels_key] = session.loaded.scene.volume->voxel_checksum();
   described[geometry_key] = describe_geometry(*session.loaded.scene.volume);
   if (const auto& meshes = session.loaded.scene.meshes; !meshes.empty()) described[meshes_key] = mesh_checksum(meshes);
+  if (session.loaded.scene.deformation) described[skinning_key] = skinning_checksum(session.loaded.scene);
   described[reference_key] = references;
   for (const Stage& stage : stages) described[schedule_key].push_back(Json::array({stage.name, stage.iterations}));
   return described;

@@ -112,6 +112,8 @@ Shape CallPlan::own_shape(const std::string& name) const {
   if (name == "camera") return {std::ssize(views_), camera_columns(views_)};
   if (name == "rays") return pixel_shape({6});
   if (name == "step") return {1};
+  if (name == "bones") return {std::ssize(scene_.deformation.value().bones), 6};
+  if (name == "skinning") return scene_.deformation.value().skinning->shape();
   if (name == "poses") return {std::ssize(scene_.meshes), 6};
   if (name == "vertices" || name == "colors") return {vertex_count(scene_.meshes), 3};
   if (name == "weights") return {std::ssize(scene_.volume->network->weights)};
@@ -136,7 +138,9 @@ void CallPlan::require_given_shape(const std::string& name, const Shape& found) 
   if (name == "step" && !found.empty() && found != Shape{1})
     require_rows(found, pixel_shape({}), " for each ray, or [1] for all");
   if (name == "tf") require_function_shape(scene_.transfer_function, found);
-  if ((name == "weights" || parameter_named(name).pass == AdjointPass::meshes) && found != own_shape(name))
+  if (name == "skinning") skinning_size(found, scene_.deformation.value().bones.size());
+  if ((name == "weights" || name == "bones" || parameter_named(name).pass == AdjointPass::meshes) &&
+      found != own_shape(name))
     throw InputError("found the shape {}; expected {}", found, own_shape(name));
   if (name == "volume" && grid_of(found).second == 1 && has_colors(scene_))
     throw InputError("found the shape {}; expected [z, y, x, 4], as the scene holds colours", found);

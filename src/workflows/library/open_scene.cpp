@@ -114,6 +114,7 @@ void OpenScene::render(const Call& call, const ArrayView& result) {
     const Given given = stage(call, planned, !result.gpu);
     renderer_for(given.blocks).render(planned.views(), given.blocks, pixels);
     show_fault(given, pixels);
+    staging_.write(pixels, result);
   });
 }
 
@@ -163,6 +164,7 @@ void OpenScene::jvp(const Call& call, const ArrayViews& tangents, const ArrayVie
     }
     renderer_for(given.blocks).jvp(planned.views(), given.blocks, directions, pixels);
     show_fault(given, pixels);
+    staging_.write(pixels, result);
   });
 }
 

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "config/loaded_scene.hpp"
+#include "render/pose/unposer.hpp"
 #include "render/renderer.hpp"
 #include "workflows/context.hpp"
 #include "workflows/library/call_plan.hpp"
 #include "workflows/options.hpp"
 
 namespace diffdvr {
+
+/// diffdvr.h has their shapes.
+struct UnposeArrays {
+  ArrayView points;
+  std::optional<ArrayView> roots, found, d_roots;
+  ArrayViews gradients;  ///< by "points", "bones" and "skinning"
+};
 
 /// One thread at a time may use it.
 class OpenScene : Pinned {
@@ -25,6 +33,7 @@ class OpenScene : Pinned {
   void backward(const Call& call, const ArrayView& d_images, const std::optional<ArrayView>& images,
                 const ArrayViews& gradients);
   void jvp(const Call& call, const ArrayViews& tangents, const ArrayView& result);
+  void unpose(const Call& call, const UnposeArrays& arrays);
   void save(const Call& call, const std::filesystem::path& path, std::span<const std::string> overrides);
 
  private:
@@ -63,6 +72,7 @@ class OpenScene : Pinned {
   Buffer<float> fault_{device_};
   /// One has the scene's own voxels, in their own type and with their skip map. The other takes a call's.
   std::optional<Renderer> own_, for_volumes_;
+  std::optional<Unposer> unposer_;
 };
 
 /// The scene with a grid of this shape in its volume's box. It has no voxels.

@@ -1,6 +1,7 @@
 // `OpenScene::save`: a call's values as a scene file.
 #include <nlohmann/json.hpp>
 
+#include "config/deformation_source.hpp"
 #include "core/number.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"
@@ -57,6 +58,39 @@ std::vector<PlacedMesh> meshes_with(const std::vector<PlacedMesh>& own, const Bl
   return poses.empty() ? meshes : with_poses(meshes, poses, own);
 }
 
+using HostArrays = std::map<std::string, std::pair<Shape, std::vector<float>>>;
+
+/// The files that go beside a scene. None is written until all are known to replace no input.
+struct SideFiles {
+  using Writer = std::function<void(const fs::path&)>;
+
+  fs::path scene;
+  std::map<fs::path, Writer> writers;
+
+  fs::path add(const std::string& name, Writer write) {
+    return writers.emplace(scene.parent_path() / (scene.stem().string() + "_" + name), std::move(write)).first->first;
+  }
+
+  fs::path add_text(const std::string& name, std::string text) {
+    return add(name, [bytes = std::move(text)](const fs::path& to) { write_file(to, bytes); });
+  }
+
+  /// The file with the scene's values, and with these arrays, which must outlive the writing.
+  SceneFile with_arrays(SceneFile file, const Scene& found, const HostArrays& arrays) {
+    const auto npy = [&](const std::string& name) {
+      return add(name + ".npy",
+                 [&array = arrays.at(name)](const fs::path& to) { write_npy(to, array.second, array.first); });
+    };
+    file = arrays.contains("volume") ? scene_of_file(file, with_grid(found, arrays.at("volume").first), npy("volume"))
+                                     : with_values(file, found);
+    if (arrays.contains("weights")) {
+      const NeuralVolume network = with_weights(*found.volume, arrays.at("weights").second);
+      file = scene_of_network(file, found, add_text("volume.safetensors", encode_neural_volume(network)));
+    }
+    return arrays.contains("skinning") ? with_weights_file(file, npy("skinning")) : file;
+  }
+};
+
 void refuse_to_replace(const LoadedScene& loaded, const fs::path& path) {
   for (const fs::path& input : loaded.input_files()) {
     if (is_same_file(input, path))
@@ -72,7 +106,7 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
   if (call.parameters.contains("rays") || planned.shape("step").size() == 3)
     throw InputError("a scene file holds cameras and one step; leave `rays`, and a step for each ray, out");
   Blocks blocks;
-  std::vector<float> voxels, weights;
+  HostArrays arrays;
   Scene found = loaded_.scene;
   device_.during(call, [&] {
     blocks = stage(call, planned, true).blocks;
@@ -80,8 +114,13 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
     if (blocks.contains("tf"))
       found.transfer_function = with_parameters(found.transfer_function, decimals(blocks["tf"]));
     if (!has_volume_file_ && !blocks.contains("volume")) blocks["volume"] = own_->parameter("volume", views_);
-    if (blocks.contains("volume")) voxels = blocks["volume"].floats();
-    if (blocks.contains("weights")) weights = blocks["weights"].floats();
+    if (found.deformation && blocks.contains("volume") &&
+        !blocks.contains("skinning"))  // labels need the former file's geometry
+      blocks["skinning"] = renderer_for(blocks).parameter("skinning", views_);
+    for (const char* name : {"volume", "weights", "skinning"}) {
+      if (blocks.contains(name)) arrays[name] = {blocks[name].shape, blocks[name].floats()};
+    }
+    if (blocks.contains("bones")) found.deformation.value().set_numbers(decimals(blocks["bones"]));
     found.meshes = meshes_with(found.meshes, blocks);
   });
 
@@ -91,25 +130,18 @@ void OpenScene::save(const Call& call, const fs::path& path, std::span<const std
   SceneFile file = now.file;
   if (blocks.contains("step")) found.render.step = decimals(blocks["step"])[0];
   if (blocks.contains("camera") || call.views) set_cameras(file, found, planned.views(), blocks);
-  const fs::path volume_path =
-      path.parent_path() / (path.stem().string() + (weights.empty() ? "_volume.npy" : "_volume.safetensors"));
-  file = voxels.empty() ? with_values(file, found)
-                        : scene_of_file(file, with_grid(found, blocks["volume"].shape), volume_path);
-  if (!weights.empty()) file = scene_of_network(file, found, volume_path);
-  std::map<fs::path, std::string> mesh_files;
+  SideFiles beside{path};
+  file = beside.with_arrays(std::move(file), found, arrays);
   if (blocks.contains("vertices") || blocks.contains("colors")) {
     file = with_mesh_files(file, found, [&](const std::string& name, std::string_view text) {
-      return mesh_files.emplace(path.parent_path() / (path.stem().string() + "_" + name), text).first->first;
+      return beside.add_text(name, std::string(text));
     });
   }
   file = parse_scene(json_text(scene_to_json(file, ".")), path.filename(), overrides);  // so no unreadable file is left
 
   if (!is_same_file(path, working_folder_ / loaded_.file.path)) refuse_to_replace(now, path);
-  if (!voxels.empty() || !weights.empty()) refuse_to_replace(now, volume_path);
-  for (const auto& entry : mesh_files) refuse_to_replace(now, entry.first);
-  for (const auto& [mesh_path, text] : mesh_files) write_file(mesh_path, text);
-  if (!voxels.empty()) write_npy(volume_path, voxels, blocks["volume"].shape);
-  if (!weights.empty()) write_file(volume_path, encode_neural_volume(with_weights(*found.volume, weights)));
+  for (const auto& entry : beside.writers) refuse_to_replace(now, entry.first);
+  for (const auto& [name, write] : beside.writers) write(name);
   write_file(path, json_text(scene_to_json(file, path.parent_path())));
 }
 

@@ -30,8 +30,9 @@ void Staging::require_result(std::string_view place, const ArrayView& array, con
 }
 
 Block Staging::room_for(const std::string& place, const ArrayView& result) {
-  return block_over(device_, result.shape,
-                    suits_kernels(result) ? result.floats() : memory(place).resize(result.size()));
+  return block_over(
+      device_, result.shape,
+      result.data != nullptr && suits_kernels(result) ? result.floats() : memory(place).resize(result.size()));
 }
 
 bool Staging::suits_kernels(const ArrayView& array) const {
@@ -85,10 +86,14 @@ Pixels<const float> Staging::pixels(const std::string& place, const ArrayView& i
   return {{floats_on_device(place, images), size}, true};
 }
 
-Pixels<float> Staging::result_pixels(const ArrayView& images) const {
-  if (images.gpu && !suits_kernels(images))
-    throw InputError("on a GPU, the images must start at a multiple of {} bytes", alignof(Rgba<float>));
-  return {{images.floats(), static_cast<std::size_t>(images.size())}, suits_kernels(images)};
+Pixels<float> Staging::result_pixels(const ArrayView& images) {
+  const auto size = static_cast<std::size_t>(images.size());
+  if (images.gpu && !suits_kernels(images)) return {{memory("images' result").resize(size), size}, true};
+  return {{images.floats(), size}, suits_kernels(images)};
+}
+
+void Staging::write(const Pixels<float>& pixels, const ArrayView& result) {
+  if (pixels.floats.data() != result.data) device_.copy(result.data, pixels.floats.data(), pixels.floats.size_bytes());
 }
 
 void Staging::write(const Block& block, const ArrayView& result, Rows rows) {

@@ -18,12 +18,15 @@ class Staging {
   Block on_host(const std::string& place, const ArrayView& array, Rows rows = {});
   /// Images on the host stay there, and go to a GPU batch by batch.
   Pixels<const float> pixels(const std::string& place, const ArrayView& images);
-  Pixels<float> result_pixels(const ArrayView& images) const;
+  /// Where images are rendered to. `write` then copies them, if the array is on a GPU and not aligned.
+  Pixels<float> result_pixels(const ArrayView& images);
+  void write(const Pixels<float>& pixels, const ArrayView& result);
 
   /// With `rows`, adds each row of the block to its row of a result that is otherwise zero.
   void write(const Block& block, const ArrayView& result, Rows rows = {});
 
   /// Where the device writes a result: in the array itself if it can, and otherwise in memory that `write` copies.
+  /// An array without data stands for a result that nobody wants.
   Block room_for(const std::string& place, const ArrayView& result);
 
   /// Throws unless it has this shape, and the device can reach it.

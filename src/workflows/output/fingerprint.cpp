@@ -42,16 +42,25 @@ std::uint32_t mesh_checksum(std::span<const PlacedMesh> meshes) {
   return sum;
 }
 
+std::uint32_t skinning_checksum(const Scene& scene) {
+  if (!scene.deformation) return 0;
+  const Skinning& skinning = *scene.deformation->skinning;
+  return checksum({reinterpret_cast<const char*>(skinning.weights.data()), skinning.weights.size() * sizeof(float)},
+                  checksum(Json(skinning.shape()).dump()));
+}
+
 std::string fingerprint(const LoadedScene& loaded) {
   SceneFile scene = loaded.file;
   scene.volume.file.reset();
   scene.volume.network.reset();
   scene.meshes.reset();
+  if (scene.deformation) scene.deformation = {.bones = scene.deformation->bones};
   scene.frames.reset();
   scene.reference.reset();
   scene.optimize.reset();
   const Json described = Json::array({version(), scene_to_json(scene, {}), describe_geometry(*loaded.scene.volume)});
-  return fmt::format("{:08x}{:08x}", checksum(described.dump(), mesh_checksum(loaded.scene.meshes)),
+  return fmt::format("{:08x}{:08x}",
+                     checksum(described.dump(), mesh_checksum(loaded.scene.meshes) ^ skinning_checksum(loaded.scene)),
                      loaded.scene.volume->voxel_checksum());
 }
 

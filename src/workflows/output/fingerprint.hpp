@@ -11,6 +11,8 @@ Json describe_geometry(const PlacedVolume& volume);
 
 /// Of all that they show; 0 for none.
 std::uint32_t mesh_checksum(std::span<const PlacedMesh> meshes);
+/// 0 for a scene without a deformation.
+std::uint32_t skinning_checksum(const Scene& scene);
 
 /// Changes with anything in the scene, its voxels or this program that could change an image.
 std::string fingerprint(const LoadedScene& loaded);

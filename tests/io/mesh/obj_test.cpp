@@ -162,6 +162,7 @@ TEST_F(Obj, FaultsAreNamed) {
   for (const char* vertex : {"v nan 0 0\n", "v 0 -inf 0\n", "v 0 0 1e39\n"})
     EXPECT_THAT(refused("a.obj", square + vertex), AllOf(HasSubstr("line 5"), HasSubstr("not finite")));
   EXPECT_THAT(refused("a.obj", "v 0,5 0 0\n"), HasSubstr("\"0,5\" is not a number"));
+  EXPECT_THAT(refused("a.obj", std::string("\xff\xfev\0 \0", 6)), HasSubstr("UTF-16"));
   EXPECT_THAT(refused("a.obj", square), HasSubstr("point cloud"));
   EXPECT_THAT(refused("a.obj", square + "f 1 1 2\n"), HasSubstr("no triangles"));
 }
