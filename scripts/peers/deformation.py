@@ -122,7 +122,7 @@ class PoseBenchmark:
             yield name, f"{rest:.3g}", *(cell for each in posed for cell in (f"{each:.3g}", f"{each / rest:.1f}"))
 
     def registration(self, seeds: int) -> Table:
-        yield "poses", "worst turn, degrees", "worst shift, mm", "median seconds"
+        yield "objective", "poses", "worst turn, degrees", "worst shift, mm", "median seconds"
         beam = {
             "type": "cone_beam",
             "angles": [60, 120],
@@ -135,7 +135,7 @@ class PoseBenchmark:
             "views": beam,
             "render": {"width": 128, "height": 128, "mode": "xray", "step": 1},
         }
-        for scale in (1, 2):
+        for objective, scale in itertools.product(({}, {"objective": {"ncc": 1}}), (1, 2)):
             errors, seconds = [], []
             for seed in range(seeds):
                 truth = pelvis_bones(seed, scale)
@@ -150,7 +150,9 @@ class PoseBenchmark:
                 rays = np.stack([np.load(self.scratch / f"render/view_000{view}.npy")[..., 0] for view in (0, 1)])
                 np.save(self.scratch / "rays.npy", np.random.default_rng(seed).normal(rays, 0.002 * rays.max()))
                 reference = {"projections": "rays.npy", "values": "line_integrals"}
-                found = self.run("optimize-pose", scene | {"deformation": self.labels, "reference": reference})
+                found = self.run(
+                    "optimize-pose", scene | objective | {"deformation": self.labels, "reference": reference}
+                )
                 pairs = list(zip(found["bones"], truth, strict=True))
                 errors.append(
                     [
@@ -160,4 +162,5 @@ class PoseBenchmark:
                 )
                 seconds.append(found["seconds"])
             name = f"{seeds}" if scale == 1 else f"{seeds}, twice as far"
-            yield name, *(f"{worst:.2f}" for worst in np.max(errors, 0)), f"{statistics.median(seconds):.1f}"
+            worst = [f"{each:.2f}" for each in np.max(errors, 0)]
+            yield "`ncc`" if objective else "the default", name, *worst, f"{statistics.median(seconds):.1f}"
