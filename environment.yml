@@ -34,7 +34,7 @@ dependencies:
   - eigen
   - zlib
   - zstd
-  # Optional: more volume and scan formats, meshes, and the tests.
+  # Optional: more volume and scan formats, meshes, the editor, and the tests.
   - libitk-devel
   - openjpeg>=2.5
   - charls
@@ -45,5 +45,6 @@ dependencies:
   - libboost-headers # for OpenVDB
   - assimp
   - libtinyobjloader
+  - cpp-httplib
   - gmock
   - gtest

@@ -1,7 +1,5 @@
 # Makes a source file of the font that Dependencies.cmake found, so that the library needs none where it runs.
-file(READ "${DIFFDVR_FONT}" font_bytes HEX)
-string(REGEX REPLACE "(................................................................)" "\\1\n" font_bytes "${font_bytes}")
-string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," font_bytes "${font_bytes}")
+diffdvr_embed("${DIFFDVR_FONT}" font_bytes)
 set(DIFFDVR_FONT_SOURCE "${PROJECT_BINARY_DIR}/font_file.cpp")
 file(CONFIGURE OUTPUT "${DIFFDVR_FONT_SOURCE}" @ONLY CONTENT [[
 #include "report/annotations/font_file.hpp"
@@ -12,7 +10,6 @@ std::span<const unsigned char> diffdvr::font_file() {
 }
 ]])
 unset(font_bytes)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${DIFFDVR_FONT}")
 
 # Not every package has the licence as a file, but the font holds its whole text.
 file(STRINGS "${DIFFDVR_FONT}" font_licence NEWLINE_CONSUME REGEX "Permission is hereby granted" LIMIT_COUNT 1)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from peers.deformation import PoseBenchmark
+from peers.editor import frame_times
 from peers.figures import FigureBenchmark
 from peers.meshes import MeshBenchmark
 from peers.neural import NeuralBenchmark, Table
@@ -136,6 +137,7 @@ def main() -> None:
     parser.add_argument("--training", type=int, metavar="STEPS", help="also time a step through diffdvr.torch")
     parser.add_argument("--neural", action="store_true", help="measure neural volumes instead")
     parser.add_argument("--figures", action="store_true", help="measure layers, splines and shadows instead")
+    parser.add_argument("--editor", action="store_true", help="measure the editor's frames instead")
     parser.add_argument("--meshes", type=Path, metavar="MODELS", help="measure meshes instead, with these models")
     parser.add_argument("--posed", type=Path, metavar="SCAN", help="measure posed volumes instead, with this pelvis")
     parser.add_argument(
@@ -149,13 +151,15 @@ def main() -> None:
                 benchmark.of_networks(device)
             if arguments.figures:
                 benchmark.of_figures(device)
+            if arguments.editor:
+                print_tables(frame_times(benchmark.executable, arguments.scenes, device))
             if arguments.meshes:
                 benchmark.of_meshes(device, arguments.meshes)
             if arguments.posed:
                 benchmark.of_poses(device, arguments.posed)
             if arguments.scans:
                 benchmark.of_scans(device, arguments.scans)
-        if arguments.neural or arguments.figures or arguments.meshes or arguments.posed or arguments.scans:
+        if any(getattr(arguments, name) for name in ("neural", "figures", "editor", "meshes", "posed", "scans")):
             return
         if "cuda" in arguments.devices:
             benchmark.on_gpu(arguments.pytorch)

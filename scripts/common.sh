@@ -14,13 +14,14 @@ packages_for() {
       ;;
     optional)
       echo libinsighttoolkit5-dev libopenjp2-7-dev libcharls-dev libhdf5-dev libnetcdf-dev libmatio-dev \
-        libopenvdb-dev libboost-dev libassimp-dev libtinyobjloader-dev libopenmpi-dev openmpi-bin
+        libopenvdb-dev libboost-dev libassimp-dev libtinyobjloader-dev libcpp-httplib-dev libopenmpi-dev openmpi-bin
       ;;
     clang) echo clang-19 ;;
     sanitize) echo clang-19 libclang-rt-19-dev llvm-19 ;;
     video) echo ffmpeg ;;
+    browser) echo chromium chromium-driver ;;
     pictures) echo imagemagick ;;
-    lint) echo clang-format-19 clang-tidy-22 clang-tools-19 shellcheck git ;;
+    lint) echo clang-format-19 clang-tidy-22 clang-tools-19 shellcheck eslint node-typescript git ;;
     package) echo binutils patchelf ;;
     python) echo python3-venv ;;
   esac

@@ -17,7 +17,7 @@ Invocation invocation_of(const std::vector<std::string>& words, const char* json
   if (json == nullptr) return invocation;
   Options& options = invocation.options;
   const bool has_one_scene = options.inputs.size() == (options.command == "convert" ? 2 : 1);
-  if (!has_one_scene || options.command == "init")
+  if (!has_one_scene || options.command == "init" || options.command == "serve")
     throw InputError("{}: a scene without a file must be the one scene that a command takes", options.command);
   options.scene_text = json;
   return invocation;

@@ -4,17 +4,16 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <set>
 
-#include "cli/printing.hpp"
+#include "cli/flag_words.hpp"
 #include "config/scene_json.hpp"
 #include "core/error.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "render/parameters.hpp"
+#include "serve/serve.hpp"
 #include "workflows/build_info.hpp"
 #include "workflows/reconstruction/steps.hpp"
-#include "workflows/series/video_writer.hpp"
 
 namespace diffdvr {
 namespace {
@@ -51,6 +50,7 @@ class Parser {
     app_.allow_extras();  // so that they are refused with a suggestion
 
     add_init();
+    add_serve();
 
     CLI::App* render = command("render", run_render, "Render one image for each view",
                                "render configs/head.json --set camera.yaw=90 -o side.png");
@@ -135,14 +135,8 @@ class Parser {
     }
     refuse_extras();
     if (invocation_.run == nullptr) throw InputError("no command was given; see {}", help_command());
-    options().device = parse_device(device_);
-    if (!array_.empty()) options().overrides.push_back(fmt::format("volume.array={:?}", array_));
-    if (!frame_.empty()) options().overrides.push_back("volume.frame=" + frame_);
-    if (!channel_.empty()) options().overrides.push_back("volume.channel=" + channel_);
     invocation_.takes_mpi = app_.get_subcommand(options().command)->get_option_no_throw("--mpi") != nullptr;
-    choose_printer();
-    parse_formats();
-    parse_derivatives();
+    words_.apply_to(invocation_);
     return invocation_;
   }
 
@@ -174,7 +168,7 @@ class Parser {
     to->add_option("--threads", invocation_.threads, "Default: the CPUs that this process may use")
         ->check(number_in(1, 4096))
         ->take_last();
-    to->add_flag("--json", json_, "Print the metrics as JSON on standard output");
+    to->add_flag("--json", words_.json, "Print the metrics as JSON on standard output");
     // Not bound to counters, which newer CLI11 would reset for each of the other commands.
     const auto louder = [this](int by) {
       return [this, by](std::int64_t count) { invocation_.verbosity += by * static_cast<int>(count); };
@@ -184,7 +178,7 @@ class Parser {
   }
 
   void add_device_flag(CLI::App* to) {
-    to->add_option("--device", device_, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
+    to->add_option("--device", words_.device, "auto (default), cpu, cuda or cuda:N")->type_name("NAME")->take_last();
   }
 
   void add_set_flag(CLI::App* to, const std::string& help) {
@@ -195,9 +189,9 @@ class Parser {
 
   /// Short for --set volume.array, volume.frame and volume.channel.
   void add_volume_flags(CLI::App* to) {
-    to->add_option("--array", array_, "Which array, of a file that holds several")->type_name("NAME");
-    to->add_option("--frame", frame_, "Which time step, from 0")->type_name("N")->check(number_in(0, unbounded));
-    to->add_option("--channel", channel_, "Which channel, from 0, or magnitude")
+    to->add_option("--array", words_.array, "Which array, of a file that holds several")->type_name("NAME");
+    to->add_option("--frame", words_.frame, "Which time step, from 0")->type_name("N")->check(number_in(0, unbounded));
+    to->add_option("--channel", words_.channel, "Which channel, from 0, or magnitude")
         ->type_name("N")
         ->check(CLI::IsMember({"magnitude"}) | number_in(0, unbounded));
   }
@@ -213,7 +207,7 @@ class Parser {
     to->add_option("-o,--output", options().output, output_help)->type_name("PATH")->take_last();
     add_set_flag(to, "Change a key of the scene, as in render.width=1024");
     add_device_flag(to);
-    to->add_option("--format", formats_,
+    to->add_option("--format", words_.formats,
                    "Formats of the images that it writes: png, jpg, tif, exr, npy; for render also mp4")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -267,6 +261,26 @@ class Parser {
     add_reading_flags(to);
   }
 
+  void add_serve() {
+    CLI::App* to = command("serve", run_serve, "Edit a scene in the browser", "serve configs/head.json");
+    ServeOptions& serve = options().serve;
+    to->add_option("scene", options().inputs, "A scene file; or volumes, or a mesh, as for init")
+        ->required()
+        ->type_name("FILE");
+    to->add_option_function<int>(
+          "--port", [&](int port) { serve.port = port; }, "0 picks a free one; default 8370, if that is free")
+        ->check(number_in(0, 65535));
+    to->add_option("--host", serve.host, "The address to listen on")->type_name("ADDRESS")->capture_default_str();
+    to->add_option("--root", serve.root, "The page may name any file below this folder; default the scene's")
+        ->type_name("PATH");
+    to->add_option("-o,--output", options().output, "Folder for the optimizers' results; default out/<scene>/serve")
+        ->type_name("PATH");
+    add_set_flag(to, "Change a key of the scene, as an edit that is not saved yet");
+    add_device_flag(to);
+    add_volume_flags(to);
+    add_common_flags(to);
+  }
+
   void add_compress() {
     CLI::App* to = command("compress", run_compress, "Fit a small network to a volume, which renders in its place",
                            "compress volumes/head.nii.gz -o head.safetensors --ratio 30");
@@ -314,13 +328,13 @@ class Parser {
   }
 
   CLI::Option* add_derivative_flags(CLI::App* to) {
-    to->add_option("--mode", mode_, "adjoint (default), or forward, which takes a pass for each number")
+    to->add_option("--mode", words_.mode, "adjoint (default), or forward, which takes a pass for each number")
         ->type_name("NAME");
     return add_wrt_flag(to, "Take derivatives by");
   }
 
   CLI::Option* add_wrt_flag(CLI::App* to, const std::string& help) {
-    return to->add_option("--wrt", unknowns_, help + ": " + all_parameter_names())
+    return to->add_option("--wrt", words_.unknowns, help + ": " + all_parameter_names())
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("LIST");
@@ -332,41 +346,6 @@ class Parser {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("LIST");
-  }
-
-  void parse_derivatives() {
-    for (const std::string& name : unknowns_)
-      options().wrt.insert(within("--wrt", [&] { return parameter_named(lower(name)).name; }));
-    if (lower(mode_) == "adjoint") return;
-    if (lower(mode_) != "forward") throw InputError(R"(--mode: found "{}"; expected adjoint or forward)", mode_);
-    for (const std::string& name : options().wrt) {
-      if (!parameter_named(name).is_few)
-        throw InputError(
-            "--mode forward would take a pass for each number of the {0}; use --mode adjoint with --wrt {0}", name);
-    }
-    options().mode = Differentiation::forward;
-  }
-
-  void choose_printer() {
-    const std::map<std::string, decltype(Invocation::print)> printers{
-        {"info", print_info}, {"bench", print_bench}, {"doctor", print_doctor}, {"schema", print_json}};
-    if (printers.contains(options().command)) invocation_.print = printers.at(options().command);
-    if (json_) invocation_.print = print_json;
-  }
-
-  void parse_formats() {
-    std::set<ImageFormat> formats;
-    for (const std::string& name : formats_) {
-      const auto format = image_format(name);
-      if (lower(name) == "mp4" && options().command == "render") {
-        options().output = video_path(options());
-        continue;
-      }
-      if (!format)
-        throw InputError(R"(--format: found "{}"; expected png, jpg, tif, exr or npy, or for render mp4)", name);
-      formats.insert(*format);
-    }
-    options().formats.assign(formats.begin(), formats.end());
   }
 
   std::string help_command() {
@@ -397,9 +376,7 @@ class Parser {
 
   CLI::App app_{"Differentiable direct volume rendering.", "diffdvr"};
   Invocation invocation_;
-  bool json_ = false;
-  std::string device_ = "auto", mode_ = "adjoint", array_, frame_, channel_;
-  std::vector<std::string> formats_, unknowns_;
+  FlagWords words_;
   std::map<std::string, std::string> examples_;  ///< by command
 };
 

@@ -23,12 +23,16 @@
 namespace diffdvr {
 namespace {
 
+void print(const Invocation& invocation, const Json& metrics) {
+  if (invocation.print != nullptr) invocation.print(metrics);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw MachineError("cannot write to standard output");
+}
+
 Result run_workflow(const Invocation& invocation, const Context& context) {
   const int threads = invocation.threads > 0 ? invocation.threads : default_thread_count(context.communicator);
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   Result result = tbb::task_arena(threads).execute([&] { return invocation.run(invocation.options, context); });
-  if (invocation.print != nullptr && context.communicator.leads()) invocation.print(result.metrics);
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw MachineError("cannot write to standard output");
+  if (context.communicator.leads() && result.status != ExitStatus::stopped) print(invocation, result.metrics);
   return result;
 }
 
@@ -73,7 +77,10 @@ ExitStatus run(const Invocation& invocation, Terminal& terminal) {
   const SignalWatcher watcher(cancellation, std::chrono::milliseconds(can_resume ? 1200 : 0),
                               [&] { abandon(terminal, can_resume); });
 
-  const Context context{terminal, cancellation, invocation.mpi ? Communicator::of_mpi() : Communicator()};
+  const Context context{.monitor = terminal,
+                        .cancellation = cancellation,
+                        .communicator = invocation.mpi ? Communicator::of_mpi() : Communicator(),
+                        .announce = [&](const Json& metrics) { print(invocation, metrics); }};
   const Communicator& ranks = context.communicator;
   warn_of_forgotten_mpi(invocation, context);
   terminal.set_verbosity(ranks.leads() ? invocation.verbosity : -1);

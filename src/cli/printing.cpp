@@ -43,6 +43,10 @@ void print_rows(const std::string& title, const Json& rows) {
 
 void print_json(const Json& json) { fmt::print("{}", json_text(json)); }
 
+void print_json_line(const Json& json) { fmt::print("{}\n", one_line(json)); }
+
+void print_link(const Json& metrics) { fmt::print("{}\n", metrics["url"].get<std::string>()); }
+
 void print_info(const Json& metrics) {
   if (metrics.contains("scene")) return print_json(metrics["scene"]);
   // The keys that all commands have come before the volume's, or the mesh's.

@@ -1,5 +1,4 @@
 add_library(diffdvr_config STATIC
-  deformation_source.cpp
   downsample.cpp
   first/first_part.cpp
   first/first_scene.cpp
@@ -15,9 +14,7 @@ add_library(diffdvr_config STATIC
   keys/transfer_keys.cpp
   keys/view_keys.cpp
   keys/volume_keys.cpp
-  layer_source.cpp
   loaded_scene.cpp
-  mesh_source.cpp
   placement.cpp
   preset_lookup.cpp
   scan/first_scan_scene.cpp
@@ -26,10 +23,14 @@ add_library(diffdvr_config STATIC
   scanner.cpp
   scene_file.cpp
   scene_json.cpp
-  volume_source.cpp)
+  sources/deformation_source.cpp
+  sources/layer_source.cpp
+  sources/mesh_source.cpp
+  sources/sources.cpp
+  sources/volume_source.cpp)
 target_link_libraries(diffdvr_config PUBLIC diffdvr_presets)
 diffdvr_runs_once(
   first/first_scene_text.cpp foreign/nerf.cpp foreign/original.cpp keys/deformation_keys.cpp
   keys/annotation_keys.cpp keys/mesh_keys.cpp keys/reference_keys.cpp keys/scene_keys.cpp
   keys/transfer_keys.cpp keys/view_keys.cpp keys/volume_keys.cpp preset_lookup.cpp
-  scan/first_scan_scene.cpp scan/scan_views.cpp scene_json.cpp)
+  scan/first_scan_scene.cpp scan/scan_views.cpp scene_json.cpp sources/sources.cpp)

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/deformation_source.hpp"
-#include "config/layer_source.hpp"
-#include "config/mesh_source.hpp"
-#include "config/placement.hpp"
 #include "config/preset_lookup.hpp"
 #include "config/scanner.hpp"
+#include "config/sources/deformation_source.hpp"
+#include "config/sources/layer_source.hpp"
+#include "config/sources/mesh_source.hpp"
 #include "core/error.hpp"
 #include "presets/default_transfer_function.hpp"
 #include "presets/vtk_preset.hpp"
@@ -133,13 +132,16 @@ Vec3d toward_eye(const Camera& camera, double more_yaw, double more_pitch) {
               cross(back, right) * std::tan(more_pitch * radians_per_degree));
 }
 
+bool lacks_plane(const RenderSettings& render) { return render.mode == Mode::slice && !render.slice; }
+
+/// A light at the eye casts no shadow that the eye can see.
+bool lacks_light(const Shading& shading) { return shading.is_on && shading.shadows > 0 && !shading.light; }
+
 void resolve_from_camera(SceneFile& scene) {
   RenderSettings& render = scene.render;
-  if (render.mode == Mode::slice && !render.slice)
+  if (lacks_plane(render))
     render.slice = ClipPlane{as_orbit(scene.camera).center.value(), toward_eye(scene.camera, 0, 0)};
-  // A light at the eye casts no shadow that the eye can see.
-  if (render.shading.is_on && render.shading.shadows > 0 && !render.shading.light)
-    render.shading.light = toward_eye(scene.camera, -30, 35);
+  if (lacks_light(render.shading)) render.shading.light = toward_eye(scene.camera, -30, 35);
 }
 
 void warn_of_unseen_slice(LoadedScene& loaded, const PlacedVolume& box) {
@@ -185,21 +187,21 @@ void resolve_values(LoadedScene& loaded, const PlacedVolume& volume) {
 }
 
 /// Of the file's `volume`. `main` is the volume in whose file's world it lies.
-std::optional<VolumeMask> mask_of(LoadedScene& loaded, const PlacedVolume& main) {
+std::optional<VolumeMask> mask_of(LoadedScene& loaded, const PlacedVolume& main, Sources& sources) {
   const std::optional<MaskSettings>& mask = loaded.file.volume.mask;
-  return mask ? std::optional(load_mask(*mask, main, loaded.warnings)) : std::nullopt;
+  return mask ? std::optional(sources.mask(*mask, main, loaded.warnings)) : std::nullopt;
 }
 
-Layer load_layer(LoadedScene& loaded, std::size_t index, const PlacedVolume& main) {
+Layer load_layer(LoadedScene& loaded, std::size_t index, const PlacedVolume& main, Sources& sources) {
   LayerSettings& said = loaded.file.layers[index];
   LoadedScene own{.file = scene_of_layer(loaded.file, said)};
-  const auto volume = std::make_shared<const PlacedVolume>(load_layer_volume(own.file, main));
+  const auto volume = sources.layer(own.file, main);
   own.warnings = volume->warnings;
   if (const auto doubt = doubt_about_place(*volume, main)) own.warnings.push_back(*doubt);
   resolve_values(own, *volume);
   said = {.volume = own.file.volume, .transfer_function = own.file.transfer_function, .blend = said.blend};
-  Layer layer{volume,           said.volume.filter, said.volume.preshade,
-              said.volume.clip, mask_of(own, main), said.transfer_function.value(),
+  Layer layer{volume,           said.volume.filter,          said.volume.preshade,
+              said.volume.clip, mask_of(own, main, sources), said.transfer_function.value(),
               said.blend};
   std::ranges::move(own.preset_files, std::back_inserter(loaded.preset_files));
   for (const std::string& warning : own.warnings)
@@ -207,13 +209,47 @@ Layer load_layer(LoadedScene& loaded, std::size_t index, const PlacedVolume& mai
   return layer;
 }
 
-std::vector<Layer> load_layers(LoadedScene& loaded, const PlacedVolume& main) {
+std::vector<Layer> load_layers(LoadedScene& loaded, const PlacedVolume& main, Sources& sources) {
   if (main.is_stand_in && !loaded.file.layers.empty())
     throw InputError("layers: they lie in the world of a main volume; make one of them the scene's volume");
   std::vector<Layer> layers(loaded.file.layers.size());
   for (std::size_t i = 0; i < layers.size(); ++i)
-    layers[i] = within(fmt::format("layers[{}]", i), [&] { return load_layer(loaded, i, main); });
+    layers[i] = within(fmt::format("layers[{}]", i), [&] { return load_layer(loaded, i, main, sources); });
   return layers;
+}
+
+LoadedScene resolve(SceneFile file, const std::shared_ptr<const PlacedVolume>& shared, std::vector<PlacedMesh> meshes,
+                    Sources& sources) {
+  const PlacedVolume& volume = *shared;
+  LoadedScene loaded{.file = std::move(file)};
+  SceneFile& said = loaded.file;
+  within(said.path.string(), [&] {
+    resolve_values(loaded, volume);
+    resolve_projection(said, volume);
+    resolve_original(said, volume);
+    std::vector<Layer> layers = load_layers(loaded, volume, sources);
+    const PlacedVolume box = enclosing_grid(volume, layers);
+    resolve_cameras(said, box);
+    resolve_from_camera(said);
+    warn_of_unseen_slice(loaded, box);
+    const auto skips = [](const LayerSettings& layer) { return layer.volume.skip; };
+    if (const auto doubt = said.views ? doubt_about_angles(*said.views) : std::nullopt)
+      loaded.warnings.push_back(*doubt);
+    loaded.scene = {.volume = shared,
+                    .filter = said.volume.filter,
+                    .preshade = said.volume.preshade,
+                    .may_skip = said.volume.skip && std::ranges::all_of(said.layers, skips),
+                    .clip = said.volume.clip,
+                    .transfer_function = said.transfer_function.value(),
+                    .camera = said.camera,
+                    .render = said.render,
+                    .meshes = std::move(meshes),
+                    .layers = std::move(layers)};
+    loaded.scene.mask = mask_of(loaded, volume, sources);
+    if (said.deformation) loaded.scene.deformation = sources.deformation(said, volume, loaded.warnings);
+    require_marchable(loaded.scene);
+  });
+  return loaded;
 }
 
 }  // namespace
@@ -243,47 +279,34 @@ std::vector<std::filesystem::path> LoadedScene::input_files() const {
   return files;
 }
 
-LoadedScene load_scene(SceneFile file, PlacedVolume volume, std::vector<PlacedMesh> meshes) {
-  LoadedScene loaded{.file = std::move(file)};
-  SceneFile& said = loaded.file;
-  within(said.path.string(), [&] {
-    resolve_values(loaded, volume);
-    resolve_projection(said, volume);
-    resolve_original(said, volume);
-    std::vector<Layer> layers = load_layers(loaded, volume);
-    const PlacedVolume box = enclosing_grid(volume, layers);
-    resolve_cameras(said, box);
-    resolve_from_camera(said);
-    warn_of_unseen_slice(loaded, box);
-    const auto skips = [](const LayerSettings& layer) { return layer.volume.skip; };
-    if (const auto doubt = said.views ? doubt_about_angles(*said.views) : std::nullopt)
-      loaded.warnings.push_back(*doubt);
-    loaded.scene = {.volume = std::make_shared<const PlacedVolume>(std::move(volume)),
-                    .filter = said.volume.filter,
-                    .preshade = said.volume.preshade,
-                    .may_skip = said.volume.skip && std::ranges::all_of(said.layers, skips),
-                    .clip = said.volume.clip,
-                    .transfer_function = said.transfer_function.value(),
-                    .camera = said.camera,
-                    .render = said.render,
-                    .meshes = std::move(meshes),
-                    .layers = std::move(layers)};
-    loaded.scene.mask = mask_of(loaded, *loaded.scene.volume);
-    if (said.deformation) loaded.scene.deformation = load_deformation(said, *loaded.scene.volume, loaded.warnings);
-    require_marchable(loaded.scene);
-  });
-  return loaded;
+LoadedScene load_scene(const SceneFile& file) {
+  Sources sources;
+  return load_scene(file, sources);
+}
+
+LoadedScene load_scene(const SceneFile& file, Sources& sources) {
+  if (!file.has_only_meshes()) return load_scene(file, sources.volume(file), sources);
+  const std::vector<PlacedMesh> meshes = within(file.path.string(), [&] { return sources.meshes(file, nullptr); });
+  return resolve(file, std::make_shared<const PlacedVolume>(box_about(meshes)), meshes, sources);
 }
 
 LoadedScene load_scene(SceneFile file, PlacedVolume volume) {
-  std::vector<PlacedMesh> meshes = within(file.path.string(), [&] { return load_meshes(file, &volume); });
-  return load_scene(std::move(file), std::move(volume), std::move(meshes));
+  Sources sources;
+  return load_scene(std::move(file), std::make_shared<const PlacedVolume>(std::move(volume)), sources);
 }
 
-LoadedScene load_scene(const SceneFile& file) {
-  if (!file.has_only_meshes()) return load_scene(file, load_volume(file));
-  const std::vector<PlacedMesh> meshes = within(file.path.string(), [&] { return load_meshes(file, nullptr); });
-  return load_scene(file, box_about(meshes), meshes);
+LoadedScene load_scene(SceneFile file, const std::shared_ptr<const PlacedVolume>& volume, Sources& sources) {
+  std::vector<PlacedMesh> meshes = within(file.path.string(), [&] { return sources.meshes(file, volume.get()); });
+  return resolve(std::move(file), volume, std::move(meshes), sources);
+}
+
+bool follows_camera(const RenderSettings& render) { return lacks_plane(render) || lacks_light(render.shading); }
+
+void set_camera(LoadedScene& loaded, const Camera& camera) {
+  SceneFile file = loaded.file;
+  file.camera = camera;
+  within(file.path.string(), [&] { resolve_cameras(file, enclosing_grid(*loaded.scene.volume, loaded.scene.layers)); });
+  loaded.file.camera = loaded.scene.camera = file.camera;
 }
 
 SceneFile with_values(SceneFile file, const Scene& scene) {

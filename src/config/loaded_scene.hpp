@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "config/scene_file.hpp"
+#include "config/sources/sources.hpp"
 
 namespace diffdvr {
 
@@ -21,9 +21,16 @@ struct LoadedScene {
 };
 
 /// Throws if the file and the volume do not go together, as with colours under a transfer function for densities.
-LoadedScene load_scene(SceneFile file, PlacedVolume volume, std::vector<PlacedMesh> meshes);
-LoadedScene load_scene(SceneFile file, PlacedVolume volume);
 LoadedScene load_scene(const SceneFile& file);
+LoadedScene load_scene(const SceneFile& file, Sources& sources);
+/// With this volume in place of the file's.
+LoadedScene load_scene(SceneFile file, PlacedVolume volume);
+LoadedScene load_scene(SceneFile file, const std::shared_ptr<const PlacedVolume>& volume, Sources& sources);
+
+/// Whether loading takes the plane of a slice, or the direction of the light, from the camera.
+bool follows_camera(const RenderSettings& render);
+/// Gives it a camera as a file has it. What `follows_camera` stays as it was.
+void set_camera(LoadedScene& loaded, const Camera& camera);
 
 /// The file with the values of `scene`, all but its voxels and its vertices.
 SceneFile with_values(SceneFile file, const Scene& scene);

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "config/downsample.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/stream/chunks.hpp"
 #include "neural/nodes.hpp"

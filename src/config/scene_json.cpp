@@ -118,11 +118,12 @@ void finish_scene(SceneFile& scene, const Json& json) {
   }
 }
 
-SceneFile scene_of(Json json, const fs::path& path, std::span<const std::string> overrides) {
+SceneFile scene_of(Json json, const fs::path& path, std::span<const std::string> overrides,
+                   const PathVisitor& visit_path) {
   return within(path.string(), [&] {
     if (!json.is_object()) throw InputError("expected an object with a \"volume\", found {}", shown(json));
     if (json.contains("tfEditor")) json = convert_original(json);
-    keys::Source source{.folder = path.parent_path()};
+    keys::Source source{.folder = path.parent_path(), .visit_path = visit_path};
     for (const std::string& assignment : overrides) {
       SceneFile scratch;
       keys::apply_override(keys::scene_keys(scratch), assignment, json, source);
@@ -137,12 +138,13 @@ SceneFile scene_of(Json json, const fs::path& path, std::span<const std::string>
 
 }  // namespace
 
-SceneFile read_scene(const fs::path& path, std::span<const std::string> overrides) {
-  return scene_of(read_scene_json(path), path, overrides);
+SceneFile read_scene(const fs::path& path, std::span<const std::string> overrides, const PathVisitor& visit_path) {
+  return scene_of(read_scene_json(path), path, overrides, visit_path);
 }
 
-SceneFile parse_scene(std::string_view text, const fs::path& path, std::span<const std::string> overrides) {
-  return scene_of(parse_json(text, path.string()), path, overrides);
+SceneFile parse_scene(std::string_view text, const fs::path& path, std::span<const std::string> overrides,
+                      const PathVisitor& visit_path) {
+  return scene_of(parse_json(text, path.string()), path, overrides, visit_path);
 }
 
 Json scene_to_json(const SceneFile& scene, const fs::path& folder) {

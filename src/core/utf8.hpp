@@ -6,6 +6,8 @@
 
 namespace diffdvr {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 bool is_utf8(std::string_view text);
 
 struct Character {

@@ -7,6 +7,16 @@ add_library(diffdvr_workflows STATIC
   compress.cpp
   convert.cpp
   doctor.cpp
+  editing/bands.cpp
+  editing/description.cpp
+  editing/editor.cpp
+  editing/file_fence.cpp
+  editing/job.cpp
+  editing/linked_files.cpp
+  editing/scene_changes.cpp
+  editing/scene_document.cpp
+  editing/viewer.cpp
+  editing/viewer_device.cpp
   entropy_sweep.cpp
   fitting/checkpoints.cpp
   fitting/found_meshes.cpp

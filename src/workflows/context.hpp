@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "core/stopwatch.hpp"
 #include "device/cancellation.hpp"
+#include "io/json/json_text.hpp"
 
 namespace diffdvr {
 
@@ -33,10 +35,15 @@ class Monitor {
   virtual void end_progress() {}
 };
 
+class Observer;
+
 struct Context {
   Monitor& monitor;
   Cancellation& cancellation;
   Communicator communicator;
+  Observer* observer = nullptr;  ///< of an optimization
+  /// Takes the metrics of a command that has them before it ends, as a server has its link. It may be empty.
+  std::function<void(const Json&)> announce;
 
   template <class... Args>
   void log(Level level, fmt::format_string<Args...> format, Args&&... args) const {

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "config/downsample.hpp"
-#include "config/mesh_source.hpp"
 #include "config/placement.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/mesh_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/volume_geometry.hpp"

@@ -51,6 +51,15 @@ Json mpi_state() {
   }
 }
 
+std::string http_state() {
+  try {
+    http_module();
+    return "ready";
+  } catch (const MachineError& error) {
+    return fmt::format("none: {}", error.what());
+  }
+}
+
 }  // namespace
 
 Result run_doctor(const Options& options, const Context& /*context*/) {
@@ -63,6 +72,7 @@ Result run_doctor(const Options& options, const Context& /*context*/) {
 
   Json modules = mpi_state();
   for (const auto& [name, state] : reader_modules()) modules[name] = state;
+  modules["http"] = http_state();
 
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics.update({{"system", operating_system()},

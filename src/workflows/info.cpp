@@ -4,7 +4,7 @@
 
 #include "config/frames.hpp"
 #include "config/preset_lookup.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "io/stream/file.hpp"
 #include "scene/mesh/orientation.hpp"

@@ -1,10 +1,12 @@
+#include "workflows/init.hpp"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "config/first/first_scene.hpp"
 #include "config/scan/first_scan_scene.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/json/paths.hpp"
 #include "io/mesh/mesh_file.hpp"
@@ -20,20 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_volumes = max_layers + 1;
 
-/// scan.nii.gz gives scan.json. A folder, or a pattern for its slices, gives the folder's name.
-fs::path scene_name(const fs::path& volume) {
-  std::error_code ignored;
-  const bool is_pattern = !fs::exists(volume, ignored);
-  if (is_pattern || fs::is_directory(volume, ignored)) {
-    const fs::path folder = fs::absolute((is_pattern ? volume.parent_path() : volume) / ".").lexically_normal();
-    const std::string name = folder.parent_path().filename().string();
-    return (name.empty() ? "scene" : name) + ".json";
-  }
-  const std::string ending = ending_of(volume);
-  const fs::path name = ending == ".gz" || ending == ".bz2" ? volume.stem() : volume.filename();
-  return name.stem().string() + ".json";
-}
-
 fs::path scene_path(const Options& options) {
   std::error_code ignored;
   const bool is_folder = !options.output.has_filename() || fs::is_directory(options.output, ignored);
@@ -42,11 +30,6 @@ fs::path scene_path(const Options& options) {
     throw InputError("--output: found {}; expected a name that ends in .json, or a folder", path.string());
   return path;
 }
-
-struct SceneText {
-  std::string text, kind;
-  std::string_view next_command = "render";
-};
 
 bool is_rgb(const std::vector<NamedValue>& channels) {
   constexpr std::array<std::string_view, 4> names{"red", "green", "blue", "alpha"};
@@ -128,19 +111,37 @@ void require_suitable(const fs::path& input, const Options& options) {
 
 }  // namespace
 
-Result run_init(const Options& options, const Context& context) {
-  const Stopwatch clock;
+fs::path scene_name(const fs::path& volume) {
+  std::error_code ignored;
+  const bool is_pattern = !fs::exists(volume, ignored);
+  if (is_pattern || fs::is_directory(volume, ignored)) {
+    const fs::path folder = fs::absolute((is_pattern ? volume.parent_path() : volume) / ".").lexically_normal();
+    const std::string name = folder.parent_path().filename().string();
+    return (name.empty() ? "scene" : name) + ".json";
+  }
+  const std::string ending = ending_of(volume);
+  const fs::path name = ending == ".gz" || ending == ".bz2" ? volume.stem() : volume.filename();
+  return name.stem().string() + ".json";
+}
+
+SceneText initial_scene(const Options& options, const Context& context, const fs::path& folder) {
   const fs::path& input = options.inputs[0];
   for (const fs::path& each : options.inputs) require_suitable(each, options);
+  const auto scene_of = is_mesh_name(input)                          ? scene_of_mesh
+                        : is_meant_as_scan(input, options.overrides) ? scene_of_scan
+                                                                     : scene_of_volumes;
+  return scene_of(options, context, folder);
+}
+
+Result run_init(const Options& options, const Context& context) {
+  const Stopwatch clock;
+  require_suitable(options.inputs[0], options);  // a scene's own file would seem to be in the way
   const fs::path path = scene_path(options);
   std::error_code ignored;
   if (!options.force && fs::exists(fs::symlink_status(path, ignored)))
     throw InputError("{} exists; name another file with -o, or replace it with --force", path.string());
 
-  const auto scene_of = is_mesh_name(input)                          ? scene_of_mesh
-                        : is_meant_as_scan(input, options.overrides) ? scene_of_scan
-                                                                     : scene_of_volumes;
-  const auto [text, kind, next_command] = scene_of(options, context, path.parent_path());
+  const auto [text, kind, next_command] = initial_scene(options, context, path.parent_path());
   OutputFolder(path.parent_path(), options.inputs).write(path.filename().string(), text);
   context.log(Level::note, "Wrote {}, for {}. Next:\n  diffdvr {} {}", path.string(), kind, next_command,
               shell_word(path));

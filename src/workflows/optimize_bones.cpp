@@ -1,5 +1,5 @@
 #include "workflows/optimize_bones.hpp"
-#include "config/deformation_source.hpp"
+#include "config/sources/deformation_source.hpp"
 #include "optimize/recipes/bone_pose.hpp"
 #include "workflows/fitting/optimizing.hpp"
 #include "workflows/fitting/registration.hpp"

@@ -34,6 +34,12 @@ struct ReconstructOptions {
   std::optional<Steps> rows, axis_columns;
 };
 
+struct ServeOptions {
+  std::string host = "127.0.0.1";
+  std::optional<int> port;
+  std::filesystem::path root;
+};
+
 /// A workflow looks only at those that it takes.
 struct Options {
   std::string command;
@@ -56,6 +62,7 @@ struct Options {
   CompareOptions compare;
   CompressOptions compression;
   ReconstructOptions reconstruction;
+  ServeOptions serve;
 };
 
 }  // namespace diffdvr

@@ -15,6 +15,7 @@
 #include "fuzz/samples.hpp"
 #include "fuzz/scan_targets.hpp"
 #include "fuzz/zarr_targets.hpp"
+#include "io/json/json_edit.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/writing/volume_writer.hpp"
 #include "loss/references.hpp"
@@ -53,6 +54,22 @@ void render_briefly(const Scene& scene) {
 void use_volume(const fs::path& file) {
   read_volume({.path = file, .channel = VolumeFile::magnitude});
   render_briefly(with_voxels({}, read_volume({file})));
+}
+
+/// Without the first item of each list and object, and with a new last one.
+Json shifted(Json json) {
+  if (!json.is_structured()) return json;
+  if (!json.empty()) json.erase(json.begin());
+  for (Json& item : json) item = shifted(std::move(item));
+  (json.is_array() ? json[json.size()] : json["new"]) = 1;
+  return json;
+}
+
+void use_json_edit(const fs::path& file) {
+  const std::string text = read_file(file);
+  const Json wanted = shifted(parse_json(text, "a.json"));
+  if (!is_same_value(Json::parse(edit_json_text(text, wanted).text, nullptr, true, true), wanted))
+    throw std::logic_error("the edited text has another value");
 }
 
 /// It opens no file that the scene names.
@@ -144,6 +161,7 @@ void use_checkpoint(const fs::path& file) {
 
 constexpr std::array targets{
     FuzzTarget{"scene", "a.json", scene_samples, use_scene},
+    FuzzTarget{"json_edit", "a.json", scene_samples, use_json_edit},
     FuzzTarget{"settings", "a.json", settings_samples, use_scene},
     FuzzTarget{"preset", "a.json", json_preset_samples, use_preset},
     FuzzTarget{"vp", "a.vp", slicer_preset_samples, use_preset},

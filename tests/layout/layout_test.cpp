@@ -12,9 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 16> layers{"capi", "cli",    "workflows", "report",  "optimize", "tomography",
-                                                  "loss", "render", "config",    "presets", "scene",    "neural",
-                                                  "io",   "device", "core",      "kernels"};
+constexpr std::array<std::string_view, 17> layers{"capi",       "cli",  "serve",  "workflows", "report",  "optimize",
+                                                  "tomography", "loss", "render", "config",    "presets", "scene",
+                                                  "neural",     "io",   "device", "core",      "kernels"};
 
 /// Of a path from the root of the includes. One in no known folder lies outside the list.
 std::size_t layer_of(const fs::path& path) {

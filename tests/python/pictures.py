@@ -10,8 +10,11 @@ from scenes import command, write
 
 
 def read_png(path):
+    return decode_png(Path(path).read_bytes())
+
+
+def decode_png(data):
     """[row, column, RGBA] of one of our own, which has one chunk of pixels and takes each row from the one above."""
-    data = Path(path).read_bytes()
     width, height = struct.unpack(">II", data[16:24])
     rows = np.frombuffer(zlib.decompress(data[data.index(b"IDAT") + 4 :]), "u1").reshape(height, -1)
     assert (rows[:, 0] == 2).all()

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "config/first/first_part.hpp"
-#include "config/layer_source.hpp"
+#include "config/sources/layer_source.hpp"
 #include "presets/first_camera.hpp"
 #include "presets/looks.hpp"
 #include "presets/overlays.hpp"

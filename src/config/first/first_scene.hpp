@@ -29,7 +29,4 @@ FirstScene first_scene(Volume volume, const VolumeSettings& settings);
 /// As a short, commented file in `folder`.
 std::string first_scene_text(const FirstScene& first, const std::filesystem::path& folder);
 
-/// On one line, with spaces as people type them, and whole numbers without a point.
-std::string one_line(const Json& json);
-
 }  // namespace diffdvr

@@ -69,15 +69,6 @@ std::string_view camera_advice(const FirstScene& first) {
 
 }  // namespace
 
-std::string one_line(const Json& json) {
-  if (json.is_number_float()) return fmt::format("{}", json.get<double>());
-  if (!json.is_structured()) return json.dump();
-  std::vector<std::string> parts;
-  for (const auto& item : json.items())
-    parts.push_back((json.is_object() ? Json(item.key()).dump() + ": " : "") + one_line(item.value()));
-  return fmt::format("{}{}{}", json.is_object() ? '{' : '[', fmt::join(parts, ", "), json.is_object() ? '}' : ']');
-}
-
 std::string first_scene_text(const FirstScene& first, const std::filesystem::path& folder) {
   const SceneFile& scene = first.scene;
   Json json = scene_to_json(scene, folder);

@@ -1,4 +1,4 @@
-#include "config/deformation_source.hpp"
+#include "config/sources/deformation_source.hpp"
 
 #include <fmt/ranges.h>
 
@@ -7,7 +7,7 @@
 #include <map>
 
 #include "config/placement.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"

@@ -1,9 +1,9 @@
-#include "config/layer_source.hpp"
+#include "config/sources/layer_source.hpp"
 
 #include <algorithm>
 
 #include "config/placement.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "core/error.hpp"
 #include "scene/values/hounsfield.hpp"
 #include "scene/values/label_values.hpp"

@@ -1,4 +1,4 @@
-#include "config/mesh_source.hpp"
+#include "config/sources/mesh_source.hpp"
 
 #include <algorithm>
 

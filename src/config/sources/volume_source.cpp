@@ -1,4 +1,4 @@
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

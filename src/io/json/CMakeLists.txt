@@ -1,4 +1,5 @@
 add_library(diffdvr_json STATIC
+  json_edit.cpp
   json_text.cpp
   key_manual.cpp
   key_overrides.cpp
@@ -7,4 +8,4 @@ add_library(diffdvr_json STATIC
   keys.cpp
   paths.cpp)
 target_link_libraries(diffdvr_json PUBLIC diffdvr_io nlohmann_json::nlohmann_json)
-diffdvr_runs_once(json_text.cpp key_manual.cpp key_overrides.cpp key_reader.cpp key_writer.cpp)
+diffdvr_runs_once(json_edit.cpp json_text.cpp key_manual.cpp key_overrides.cpp key_reader.cpp key_writer.cpp)

@@ -1,5 +1,7 @@
 #include "io/json/json_text.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
@@ -142,19 +144,6 @@ void require_utf8_text(std::string_view text, std::string_view name) {
   if (zero_bytes) throw InputError("{}: it holds binary data, not JSON text", name);
 }
 
-/// Where the text in quotes, the comment or else the character that starts at `start` ends.
-std::size_t token_end(std::string_view text, std::size_t start) {
-  const auto after = [&](std::string_view sign) {
-    return std::min(text.find(sign, start + 2), text.size() - sign.size()) + sign.size();
-  };
-  if (text.substr(start).starts_with("//")) return after("\n");
-  if (text.substr(start).starts_with("/*")) return after("*/");
-  if (text[start] != '"') return start + 1;
-  std::size_t end = start + 1;
-  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
-  return std::min(end + 1, text.size());
-}
-
 /// With a space for each comma before a closing bracket, so that all else keeps its line and column.
 std::string without_trailing_commas(std::string_view text) {
   std::string result(text);
@@ -169,21 +158,42 @@ std::string without_trailing_commas(std::string_view text) {
 
 }  // namespace
 
+void require_settings_size(const std::filesystem::path& path, std::uintmax_t bytes, std::string_view kind) {
+  constexpr std::uintmax_t max_mebibytes = 16;
+  if (bytes > max_mebibytes << 20U)
+    throw InputError("{}: it has {} bytes, over the limit of {} MiB for {}", path.string(), bytes, max_mebibytes, kind);
+}
+
 std::string read_settings_text(const std::filesystem::path& path, std::string_view kind) {
   require_file(path);
-  constexpr std::uintmax_t max_mebibytes = 16;
-  if (const std::uintmax_t bytes = std::filesystem::file_size(path); bytes > max_mebibytes << 20U)
-    throw InputError("{}: it has {} bytes, over the limit of {} MiB for {}", path.string(), bytes, max_mebibytes, kind);
+  require_settings_size(path, std::filesystem::file_size(path), kind);
   return read_file(path);
 }
 
 Json parse_json(std::string_view text, std::string_view name, JsonRules rules) {
   require_utf8_text(text, name);
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   const std::string plain = rules == JsonRules::lenient ? without_trailing_commas(text) : std::string(text);
   Checker(plain, name, rules).run();
   return Json::parse(plain, nullptr, true, true);
+}
+
+std::size_t token_end(std::string_view text, std::size_t start) {
+  if (text.substr(start).starts_with("//")) return std::min(text.find_first_of("\r\n", start), text.size());
+  if (text.substr(start).starts_with("/*")) return std::min(text.find("*/", start + 2), text.size() - 2) + 2;
+  if (text[start] != '"') return start + 1;
+  std::size_t end = start + 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+std::string one_line(const Json& json) {
+  if (json.is_number_float()) return fmt::format("{}", json.get<double>());
+  if (!json.is_structured()) return json.dump();
+  std::vector<std::string> parts;
+  for (const auto& item : json.items())
+    parts.push_back((json.is_object() ? Json(item.key()).dump() + ": " : "") + one_line(item.value()));
+  return fmt::format("{}{}{}", json.is_object() ? '{' : '[', fmt::join(parts, ", "), json.is_object() ? '}' : ']');
 }
 
 std::string shown(const Json& json) {

@@ -9,6 +9,7 @@
 
 #include "io/json/json_text.hpp"
 #include "io/json/keys.hpp"
+#include "io/json/paths.hpp"
 
 namespace diffdvr::keys {
 
@@ -16,6 +17,7 @@ namespace diffdvr::keys {
 struct Source {
   std::filesystem::path folder;         ///< of the file
   std::vector<std::string> overridden;  ///< the places that the command line set, such as "views.cameras[1].yaw"
+  PathVisitor visit_path;
 
   bool is_overridden(std::string_view place) const;
 };

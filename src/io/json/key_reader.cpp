@@ -65,7 +65,10 @@ struct Reader {
   void operator()(std::filesystem::path* variable) const {
     const std::string& found = string();
     const std::filesystem::path folder = source.is_overridden(place) ? "" : source.folder;
-    *variable = within(label(place), [&] { return path_from_text(found, folder); });
+    within(label(place), [&] {
+      *variable = path_from_text(found, folder);
+      if (source.visit_path) source.visit_path(*variable);
+    });
   }
 
   void operator()(const List& list) const {

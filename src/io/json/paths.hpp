@@ -2,9 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 namespace diffdvr {
+
+/// Sees each path that a file names, before anything opens it, and may refuse it by throwing. It may be empty.
+using PathVisitor = std::function<void(const std::filesystem::path&)>;
 
 /// A path as a file in `folder` gives it, with / or \, made ready to open from the working folder.
 std::filesystem::path path_from_text(std::string text, const std::filesystem::path& folder);

@@ -9,6 +9,7 @@
 #include <set>
 #include <vector>
 
+#include "hdf5_links.hpp"
 #include "hdf5_values.hpp"
 
 namespace diffdvr::hdf5 {
@@ -211,6 +212,14 @@ void diffdvr_hdf5_describe(const char* path, const char* name, const DiffdvrAnsw
 void diffdvr_hdf5_groups(const char* path, const char* name, const DiffdvrAnswer* answer) {
   diffdvr::answer_with(answer, [&](diffdvr::Answer& each) {
     diffdvr::hdf5::with_file(path, [&](hid_t file) { diffdvr::hdf5::list_groups(file, name, each); });
+  });
+}
+
+void diffdvr_hdf5_links(const char* path, const DiffdvrAnswer* answer) {
+  diffdvr::answer_with(answer, [&](const diffdvr::Answer& each) {
+    diffdvr::hdf5::with_file(path, [&](hid_t file) {
+      for (const std::string& name : diffdvr::hdf5::linked_files(file)) each.add("file", name);
+    });
   });
 }
 

@@ -29,6 +29,9 @@ void diffdvr_hdf5_describe(const char* path, const char* name, const struct Diff
 /* A record for each group in the group `name`, with its whole "name" and its attributes. */
 void diffdvr_hdf5_groups(const char* path, const char* name, const struct DiffdvrAnswer* answer);
 
+/* Gives a "file" for each other file that this one takes data from, by the name that it has for it. */
+void diffdvr_hdf5_links(const char* path, const struct DiffdvrAnswer* answer);
+
 /* Reads the block of `counts` from `starts`, each with a number for every axis, in this machine's byte order.
  * It may give a "warning". */
 void diffdvr_hdf5_read(const char* path, const char* name, const uint64_t* starts, const uint64_t* counts, void* values,

@@ -20,14 +20,6 @@ void require_filters(hid_t properties) {
   }
 }
 
-/// What one of HDF5's functions for names gives for `arguments`.
-template <class Function, class... Arguments>
-std::string name_from(Function function, Arguments... arguments) {
-  std::array<char, 4096> name{};
-  function(arguments..., name.data(), name.size());
-  return name.data();
-}
-
 /// A mapping's names hold "%b" for a series of sources, which just ends with the last one found, and "%%" for "%".
 /// Empty for such a series.
 std::string plain_name(std::string name) {

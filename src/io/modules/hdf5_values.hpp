@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -28,6 +29,14 @@ class Id {
  private:
   hid_t id_;
 };
+
+/// What one of HDF5's functions for names gives for `arguments`.
+template <class Function, class... Arguments>
+std::string name_from(Function function, Arguments... arguments) {
+  std::array<char, 4096> name{};
+  function(arguments..., name.data(), name.size());
+  return name.data();
+}
 
 /// The name of the type that values are read as, and HDF5's for it. The name is null if they are not numbers.
 std::pair<const char*, hid_t> number_type(hid_t type);

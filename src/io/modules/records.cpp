@@ -81,6 +81,7 @@ Module netcdf_module() { return {"netcdf", "libnetcdf-dev"}; }
 Module matlab_module() { return {"matlab", "libmatio-dev"}; }
 Module meshes_module() { return {"meshes", "libassimp-dev with libtinyobjloader-dev"}; }
 Module openvdb_module() { return {"openvdb", "libopenvdb-dev with libboost-dev"}; }
+Module http_module() { return {"http", "libcpp-httplib-dev"}; }
 
 std::vector<std::pair<std::string, std::string>> reader_modules() {
   return {{"itk", versions(itk_module, "diffdvr_itk_versions")},

@@ -39,6 +39,7 @@ Module netcdf_module();
 Module matlab_module();
 Module meshes_module();
 Module openvdb_module();
+Module http_module();
 
 /// For each module that reads files, its name, and its libraries' versions or else why it cannot be loaded.
 std::vector<std::pair<std::string, std::string>> reader_modules();

@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 
 namespace diffdvr {
 namespace {
@@ -48,8 +49,7 @@ std::vector<std::int64_t> parse_integers(std::string_view key, std::string_view 
 }
 
 HeaderLines::HeaderLines(std::string_view text, std::string_view separators) {
-  if (constexpr std::string_view byte_order_mark = "\xef\xbb\xbf"; text.starts_with(byte_order_mark))
-    text.remove_prefix(byte_order_mark.size());
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   while (!(text = trimmed(text)).empty()) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(line.size());

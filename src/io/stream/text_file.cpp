@@ -3,6 +3,7 @@
 #include <utf8.h>
 
 #include "core/error.hpp"
+#include "core/utf8.hpp"
 #include "io/stream/file.hpp"
 
 namespace diffdvr {
@@ -28,7 +29,6 @@ std::string read_text_file(const std::filesystem::path& path) {
     text = within(path.string(), [&] { return from_utf16(text); });
   if (text.find('\0') != std::string::npos)
     throw InputError("{}: it holds binary data, not text; save it as UTF-8", path.string());
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   return text.erase(0, text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }
 

@@ -17,20 +17,10 @@ constexpr double smallest_font = 8;
 double lightness(const Vec3d& color) { return dot(color, Vec3d{0.299, 0.587, 0.114}); }
 Vec3d opposite(const Vec3d& color) { return lightness(color) < 0.5 ? white : black; }
 
-std::string name_of(const PlacedVolume& volume, const VolumeSettings& settings) {
-  if (!volume.name.empty()) return volume.name;
-  if (!settings.file) return "volume";
-  const auto& [path, channel] = std::pair(settings.file->path, settings.file->channel);
-  const std::filesystem::path file = (path.has_filename() ? path : path.parent_path()).filename();
-  std::string name = (ending_of(file) == ".gz" ? file.stem() : file).stem().string();
-  if (channel) name += channel == VolumeFile::magnitude ? ", magnitude" : fmt::format(", channel {}", *channel);
-  return name;
-}
-
 std::vector<std::string> layer_names(const LoadedScene& loaded) {
-  std::vector names{name_of(*loaded.scene.volume, loaded.file.volume)};
+  std::vector names{volume_name(*loaded.scene.volume, loaded.file.volume)};
   for (std::size_t i = 0; i < loaded.scene.layers.size(); ++i)
-    names.push_back(name_of(*loaded.scene.layers[i].volume, loaded.file.layers.at(i).volume));
+    names.push_back(volume_name(*loaded.scene.layers[i].volume, loaded.file.layers.at(i).volume));
   return names;
 }
 
@@ -39,14 +29,6 @@ std::string numbered(std::string text, std::int64_t number) {
   for (std::size_t at = text.find(gap); at != std::string::npos; at = text.find(gap, at + 1))
     text.replace(at, gap.size(), fmt::format("{:04}", number));
   return text;
-}
-
-void put_over(Image& image, const Vec3d& background) {
-  for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
-    const float transmittance = 1 - std::exchange(image.pixels[i + 3], 1.0F);
-    for (int channel = 0; channel < 3; ++channel)
-      image.pixels[i + channel] += transmittance * static_cast<float>(background[channel]);
-  }
 }
 
 /// Returns warnings.
@@ -67,6 +49,16 @@ std::vector<std::string> paint(Image& image, const PlacedPanel& placed, const St
 }
 
 }  // namespace
+
+std::string volume_name(const PlacedVolume& volume, const VolumeSettings& settings) {
+  if (!volume.name.empty()) return volume.name;
+  if (!settings.file) return "volume";
+  const auto& [path, channel] = std::pair(settings.file->path, settings.file->channel);
+  const std::filesystem::path file = (path.has_filename() ? path : path.parent_path()).filename();
+  std::string name = (ending_of(file) == ".gz" ? file.stem() : file).stem().string();
+  if (channel) name += channel == VolumeFile::magnitude ? ", magnitude" : fmt::format(", channel {}", *channel);
+  return name;
+}
 
 Annotator::Annotator(const LoadedScene& loaded) : options_(loaded.file.annotations.value()), scene_(loaded.scene) {
   const std::vector<std::string> names = layer_names(loaded);
@@ -90,6 +82,15 @@ Annotator::Annotator(const LoadedScene& loaded) : options_(loaded.file.annotatio
   }
   if (options_.outline && !is_xray(scene_.render.mode) && !scene_.render.soft)
     background_ = std::exchange(scene_.render.background, std::nullopt);
+}
+
+void Annotator::add_background(Image& image) const {
+  if (!background_) return;
+  for (std::size_t i = 0; i < image.pixels.size(); i += 4) {
+    const float transmittance = 1 - std::exchange(image.pixels[i + 3], 1.0F);
+    for (int channel = 0; channel < 3; ++channel)
+      image.pixels[i + channel] += transmittance * static_cast<float>((*background_)[channel]);
+  }
 }
 
 std::string Annotator::description() const {
@@ -131,7 +132,7 @@ std::vector<std::string> Annotator::draw(Image& image, const View& view, std::in
     draw_outline(image, *scene_.volume, view, painter, outline->width.value_or(std::max(1.0, em / 12)),
                  outline->color.value_or(options_.color.value_or(grey)));
   }
-  if (background_) put_over(image, *background_);
+  add_background(image);
 
   const Vec3d behind = backdrop(keeps_alpha), ink = options_.color.value_or(opposite(behind));
   const double margins = 2 * std::round(0.7 * em);

@@ -8,6 +8,9 @@
 
 namespace diffdvr {
 
+/// Its array's or its channel's, or else its file's.
+std::string volume_name(const PlacedVolume& volume, const VolumeSettings& settings);
+
 class Annotator {
  public:
   /// The scene must have `annotations`. Throws if they ask for what it lacks.
@@ -16,6 +19,8 @@ class Annotator {
   /// What to render for `draw`. Where that puts something behind the volume, it also adds the background itself.
   const Scene& scene() const { return scene_; }
   bool adds_background() const { return background_.has_value(); }
+  /// That alone, for a draft.
+  void add_background(Image& image) const;
 
   /// The words that it takes from files, and that a scene's JSON and its voxels do not tell.
   std::string description() const;

@@ -1,6 +1,6 @@
 #include "workflows/fitting/found_meshes.hpp"
 
-#include "config/mesh_source.hpp"
+#include "config/sources/mesh_source.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "loss/references.hpp"
 #include "optimize/recipes/mesh_fit.hpp"

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "config/deformation_source.hpp"
-#include "config/mesh_source.hpp"
 #include "config/placement.hpp"
+#include "config/sources/deformation_source.hpp"
+#include "config/sources/mesh_source.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/volume/npy/npy.hpp"

@@ -2,10 +2,14 @@
 
 #include "core/error.hpp"
 #include "loss/loss.hpp"
+#include "workflows/fitting/observer.hpp"
 
 namespace diffdvr {
 
 namespace {
+
+/// An observer has seen enough.
+struct Enough {};
 
 std::string result_name(ImageFormat format) { return fmt::format("result.{}", extension(format)); }
 
@@ -46,6 +50,7 @@ Scene Optimization::run(Solver& recipe, const std::optional<View>& shown) {
     progress.advance(1, fmt::format("{}, loss {:.4g}", history_.stages[row.stage].name, row.loss));
     take_snapshot();
     checkpoints.after_update();
+    if (session_.context.observer != nullptr) tell(*session_.context.observer, recipe, shown);
   };
   try {
     take_snapshot();  // the last run may have been stopped in the middle of it
@@ -53,6 +58,9 @@ Scene Optimization::run(Solver& recipe, const std::optional<View>& shown) {
   } catch (const Stopped&) {
     checkpoints.on_stop();
     throw;
+  } catch (const Enough&) {
+    session_.context.log(Level::note, "Stopped after update {} of {}", history_.rows.size(),
+                         history_.planned_updates());
   }
   seconds_ = clock_.seconds();
   checkpoints.at_end();
@@ -61,6 +69,13 @@ Scene Optimization::run(Solver& recipe, const std::optional<View>& shown) {
   Scene found = recipe.result();
   for (const ImageFormat format : session_.options.formats) write_picture(result_name(format), format, found, shown);
   return found;
+}
+
+void Optimization::tell(Observer& observer, Solver& recipe, const std::optional<View>& shown) const {
+  if (!observer.after_update(history_)) throw Enough();
+  if (!observer.wants_picture()) return;
+  const Scene so_far = recipe.result();
+  observer.show(session_.device, so_far, shown.value_or(camera_view(so_far)));
 }
 
 void Optimization::write_picture(const std::string& name, ImageFormat format, const Scene& scene,
@@ -95,6 +110,7 @@ Figure Optimization::updates_figure() const {
 Result Optimization::finish(const SceneFile& found, const Page& page, Json figures) {
   session_.folder.write("scene.json", json_text(scene_to_json(found, session_.folder.path())));
   write_page(session_.context, session_.folder, page);
+  if (Observer* observer = session_.context.observer) observer->conclude(session_.loaded.file, found);
   figures.update({{"iterations", history_.rows.size()}, {"optimize_seconds", seconds_}});
   if (divergence_ && session_.context.communicator.leads()) {
     const bool has_prior = session_.options.command == "optimize-volume" || session_.options.wrt.contains("volume");

@@ -34,6 +34,7 @@ class Optimization {
   Result finish(const SceneFile& found, const Page& page, Json figures);
 
  private:
+  void tell(Observer& observer, Solver& recipe, const std::optional<View>& shown) const;
   void write_picture(const std::string& name, ImageFormat format, const Scene& scene, const std::optional<View>& shown);
 
   Session& session_;

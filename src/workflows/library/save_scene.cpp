@@ -1,7 +1,7 @@
 // `OpenScene::save`: a call's values as a scene file.
 #include <nlohmann/json.hpp>
 
-#include "config/deformation_source.hpp"
+#include "config/sources/deformation_source.hpp"
 #include "core/number.hpp"
 #include "io/stream/file.hpp"
 #include "io/volume/npy/npy.hpp"

@@ -37,8 +37,13 @@ void log_warnings(const Context& context, const LoadedScene& loaded) {
 }
 
 LoadedScene load_and_warn(const Context& context, const SceneFile& scene) {
+  Sources sources;
+  return load_and_warn(context, scene, sources);
+}
+
+LoadedScene load_and_warn(const Context& context, const SceneFile& scene, Sources& sources) {
   const Stopwatch clock;
-  LoadedScene loaded = load_scene(scene);
+  LoadedScene loaded = load_scene(scene, sources);
   log_warnings(context, loaded);
   const Size3& size = loaded.scene.volume->size;
   context.log(Level::detail, "Loaded {} x {} x {} voxels in {:.3f} s", size.x, size.y, size.z, clock.seconds());

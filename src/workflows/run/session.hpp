@@ -48,6 +48,7 @@ void log_warnings(const Context& context, const LoadedScene& loaded);
 
 /// Loads the scene's volume, and logs its warnings.
 LoadedScene load_and_warn(const Context& context, const SceneFile& scene);
+LoadedScene load_and_warn(const Context& context, const SceneFile& scene, Sources& sources);
 
 /// For a command that has no use for held-out views.
 void hold_nothing_out(SceneFile& scene);

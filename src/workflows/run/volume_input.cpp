@@ -7,7 +7,7 @@
 
 #include "config/downsample.hpp"
 #include "config/keys/scene_keys.hpp"
-#include "config/volume_source.hpp"
+#include "config/sources/volume_source.hpp"
 #include "core/error.hpp"
 #include "io/json/key_json.hpp"
 #include "io/stream/file.hpp"

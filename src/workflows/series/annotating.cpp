@@ -4,11 +4,14 @@
 
 namespace diffdvr {
 
+std::optional<std::int64_t> time_step(const SceneFile& scene, std::optional<int> frame) {
+  if (frame) return frame;
+  return scene.volume.file ? scene.volume.file->frame : std::nullopt;
+}
+
 const Annotator* Annotating::start(const Frame& frame) {
   if (!frame.loaded.file.annotations) return nullptr;
-  const std::optional<VolumeFile>& file = frame.loaded.file.volume.file;
-  time_step_ = file ? file->frame : std::nullopt;
-  if (frame.number) time_step_ = frame.number;
+  time_step_ = time_step(frame.loaded.file, frame.number);
   return &annotator_.emplace(frame.loaded);
 }
 

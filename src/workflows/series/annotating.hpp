@@ -10,6 +10,9 @@
 
 namespace diffdvr {
 
+/// The number in a caption, unless that is the view's. `frame` is set in a series.
+std::optional<std::int64_t> time_step(const SceneFile& scene, std::optional<int> frame);
+
 class Annotating {
  public:
   Annotating(const Context& context, const Series& series) : context_(context), series_(series) {}

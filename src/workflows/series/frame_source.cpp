@@ -1,7 +1,6 @@
 #include "workflows/series/frame_source.hpp"
 
 #include "config/frames.hpp"
-#include "config/placement.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/volume/extremes.hpp"
@@ -38,23 +37,24 @@ bool is_uniform(const PlacedVolume& volume) {
 
 }  // namespace
 
-FrameSource::FrameSource(const Context& context, const SceneFile& scene) : context_(context), scene_(scene) {
+FrameSource::FrameSource(const Context& context, const SceneFile& scene, Sources& sources)
+    : context_(context), sources_(sources), scene_(scene) {
   if (!scene.frames) {
-    model_ = load_and_warn(context_, scene);
+    model_ = load_and_warn(context_, scene, sources_);
     return;
   }
   const std::vector<int> numbers = frame_numbers(*scene.frames);
   numbers_.assign(numbers.begin(), numbers.end());
   if (!scene.volume.file) throw InputError("{}: frames: a time series needs volume.file", scene.path.string());
-  PlacedVolume volume = find_model();
-  const bool has_densities = !volume.has_colors();
+  std::shared_ptr<const PlacedVolume> volume = find_model();
+  const bool has_densities = !volume->has_colors();
   if (has_densities && (!scene.volume.range || !scene.transfer_function))
     volume = pass_uniform_frames(std::move(volume));
   if (has_densities && !scene.volume.range) {
-    const Range own = density_range(volume);
+    const Range own = density_range(*volume);
     usual_densities_ = {std::min(own.low, 0.0) - 0.5, std::max(own.high, 1.0) + 0.5};
   }
-  model_ = load_scene(scene_at(scene, model_place_), std::move(volume));
+  model_ = load_scene(scene_at(scene, model_place_), volume, sources_);
   log_warnings(context_, model_);
 }
 
@@ -78,12 +78,12 @@ SceneFile FrameSource::scene_at(SceneFile scene, std::int64_t place) const {
   return scene;
 }
 
-std::optional<PlacedVolume> FrameSource::try_reading(std::int64_t place) const {
-  if (is_missing(file_at(place).path)) return std::nullopt;
+std::shared_ptr<const PlacedVolume> FrameSource::try_reading(std::int64_t place) const {
+  if (is_missing(file_at(place).path)) return nullptr;
   try {
-    return load_volume(scene_at(scene_, place));
+    return sources_.volume(scene_at(scene_, place));
   } catch (const InputError&) {
-    return std::nullopt;  // it is named when its turn comes
+    return nullptr;  // it is named when its turn comes
   }
 }
 
@@ -100,15 +100,15 @@ bool FrameSource::can_read_a_later_one(std::int64_t place) const {
   return false;
 }
 
-PlacedVolume FrameSource::find_model() {
+std::shared_ptr<const PlacedVolume> FrameSource::find_model() {
   try {
-    return load_volume(scene_at(scene_, 0));
+    return sources_.volume(scene_at(scene_, 0));
   } catch (const InputError&) {
     // A mistyped key fails every frame, and to try them all would take as long as the job.
     constexpr int failures_before_doubt = 4;
     for (int failures = 0; ++model_place_ < count();) {
       if (is_missing(file_at(model_place_).path)) continue;
-      if (auto volume = try_reading(model_place_)) return std::move(*volume);
+      if (auto volume = try_reading(model_place_)) return volume;
       if (++failures == failures_before_doubt && !can_read_a_later_one(model_place_)) break;
     }
     throw;
@@ -116,15 +116,15 @@ PlacedVolume FrameSource::find_model() {
 }
 
 /// A simulation often starts from a uniform field, which tells nothing of the values to come.
-PlacedVolume FrameSource::pass_uniform_frames(PlacedVolume first) {
-  if (!is_uniform(first)) return first;
+std::shared_ptr<const PlacedVolume> FrameSource::pass_uniform_frames(std::shared_ptr<const PlacedVolume> first) {
+  if (!is_uniform(*first)) return first;
   for (std::int64_t place = model_place_ + 1; place < count(); ++place) {
-    std::optional<PlacedVolume> volume = try_reading(place);
+    std::shared_ptr<const PlacedVolume> volume = try_reading(place);
     if (!volume || is_uniform(*volume)) continue;
     context_.log(Level::note, "Frame {} is uniform, so the defaults come from frame {}", *numbers_[model_place_],
                  *numbers_[place]);
     model_place_ = place;
-    return std::move(*volume);
+    return volume;
   }
   return first;
 }
@@ -148,7 +148,7 @@ LoadedScene FrameSource::load(std::int64_t place) {
   constexpr int max_hints = 3;
   if (const fs::path& path = scene.volume.file->path; is_missing(path) && ++missing_files_ > max_hints)
     throw InputError("{}: volume.file: not found: {}", scene.path.string(), path.string());
-  LoadedScene loaded = load_and_warn(context_, scene);
+  LoadedScene loaded = load_and_warn(context_, scene, sources_);
   if (usual_densities_) warn_if_outside_range(*loaded.scene.volume, *numbers_[place]);
   return loaded;
 }

@@ -11,7 +11,7 @@ namespace diffdvr {
 class FrameSource {
  public:
   /// Loads the model: the first frame that can be read and, if the scene leaves its look to it, is not uniform.
-  FrameSource(const Context& context, const SceneFile& scene);
+  FrameSource(const Context& context, const SceneFile& scene, Sources& sources);
 
   std::int64_t count() const { return std::ssize(numbers_); }
   /// Unset without `frames`.
@@ -27,13 +27,14 @@ class FrameSource {
   VolumeFile file_at(std::int64_t place) const;
   /// The scene with that frame's file.
   SceneFile scene_at(SceneFile scene, std::int64_t place) const;
-  std::optional<PlacedVolume> try_reading(std::int64_t place) const;
+  std::shared_ptr<const PlacedVolume> try_reading(std::int64_t place) const;
   bool can_read_a_later_one(std::int64_t place) const;
-  PlacedVolume find_model();
-  PlacedVolume pass_uniform_frames(PlacedVolume first);
+  std::shared_ptr<const PlacedVolume> find_model();
+  std::shared_ptr<const PlacedVolume> pass_uniform_frames(std::shared_ptr<const PlacedVolume> first);
   void warn_if_outside_range(const PlacedVolume& volume, int number);
 
   const Context& context_;
+  Sources& sources_;
   SceneFile scene_;
   std::vector<std::optional<int>> numbers_{std::nullopt};
   std::shared_ptr<FrameCache> cache_ = std::make_shared<FrameCache>();

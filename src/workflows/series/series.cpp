@@ -14,7 +14,7 @@ namespace diffdvr {
 Series::Series(const Options& options, const Context& context, const SceneFile& scene)
     : options_(options),
       context_(context),
-      frames_(context, scene),
+      frames_(context, scene, sources_),
       views_(scene_views(model())),
       has_failed_(frames_.count()) {}
 

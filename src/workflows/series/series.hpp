@@ -48,6 +48,7 @@ class Series {
 
   const Options& options_;
   const Context& context_;
+  Sources sources_;
   FrameSource frames_;
   std::vector<View> views_;
   std::vector<std::int64_t> has_failed_;  ///< by frame

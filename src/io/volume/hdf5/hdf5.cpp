@@ -148,6 +148,22 @@ Volume read_set(const VolumeFile& file, OpenSet& open) {
 
 }  // namespace
 
+std::vector<std::filesystem::path> hdf5_linked_files(const std::filesystem::path& path) {
+  const auto links = DIFFDVR_FUNCTION(hdf5_module(), diffdvr_hdf5_links);
+  std::vector<std::filesystem::path> files;
+  for (const Record& record : ask([&](const DiffdvrAnswer* answer) { links(path.string().c_str(), answer); })) {
+    for (const std::string& text : record.texts("file")) {
+      const std::filesystem::path name = text, folder = path.parent_path();
+      const bool is_series = text.find("%b") != std::string::npos;
+      for (const auto& place : {name, folder / name, name.filename(), folder / name.filename()}) {
+        std::error_code ignored;
+        if (std::filesystem::exists(place, ignored) || (is_series && place == folder / name)) files.push_back(place);
+      }
+    }
+  }
+  return files;
+}
+
 Volume read_hdf5(const VolumeFile& file) {
   const auto open = kept_for<OpenSet>(file);
   if (!open->set.has("name") || open->asked_for != file.array) {
