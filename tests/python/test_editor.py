@@ -10,7 +10,7 @@ from selenium.webdriver import ActionChains, Keys
 import diffdvr
 from browser import Page, needs_chromium, start_chromium, until
 from pictures import picture, read_png
-from scenes import GAUSSIAN, blob, command
+from scenes import GAUSSIAN, ROOT, blob, command
 from servers import SCENE, needs_server, serving, write_scene
 
 pytestmark = [needs_server, needs_chromium]
@@ -165,11 +165,9 @@ def test_the_function_is_edited_in_the_files_units(edit):
 
 def test_layers_labels_and_time(edit):
     np.save("steps.npy", np.stack([blob(), blob()[::-1] * 0.7]))
-    np.save("labels.npy", (blob() * 3).astype("u1"))
+    np.save("labels.npy", (blob((30, 36, 42)) * 3).astype("u1"))
     page, server = edit(OPAQUE | {"volume": {"file": "steps.npy"}, "frames": {"last": 1}})
     page.enter("add-layer", "labels.npy")
-    page.choose("layer", "1")
-    page.choose("preset", "labels")
     page.click("label-1")
     page.enter("label-2-name", MARKUP)
     page.act(lambda: page.find("frame").send_keys(Keys.RIGHT))
@@ -221,6 +219,7 @@ def test_changes_on_disk_reload_the_scene(edit):
     until(lambda: "truncated" in page.text("messages"))
     page.click("save")
     until(lambda: "changed on disk, so it was not saved" in page.text("messages"))
+    assert "truncated" in page.text("messages")
     assert page.value("yaw") == "70"
     write_scene(OPAQUE | {"camera": {"yaw": -10}})
     until(lambda: page.value("yaw") == "-10" and "Undo brings your edits back" in page.text("messages"))
@@ -278,6 +277,43 @@ def test_a_job_is_watched_stopped_and_discarded(edit):
     page.click("discard")
     until(lambda: not page.all("#discard") and np.array_equal(page.picture(), first))
     assert not page.find("undo").is_enabled()
+
+
+@pytest.mark.parametrize("name", ["duck", "finger", "implant", "registration", "tomography", "gallery/channels"])
+def test_each_kind_of_scene_fills_the_page(edit, driver, name):
+    with serving(str(ROOT / f"configs/{name}.json"), "--set", "render.width=64", "--set", "render.height=64") as server:
+        page = Page(driver, server.url)
+        page.drag(page.find("picture"), 40, 0)
+        assert page.find("undo").is_enabled()
+        assert len(page.all("#mode, #run, [id='key:render']")) == 3
+        assert not page.all("#messages .error")
+
+
+def test_edits_outlive_a_reload(edit, driver):
+    page, server = edit()
+    page.enter("yaw", "70")
+    edited = page.picture()
+    page = Page(driver, server.url)
+    until(lambda: page.value("yaw") == "70" and np.array_equal(page.picture(), edited))
+    assert page.find("unsaved").is_displayed()
+
+
+def test_no_new_plane_cuts_everything_or_nothing(edit):
+    page, _ = edit()
+    for yaw in ("0", "180", "180"):
+        page.enter("yaw", yaw)
+        before = page.picture()
+        page.click("add-plane")
+        assert np.ptp(page.picture(), axis=(0, 1)).any()
+        assert not np.array_equal(page.picture(), before)
+
+
+def test_a_job_that_fails_says_why_and_locks_nothing(edit):
+    page, _ = edit()
+    page.open_tab("optimize")
+    page.choose("command", "optimize-pose")
+    page.click("run")
+    until(lambda: '"deformation" to move' in page.text("messages") and page.find("save").is_enabled())
 
 
 def test_export_downloads_the_picture(edit, driver):

@@ -202,8 +202,9 @@ def test_saving_keeps_a_link_and_its_files_permissions():
 def test_a_volume_gets_the_scene_of_init_under_a_free_name():
     np.save("blob.npy", blob())
     assert command("init", "blob.npy").returncode == 0
-    with serving("blob.npy") as server:
+    with serving("blob.npy", "--set", "render.width=300") as server:
         opened = server.ask("scene")
+        assert opened["changes"] == {"render": opened["scene"]["render"] | {"width": 300}}
         assert (server.ask("about")["name"], opened["revision"]) == ("blob-2.json", "")
         assert not Path("blob-2.json").exists()
         server.ask("save", {"scene": opened["scene"], "revision": ""})

@@ -218,10 +218,11 @@ class Rewriter {
     }
   }
 
-  /// On one line if it fits, and else with a line for each item.
+  /// On one line if it is short or fits, and else with a line for each item.
   void write(const Json& value) {
     const std::string line = one_line(value);
-    if (!value.is_structured() || value.empty() || last_line().size() + line.size() < max_columns) return append(line);
+    const bool fits = line.size() < max_columns / 2 || last_line().size() + line.size() < max_columns;
+    if (!value.is_structured() || fits) return append(line);
     append(value.is_object() ? "{" : "[");
     const std::string outer = line_end_ + indent();
     for (auto item = value.begin(); item != value.end(); ++item) {

@@ -25,6 +25,7 @@ export class SceneFile {
     /** @type {Promise<void>} Loading and saving take turns. */
     this.turn = Promise.resolve();
     this.onChange = () => {};
+    this.hasRefusedEdits = () => false;
   }
 
   get hasEdits() {
@@ -63,10 +64,29 @@ export class SceneFile {
     const [isReload, hadEdits] = [this.stored !== null, this.hasEdits];
     if (!(await this.store.edit(withChanges(scene, changes)))) return;
     [this.stored, this.revision] = [scene, revision];
-    if (!isReload) return;
+    if (!isReload) {
+      await this.restore();
+      this.store.listen(() => this.remember());
+      return;
+    }
     if (hadEdits)
       tell("file", "warning", `${this.name} changed on disk, and was loaded again. Undo brings your edits back.`);
     else tell("file", "note", `${this.name} changed on disk, and was loaded again.`);
+  }
+
+  /** Edits outlive a reload of the page, as a job that runs on them does. */
+  remember() {
+    const edits = {revision: this.revision, shot: this.store.shot};
+    try {
+      sessionStorage.setItem(location.pathname, JSON.stringify(edits));
+    } catch (_full) {
+      sessionStorage.removeItem(location.pathname);
+    }
+  }
+
+  async restore() {
+    const edits = JSON.parse(sessionStorage.getItem(location.pathname) || "null");
+    if (edits && edits.revision === this.revision) await this.store.edit(edits.shot.scene, true, edits.shot);
   }
 
   save() {
@@ -88,11 +108,20 @@ export class SceneFile {
       if (await confirm(question, answer.details.lost_comments.join("\n"), "Save without them")) await this.write(true);
       return;
     }
+    if (answer instanceof RequestError && answer.status === 409) {
+      tell("file", "warning", `${answer.message}. Its change must load first.`);
+      return this.load();
+    }
     if (answer instanceof Error) throw answer;
     this.stored = shot.scene;
     this.revision = this.seen = answer.revision;
-    withdraw("error");
-    tell("file", "note", `Saved ${this.name}.`);
+    this.remember();
+    if (this.hasRefusedEdits()) {
+      tell("file", "warning", `Saved ${this.name}, without the edits under All keys that do not apply yet.`);
+    } else {
+      withdraw("error");
+      tell("file", "note", `Saved ${this.name}.`);
+    }
   }
 
   async exportImage() {
@@ -101,7 +130,14 @@ export class SceneFile {
     tell("export", "note", `Rendering ${width} × ${height} pixels…`);
     try {
       const href = URL.createObjectURL(await (await request("export", this.store.shot)).blob());
-      element("a", {href, download: `${this.name.replace(/\.json$/i, "")}.png`}).click();
+      const {frame, view} = this.store.description;
+      const parts = [
+        this.name.replace(/\.json$/i, ""),
+        frame !== null && `frame_${frame}`,
+        view !== null && `view_${view}`,
+      ];
+      const download = `${parts.filter(Boolean).join("_")}.png`;
+      element("a", {href, download}).click();
       setTimeout(() => URL.revokeObjectURL(href), 60000);
     } finally {
       withdraw("export");

@@ -98,6 +98,11 @@ async function start() {
   const keys = new KeysPanel(store, about.schema);
 
   store.onBusy = (isBusy) => byId("stage").setAttribute("aria-busy", String(isBusy));
+  file.hasRefusedEdits = () => keys.refused !== null;
+  job.onResult = (changes) => {
+    transfer.found = changes && changes.transfer_function;
+    transfer.show();
+  };
   store.onPreview = (shot) => picture.show(shot, true);
   store.listen(() => {
     picture.resize(store.description.resolved.render);

@@ -93,6 +93,13 @@ export class Store {
     return this.checking;
   }
 
+  /** @param {Promise<unknown>} work That may end in an edit. */
+  async whileBusy(work) {
+    this.onBusy(true);
+    await work;
+    this.onBusy(this.checking !== null);
+  }
+
   /** @returns {Promise<boolean>} */
   async check() {
     const {shot, past, future} = this;

@@ -28,6 +28,7 @@
  * @typedef {object} VolumeFacts
  * @property {string} name
  * @property {boolean} has_values False for colours, and for the box about meshes.
+ * @property {boolean} has_labels Whether it is a layer whose values seem to number regions.
  * @property {number[]} range The file's values at densities 0 and 1.
  * @property {string} unit
  * @property {number[]} histogram Shares, over that range.

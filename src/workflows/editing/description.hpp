@@ -11,9 +11,9 @@ class Describer {
   Json describe(Viewer& viewer, const Shot& shot);
 
  private:
-  Json describe(const std::shared_ptr<const PlacedVolume>& volume, const VolumeSettings& settings);
+  Json describe(const std::shared_ptr<const PlacedVolume>& volume, const VolumeSettings& settings, bool is_layer);
 
-  std::map<std::weak_ptr<const PlacedVolume>, std::vector<double>, std::owner_less<>> histograms_;
+  std::map<std::weak_ptr<const PlacedVolume>, Json, std::owner_less<>> of_values_;
 };
 
 }  // namespace diffdvr

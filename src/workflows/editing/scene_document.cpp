@@ -39,9 +39,16 @@ SceneDocument::SceneDocument(const Options& options, const Context& context) : p
   if (!is_scene_input(options)) {
     const fs::path wanted = scene_name(path_);
     path_ = free_name(wanted);
-    first_text_ = initial_scene(options, context, {}).text;
+    Options reading = options;
+    std::vector<std::string> edits = options.overrides;
+    const auto is_of_volume = [](const std::string& assignment) { return assignment.starts_with("volume."); };
+    std::erase_if(reading.overrides, std::not_fn(is_of_volume));
+    std::erase_if(edits, is_of_volume);
+    first_text_ = initial_scene(reading, context, {}).text;
     if (path_ != wanted) context.log(Level::note, "{} exists; to go on with it, serve that file", wanted.string());
-    parse_scene(first_text_, path_, {}, note_path);
+    first_changes_ =
+        changed_sections(parse_json(first_text_, path_.string()), parse_scene(first_text_, path_, {}, note_path),
+                         parse_scene(first_text_, path_, edits, note_path));
   } else {
     if (options.inputs.size() > 1) throw InputError("serve takes one scene, or volumes to make one of");
     const SceneFile plain = read_scene(path_, {}, note_path), changed = read_scene(path_, options.overrides, note_path);

@@ -3,7 +3,7 @@
 import {ask, askForPicture} from "../api.js";
 import {button, checkbox, group, line, remark} from "../controls.js";
 import {byId, element, refill} from "../dom.js";
-import {withChanges} from "../json.js";
+import {isObject, valueAt, withChanges} from "../json.js";
 import {complain, withdraw} from "../messages.js";
 import {lossPlot} from "./loss_plot.js";
 
@@ -11,6 +11,19 @@ import {lossPlot} from "./loss_plot.js";
 /** @typedef {import("../store.js").Store} Store */
 /** @typedef {import("../types.js").JobStatus} JobStatus */
 /** @typedef {import("../types.js").Json} Json */
+
+/**
+ * With a float's digits for each number that has changed.
+ * @param {Json} json
+ * @param {Json} old
+ * @returns {Json}
+ */
+function shortened(json, old) {
+  if (typeof json === "number") return json === old ? json : Number(json.toPrecision(7));
+  if (Array.isArray(json)) return json.map((item, i) => shortened(item, valueAt(old, [i])));
+  if (!isObject(json)) return json;
+  return Object.fromEntries(Object.entries(json).map(([key, item]) => [key, shortened(item, valueAt(old, [key]))]));
+}
 
 export class Job {
   /**
@@ -30,6 +43,8 @@ export class Job {
     this.listeners = [];
     /** @type {(table: string) => void} */
     this.onSweep = () => {};
+    /** @type {(changes: Json) => void} Is given null while no result is shown. */
+    this.onResult = () => {};
     this.wake = () => {};
   }
 
@@ -72,7 +87,10 @@ export class Job {
   /** @param {JobStatus} status */
   resultOf(status) {
     const {store} = this;
-    const changes = status.changes || {};
+    const changes = {...status.changes};
+    for (const name of ["camera", "transfer_function"].filter((each) => changes[each])) {
+      changes[name] = shortened(changes[name], store.scene[name]);
+    }
     const movesCamera = "camera" in changes && !("views" in changes);
     return {...store.shot, scene: withChanges(store.scene, changes), ...(movesCamera ? {view: undefined} : {})};
   }
@@ -103,7 +121,8 @@ export class Job {
     if (!before || !status) for (const listener of this.listeners) listener();
     this.show();
     if (status && status.table) this.onSweep(status.table);
-    if (status && (status.table || status.state === "stopped")) {
+    if (status && (status.table || status.state === "stopped" || status.state === "failed")) {
+      if (status.state === "failed") complain(status.error);
       await this.discard();
     } else if (status && status.state === "running" && status.picture_count > (before ? before.picture_count : 0)) {
       const bands = await askForPicture("job/picture");
@@ -114,7 +133,9 @@ export class Job {
   show() {
     const {status} = this;
     if (!status || status.state !== "running") {
-      this.picture.show(status && status.changes && !this.showsStart ? this.resultOf(status) : this.store.shot);
+      const result = status && !this.showsStart && status.changes ? status : null;
+      this.picture.show(result ? this.resultOf(result) : this.store.shot);
+      this.onResult(result && result.changes);
     }
     refill(byId("job"), () => (status ? [this.card(status)] : []));
     if (status) byId("optimize").scrollTop = 0;
@@ -134,7 +155,7 @@ export class Job {
       line(
         isRunning && button("stop", "Stop", stop, {className: "primary", title: "End with the best so far"}),
         hasResult && button("keep", "Keep", () => this.keep(status), {className: "primary"}),
-        button("discard", isRunning || hasResult ? "Discard" : "Close", () => this.discard()),
+        button("discard", "Discard", () => this.discard()),
         hasResult && checkbox("show-start", "Show the start", this.showsStart, compare),
       ),
       isRunning && element("progress", status.share_done > 0 ? {value: status.share_done} : {}),
@@ -142,8 +163,7 @@ export class Job {
       lossPlot(status.losses),
       ...status.notes.map((note) => remark(note)),
       ...status.warnings.map((warning) => remark(warning, "warning")),
-      status.error && status.state === "failed" && remark(status.error, "error"),
-      hasResult && remark(`If you keep it, its report and files stay in ${status.folder}.`),
+      remark("Editing goes on once you keep or discard this. Discard also removes its files."),
     );
   }
 }

@@ -5,7 +5,7 @@ import {lookFrom} from "../camera.js";
 import {button, checkbox, choice, group, line, remark, row} from "../controls.js";
 import {byId, element, refill} from "../dom.js";
 import {isSame, withChanges} from "../json.js";
-import {complain} from "../messages.js";
+import {complain, withdraw} from "../messages.js";
 import {openTab} from "../tabs.js";
 import {EntropySphere} from "./sphere.js";
 
@@ -46,6 +46,16 @@ function lookOf(store) {
   ];
 }
 
+/**
+ * @param {Scene} scene
+ * @returns {string}
+ */
+function likelyCommand({volume = {}, meshes, deformation, reference = {}, optimize = {}}) {
+  if (meshes || deformation) return "optimize-pose";
+  if (optimize.form || !(volume.file || volume.synthetic || volume.network)) return "optimize-volume";
+  return optimize.free || reference.projections ? "optimize-camera" : "optimize-tf";
+}
+
 export class LaunchPanel {
   /**
    * @param {Store} store
@@ -60,7 +70,7 @@ export class LaunchPanel {
     this.sphere = null;
     /** @type {{file: string, width: number, height: number, link: string} | null} */
     this.image = null;
-    this.command = "optimize-tf";
+    this.command = "";
     this.unknowns = new Set(["tf"]);
 
     job.onSweep = (table) => {
@@ -90,6 +100,7 @@ export class LaunchPanel {
     if (!file || !this.store.good) return;
     if (file.size > mostBytes) throw new Error(`${file.name} is over the limit of ${mostBytes >> 20} MiB`);
     const stored = await ask("image", file);
+    withdraw("error");
     if (this.image) URL.revokeObjectURL(this.image.link);
     this.image = {...stored, link: URL.createObjectURL(file)};
     openTab("optimize");
@@ -177,7 +188,8 @@ export class LaunchPanel {
   }
 
   commandGroup() {
-    const {command, unknowns} = this;
+    const {unknowns} = this;
+    const command = this.command || likelyCommand(this.store.scene);
     const commands = this.about.commands.filter((name) => name.startsWith("optimize"));
     const choose = (/** @type {string} */ name) => {
       this.command = name;

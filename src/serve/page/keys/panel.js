@@ -30,6 +30,8 @@ const idOf = (path) => `key:${path.join(".")}`;
 /** @param {Json} schema Its description is in Markdown. */
 const helpOf = (schema) => (schema.description || "").replace(/\[([^\]]*)\]\([^)]*\)/g, "$1").replace(/`/g, "");
 
+const isLine = (/** @type {Child} */ child) => !(child instanceof HTMLDetailsElement);
+
 export class KeysPanel {
   /**
    * @param {Store} store
@@ -72,7 +74,7 @@ export class KeysPanel {
           element("span", {className: "warning spring"}, "These edits do not apply yet. Complete them, or:"),
           button("revert", "Revert", revert),
         ),
-      ...this.members(this.schema, []),
+      ...this.members(this.schema, []).sort((a, b) => Number(isLine(a)) - Number(isLine(b))),
     ]);
   }
 

@@ -1,5 +1,6 @@
 // The keys that people change most: the camera, the mode, the light, layers and the image.
 
+import {ask} from "../api.js";
 import {lookFrom} from "../camera.js";
 import {
   button,
@@ -9,14 +10,16 @@ import {
   group,
   line,
   numberField,
+  remark,
   removeButton,
   row,
   sliderAndField,
   textField,
 } from "../controls.js";
 import {byId, element, refill} from "../dom.js";
-import {isObject, withChanges} from "../json.js";
+import {isObject, withChanges, withValue} from "../json.js";
 import {namesOf, propertiesOf} from "../keys/schema.js";
+import {complain} from "../messages.js";
 import {clipGroup, planeRow} from "./planes.js";
 
 /** @typedef {import("../store.js").Store} Store */
@@ -105,6 +108,9 @@ function renderGroup(store, keys) {
   return group(
     "Rendering",
     row("Mode", choice("mode", namesOf(keys.mode), mode, setMode, {title: keys.mode.description})),
+    ["xray", "transmission"].includes(mode) &&
+      store.scene.transfer_function &&
+      remark("X-rays add up the function's absorption. The preset “automatic” suits them."),
     mode === "slice" && planeRow(store, ["render", "slice"], slice),
     ...(mode === "composite" ? shadingRows(store, keys) : []),
   );
@@ -117,7 +123,13 @@ function renderGroup(store, keys) {
 function layerGroup(store, schema) {
   const {volumes, resolved} = store.description;
   const count = volumes.length - 1;
-  const add = (/** @type {string} */ file) => file && store.set(["layers", count], {volume: {file}});
+  const add = async (/** @type {string} */ file) => {
+    const scene = withValue(store.scene, ["layers", count], {volume: {file}});
+    const found = await ask("describe", {...store.shot, scene}).catch(complain);
+    if (!found) return;
+    const look = found.volumes[count + 1].has_labels ? {transfer_function: {type: "labels"}} : {};
+    store.set(["layers", count], {volume: {file}, ...look});
+  };
   return group(
     "Layers",
     ...volumes.slice(1).map((volume, i) =>
@@ -137,7 +149,13 @@ function layerGroup(store, schema) {
         ),
       ),
     ),
-    row("Add", textField("add-layer", "", add, {placeholder: "path of a volume", title: "From the scene's folder"})),
+    row(
+      "Add",
+      textField("add-layer", "", (file) => file && store.whileBusy(add(file)), {
+        placeholder: "path of a volume",
+        title: "From the scene's folder",
+      }),
+    ),
   );
 }
 

@@ -62,8 +62,12 @@ export function clipGroup(store) {
   const planes = store.scene.volume.clip || [];
   const add = () => {
     const back = towardEye(store);
-    const [nearest] = Object.values(axes).sort((a, b) => dot(b, back) - dot(a, back));
-    store.set(["volume", "clip", planes.length], planeAt(store, nearest, 0));
+    // A second plane through the middle along the same axis would cut nothing more, or everything.
+    const byNearness = Object.values(axes).sort((a, b) => dot(b, back) - dot(a, back));
+    const free = byNearness.find((axis) => planes.every((plane) => Math.abs(dot(unit(plane.normal), axis)) < 0.99));
+    const normal = free || byNearness[0];
+    const offset = free ? 0 : dot(normal.map(Math.abs), store.description.box.size) / 4;
+    store.set(["volume", "clip", planes.length], planeAt(store, normal, offset));
   };
   const remove = (/** @type {number} */ i) =>
     store.set(["volume", "clip", ...(planes.length > 1 ? [i] : [])], undefined);

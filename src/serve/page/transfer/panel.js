@@ -3,7 +3,7 @@
 import {button, choice, colorField, line, numberField, remark, textField} from "../controls.js";
 import {byId, element, refill} from "../dom.js";
 import {valueAt} from "../json.js";
-import {complain} from "../messages.js";
+import {complain, tell} from "../messages.js";
 import {rounded} from "../numbers.js";
 import {LabelList} from "./labels.js";
 import {TransferFunction} from "./model.js";
@@ -23,6 +23,9 @@ export class TransferPanel {
     this.about = about;
     /** 0 is the main volume. */
     this.layer = 0;
+    this.layerCount = 0;
+    /** @type {Json} An optimizer's result, while that is shown. */
+    this.found = null;
     this.labels = new LabelList();
     this.plot = new TransferPlot(
       (edited, isFinal) => this.set(edited.json, isFinal),
@@ -49,9 +52,11 @@ export class TransferPanel {
 
   show() {
     const {volumes, resolved} = this.store.description;
+    if (volumes.length === this.layerCount + 1) this.layer = this.layerCount;
+    this.layerCount = volumes.length;
     this.layer = Math.min(this.layer, volumes.length - 1);
     const volume = volumes[this.layer];
-    const json = valueAt(resolved, this.path);
+    const json = (this.layer === 0 && this.found) || valueAt(resolved, this.path) || {};
     const hasPlot = volume.has_values && json.type !== "labels";
     byId("transfer").hidden = volumes.length === 1 && !volume.has_values;
     this.plot.svg.toggleAttribute("hidden", !hasPlot);
@@ -98,12 +103,14 @@ export class TransferPanel {
     const {type} = plot.transfer.json;
     const isEditable = plot.transfer.entries.length > 0;
     const kinds = [...(isEditable ? [] : [type]), ["linear", "points"], ["gaussian", "Gaussians"]];
-    const scale = (/** @type {number} */ factor) => plot.edit(plot.transfer.scaled(factor), true);
+    const editable = () =>
+      isEditable ? plot.transfer : new TransferFunction(plot.transfer.converted("linear"), plot.volume.range);
+    const scale = (/** @type {number} */ factor) => plot.edit(editable().scaled(factor), true);
     return [
       choice("kind", kinds, type, (kind) => this.set(plot.transfer.converted(kind)), {title: "What it is made of"}),
       element("span", {className: "spring"}),
-      button("fainter", "Fainter", () => scale(1 / 1.5), {disabled: !isEditable}),
-      button("denser", "Denser", () => scale(1.5), {disabled: !isEditable}),
+      button("fainter", "Fainter", () => scale(1 / 1.5)),
+      button("denser", "Denser", () => scale(1.5)),
       button("whole-range", "Whole range", () => plot.showAll(), {
         title: "Scroll to zoom, and drag the background to pan",
       }),
@@ -124,6 +131,7 @@ export class TransferPanel {
         },
         {placeholder: "Search, then Enter"},
       ),
+      element("span", {className: "dim"}, "Each has its value, colour, name and absorption."),
       button("show-labels", "Show all", () => toggle(true)),
       button("hide-labels", "Hide all", () => toggle(false)),
     ];
@@ -145,8 +153,11 @@ export class TransferPanel {
           {},
           name,
           numberField(`entry-${key}`, value, (typed) => {
-            if (typeof typed === "number") change({[key]: rounded(convert(typed), 9)});
-            else complain(`${name}: expected a number`);
+            if (typeof typed !== "number") return complain(`${name}: expected a number`);
+            const wanted = rounded(convert(typed), 9);
+            change({[key]: wanted});
+            if (valueAt(plot.transfer.entries, [chosen, key]) !== wanted)
+              tell("point", "note", "A point stays between its neighbours.");
           }),
         );
       const noun = transfer.isGaussian ? "peak" : "point";

@@ -79,7 +79,7 @@ export class TransferPlot {
 
   /** @param {number} absorption */
   yOf(absorption) {
-    return this.bottom - (this.bottom - margin.top) * Math.sqrt(absorption / this.top);
+    return this.bottom - (this.bottom - margin.top) * Math.sqrt(Math.max(absorption, 0) / this.top);
   }
 
   /** @param {number} y */
@@ -103,6 +103,14 @@ export class TransferPlot {
     return [event.clientX - box.left, event.clientY - box.top];
   }
 
+  /**
+   * 1 if the chosen peak's handle of width lies to its right, and -1 if to its left.
+   * @param {TransferFunction} transfer
+   */
+  widthSide(transfer) {
+    return this.xOf(transfer.valueOf(transfer.entries[this.chosen].density)) < (margin.left + this.right) / 2 ? 1 : -1;
+  }
+
   /** @returns {{part: string, index: number, x: number, y: number}[]} */
   handles() {
     const {transfer} = this;
@@ -114,7 +122,7 @@ export class TransferPlot {
     }));
     if (transfer.isGaussian) {
       const {density, width, absorption} = transfer.entries[this.chosen];
-      const x = this.xOf(transfer.valueOf(density + 2 * Number(width)));
+      const x = this.xOf(transfer.valueOf(density + 2 * this.widthSide(transfer) * Number(width)));
       all.push({part: "width", index: this.chosen, x, y: this.yOf(absorption * Math.exp(-2))});
     }
     return all.filter(({x}) => x > margin.left - 1 && x < this.right + 1);
@@ -176,7 +184,7 @@ export class TransferPlot {
     const pixel = this.valuesPerPixel / transfer.scale;
     if (part === "width")
       return transfer.withEntry(this.chosen, {
-        width: rounded(Math.max(Number(width) + (across * pixel) / 2, pixel), 3),
+        width: rounded(Math.max(Number(width) + (this.widthSide(transfer) * across * pixel) / 2, pixel), 3),
       });
     const x = clamp(this.xOf(transfer.valueOf(density)) + across, margin.left, this.right);
     return transfer.withEntry(this.chosen, {
@@ -209,12 +217,16 @@ export class TransferPlot {
     this.edit(edited, true);
   }
 
-  /** In the middle of the widest gap in sight. */
+  /** In the middle of the wider gap beside the chosen one. */
   add() {
-    const places = [margin.left, this.right, ...this.handles().map(({x}) => x)].sort((a, b) => a - b);
-    const gaps = places.slice(1).map((x, i) => x - places[i]);
-    const widest = gaps.indexOf(Math.max(...gaps));
-    const x = places[widest] + gaps[widest] / 2;
+    const {transfer} = this;
+    const places = transfer.entries.map(({density}) =>
+      clamp(this.xOf(transfer.valueOf(density)), margin.left, this.right),
+    );
+    const own = places[this.chosen];
+    const before = Math.max(margin.left, ...places.filter((place) => place < own));
+    const after = Math.min(this.right, ...places.filter((place) => place > own));
+    const x = (own + (own - before > after - own ? before : after)) / 2;
     this.addAt([x, this.yOf(this.transfer.isGaussian ? this.top / 4 : this.transfer.at(this.valueAt(x)).absorption)]);
   }
 
