@@ -3,7 +3,8 @@ add_library(diffdvr_kernels INTERFACE)
 target_include_directories(diffdvr_kernels INTERFACE "${PROJECT_SOURCE_DIR}")
 
 add_library(diffdvr_cpu_kernels STATIC
-  cpu/grid_adjoint.cpp cpu/grid_held.cpp cpu/grid_render.cpp cpu/meshes.cpp cpu/neural_encoding.cpp
+  cpu/grid_adjoint.cpp cpu/grid_back_projection.cpp cpu/grid_held.cpp cpu/grid_render.cpp
+  cpu/meshes.cpp cpu/neural_encoding.cpp
   cpu/neural_network.cpp cpu/posed.cpp cpu/stack_adjoint.cpp cpu/stack_held.cpp cpu/stack_render.cpp
   cpu/stack_seeded.cpp cpu/tape_tiles.cpp cpu/tomography.cpp)
 target_link_libraries(diffdvr_cpu_kernels PUBLIC diffdvr_kernels PRIVATE hwy::hwy)
@@ -17,7 +18,8 @@ target_compile_options(diffdvr_cpu_kernels PRIVATE "$<$<CXX_COMPILER_ID:Clang,Ap
 
 if(DIFFDVR_HAS_CUDA)
   add_library(diffdvr_cuda_kernels STATIC
-    cuda/arrays.cu cuda/grid_ray_adjoint.cu cuda/grid_render.cu cuda/grid_transfer_adjoint.cu cuda/grid_voxel_adjoint.cu
+    cuda/arrays.cu cuda/bricks.cu cuda/grid_back_projection.cu cuda/grid_ray_adjoint.cu cuda/grid_render.cu
+    cuda/grid_transfer_adjoint.cu cuda/grid_voxel_adjoint.cu
     cuda/meshes.cu cuda/neural_encoding.cu cuda/neural_inference.cu cuda/neural_network.cu
     cuda/neural_small_network.cu cuda/neural_tasks.cu cuda/pack.cu cuda/pose_tasks.cu cuda/posed_adjoint.cu
     cuda/posed_render.cu cuda/stack_adjoint.cu cuda/stack_render.cu cuda/stack_varied.cu

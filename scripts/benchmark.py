@@ -9,7 +9,9 @@ import numpy as np
 
 from peers.deformation import PoseBenchmark
 from peers.editor import frame_times
+from peers.everyday import everyday_times
 from peers.figures import FigureBenchmark
+from peers.large import among_ranks, in_bricks
 from peers.meshes import MeshBenchmark
 from peers.neural import NeuralBenchmark, Table
 from peers.ospray import time_ospray
@@ -135,6 +137,9 @@ def main() -> None:
     parser.add_argument("--ospray", type=Path, metavar="PREFIX", help="also time the OSPRay 3 that is installed there")
     parser.add_argument("--pytorch", action="store_true", help="also time a plain PyTorch renderer on the GPU")
     parser.add_argument("--training", type=int, metavar="STEPS", help="also time a step through diffdvr.torch")
+    parser.add_argument("--everyday", type=Path, metavar="LARGE", help="also time the everyday scenes in this folder")
+    parser.add_argument("--bricks", type=Path, metavar="LARGE", help="measure bricks instead, with those scenes")
+    parser.add_argument("--ranks", action="store_true", help="measure the memory of a split reconstruction instead")
     parser.add_argument("--neural", action="store_true", help="measure neural volumes instead")
     parser.add_argument("--figures", action="store_true", help="measure layers, splines and shadows instead")
     parser.add_argument("--editor", action="store_true", help="measure the editor's frames instead")
@@ -159,10 +164,18 @@ def main() -> None:
                 benchmark.of_poses(device, arguments.posed)
             if arguments.scans:
                 benchmark.of_scans(device, arguments.scans)
-        if any(getattr(arguments, name) for name in ("neural", "figures", "editor", "meshes", "posed", "scans")):
+            if arguments.bricks:
+                print_tables(in_bricks(benchmark.executable, arguments.bricks, benchmark.scratch, ["--device", device]))
+        if arguments.ranks:
+            print_tables(among_ranks(benchmark.executable, arguments.scenes, benchmark.scratch))
+        others = ("neural", "figures", "editor", "meshes", "posed", "scans", "bricks", "ranks")
+        if any(getattr(arguments, name) for name in others):
             return
         if "cuda" in arguments.devices:
             benchmark.on_gpu(arguments.pytorch)
+        if arguments.everyday and "cuda" in arguments.devices:
+            folders = arguments.scenes, arguments.everyday, benchmark.scratch
+            print_tables(everyday_times(benchmark.executable, *folders, ["--device", "cuda"]))
         if arguments.training:
             benchmark.in_pytorch(arguments.training)
         if "cpu" in arguments.devices:

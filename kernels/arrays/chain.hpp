@@ -7,6 +7,7 @@
 #include "kernels/march/adjoint_job.hpp"
 #include "kernels/march/ray.hpp"
 #include "kernels/math/rgba.hpp"
+#include "kernels/optics/blend.hpp"
 
 namespace diffdvr {
 
@@ -22,7 +23,10 @@ class LineGradient {
         row_(static_cast<int>(pixel) / job.width),
         column_(static_cast<int>(pixel) - row_ * job.width),
         d_line_(job.d_lines == nullptr ? nullptr : job.d_lines + view * job.area() + pixel),
-        d_ray_(job.d_lines == nullptr ? job.d_rays[view * job.area() + pixel] : RayGradient{}) {}
+        d_ray_(job.d_lines == nullptr ? job.d_rays[view * job.area() + pixel] : RayGradient{}),
+        unit_(job.is_of_depth ? d_depth_in_front(job.march.mode, rgba<double>(job.pixels[view * job.area() + pixel]),
+                                                 rgba<double>(job.d_pixels[view * job.area() + pixel]))
+                              : *job.max_d_pixel) {}
 
   /// If the derivative by any pixel is not finite, every one of these is NaN.
   DVR_INLINE bool is_zero() const {
@@ -53,7 +57,8 @@ class LineGradient {
     const Ray<Dual<float>> ray = cross_box(seeded, job_.march);
     const auto moved =
         dot(vec3<Dual<float>>(d_ray_.start), ray.start) + dot(vec3<Dual<float>>(d_ray_.stride), ray.stride);
-    const double unit = *job_.max_d_pixel, through_box = (moved.tangent + d_ray_.steps * ray.steps.tangent) * unit;
+    const double unit = is_finite(*job_.max_d_pixel) ? unit_ : *job_.max_d_pixel;
+    const double through_box = (moved.tangent + d_ray_.steps * ray.steps.tangent) * unit;
     return place == step ? through_box + d_ray_.step * unit : through_box;
   }
 
@@ -66,6 +71,7 @@ class LineGradient {
   int view_, row_, column_;
   const LineTerms* d_line_;
   RayGradient d_ray_;
+  double unit_;  ///< of that
 };
 
 /// Sums for each view the derivative by the six vectors of its `ViewRays`, in their order, and by the step.

@@ -14,8 +14,11 @@ struct Prior {
   int channels;
   float smoothness, total_variation;
   float softness = 0.02F;
+  /// The planes along z that it leaves to other ranks. Values count from the first of the rest.
+  int planes_below = 0, planes_above = 0;
 
-  DVR_INLINE std::int64_t count() const { return static_cast<std::int64_t>(size.x) * size.y * size.z * channels; }
+  DVR_INLINE std::int64_t count_in(int planes) const { return std::int64_t{size.x} * size.y * planes * channels; }
+  DVR_INLINE std::int64_t count() const { return count_in(size.z - planes_below - planes_above); }
 
   /// Calls `visit(offset, weight)` for each neighbour of a value.
   template <class Visit>
@@ -23,13 +26,14 @@ struct Prior {
     const std::int64_t row_length = static_cast<std::int64_t>(size.x) * channels;
     const auto row = static_cast<int>(index / row_length), z = row / size.y;
     const auto along = [&](int position, int length, std::int64_t stride) DVR_INLINE_LAMBDA {
-      const float weight = static_cast<float>(length) / (static_cast<float>(count()) * static_cast<float>(length - 1));
+      const float weight =
+          static_cast<float>(length) / (static_cast<float>(count_in(size.z)) * static_cast<float>(length - 1));
       if (position > 0) visit(-stride, weight);
       if (position + 1 < length) visit(stride, weight);
     };
     along(static_cast<int>(index - row * row_length) / channels, size.x, channels);
     along(row - z * size.y, size.y, row_length);
-    along(z, size.z, row_length * size.y);
+    along(z + planes_below, size.z, row_length * size.y);
   }
 
   template <class Real>

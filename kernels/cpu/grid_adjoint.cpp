@@ -1,7 +1,6 @@
 // Adjoint mode on a grid, compiled for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/grid_adjoint.cpp"
-#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -9,6 +8,7 @@
 
 #include "kernels/cpu/grid_tiles.hpp"
 #include "kernels/cpu/launch.hpp"
+#include "kernels/cpu/window_flush.hpp"
 #include "kernels/fields/voxel_window.hpp"
 
 DVR_KERNELS_BEGIN
@@ -19,30 +19,6 @@ void ray_adjoint_tile(const RayAdjointJob& job, const GridView& grid, const Tile
 
 void transfer_adjoint_tile(const TransferAdjointJob& job, const GridView& grid, const Tile& tile) {
   run_grid_tile(job, grid, tile);
-}
-
-/// Most of a window is empty, so it looks at a packet of nodes at once. An atomic add waits for its cache line alone,
-/// so it asks for all the lines first.
-template <int Channels>
-void flush(const VoxelWindow<Channels>& window, const int* counts) {
-  constexpr int nodes = VoxelWindow<Channels>::nodes;
-  const IntTag tag;
-  int found[nodes];
-  std::int64_t* places[nodes];
-  int count = 0;
-  const auto note = [&](int node) DVR_INLINE_LAMBDA {
-    if (node >= nodes) return;
-    found[count] = node;
-    places[count] = window.place_of(node);
-    hwy::Prefetch(places[count++]);
-  };
-  for (int first = 0; first < nodes; first += lane_count) {
-    auto any_count = hn::Zero(tag);
-    for (int channel = 0; channel < Channels; ++channel)
-      any_count = hn::Or(any_count, hn::LoadU(tag, counts + channel * nodes + first));
-    each_lane(abs(to_floats({any_count})) > Floats(0), note, Ints{hn::Iota(tag, first)});
-  }
-  for (int i = 0; i < count; ++i) window.flush(found[i], places[i]);
 }
 
 struct VoxelAdjointTile {

@@ -12,7 +12,14 @@ DVR_KERNELS_BEGIN
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
 void render_tile(const RenderJob<float>& job, const GridView& grid, const Tile& tile) {
-  run_grid_tile(job, grid, tile);
+  if (job.skip_map.peaks == nullptr) return run_grid_tile(job, grid, tile);
+  const auto medium = medium_of<false>(job, GridField<PlainDensities>{grid});
+  for (int index = 0; index < PixelPacket::per_tile; ++index) {
+    const PixelPacket packet(tile, index);
+    if (!packet.is_inside(job, 0)) continue;
+    const Rgba<Floats> pixel = mip_pixel_by_peaks(job, medium, tile.view, packet.columns(), packet.rows());
+    packet.store(job, job.pixels, pixel.r, pixel.g, pixel.b, pixel.a);
+  }
 }
 
 void seeded_tile(const RenderJob<Seeded>& job, const GridView& grid, const Tile& tile) {

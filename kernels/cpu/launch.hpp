@@ -17,4 +17,9 @@ void run(const RayAdjointJob& job, const GridView& grid, const Tile& tile);
 void run(const TransferAdjointJob& job, const GridView& grid, const Tile& tile);
 void run(const FieldAdjointJob& job, const GridView& grid, const Tile& tile);
 
+/// For a job with room for weighted rays, in place of that: first each tile's rays, and then each block of cells, for
+/// up to `WeightedRays::max_views` views.
+void weigh_rays(const FieldAdjointJob& job, const GridView& grid, const Tile& tile);
+void back_project(const FieldAdjointJob& job, const GridView& grid, int block, int first_view);
+
 }  // namespace diffdvr::cpu

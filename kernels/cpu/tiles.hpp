@@ -54,7 +54,7 @@ struct HeldTile {
 
 template <bool Shaded>
 DVR_INLINE Replay<Floats, Shaded> replay_of(const AdjointJob& job, const PixelPacket& packet) {
-  return {job, job.march.optics, pixel_ray<Floats>(job, packet.view, packet.columns(), packet.rows()),
+  return {job, job.march.optics, pixel_ray<Floats>(job, packet.view, packet.columns(), packet.rows(), true),
           packet.load(job, job.pixels), packet.load(job, job.d_pixels)};
 }
 
@@ -81,8 +81,16 @@ struct RayAdjointTile {
                                const Terms&... pose_terms) {
     for (int index = 0; index < PixelPacket::per_tile; ++index) {
       const PixelPacket packet(tile, index);
-      const RayReceiver<Floats> d =
-          ray_gradient(replay_of<AnyMedium::is_shaded>(job, packet), medium, job.skip_map, pose_terms...);
+      if (!packet.is_inside(job, 0)) continue;
+      using AnyReplay = Replay<Floats, AnyMedium::is_shaded>;
+      AnyReplay replay = job.is_of_depth
+                             ? AnyReplay(job, pixel_ray<Floats>(job, tile.view, packet.columns(), packet.rows()))
+                             : replay_of<AnyMedium::is_shaded>(job, packet);
+      const RayReceiver<Floats> d = ray_gradient(replay, medium, job.skip_map, pose_terms...);
+      if (job.is_of_depth) {
+        const Rgba<Floats> pixel = replay.pixel();
+        packet.store(job, job.pixels, pixel.r, pixel.g, pixel.b, pixel.a);
+      }
       packet.store(job, job.d_rays, d.d_start.x, d.d_start.y, d.d_start.z, d.d_stride.x, d.d_stride.y, d.d_stride.z,
                    d.d_steps, d.d_step);
     }

@@ -14,7 +14,23 @@ using Renders = Variants<EachKind<Storage, Optics::beer_lambert>, EachKind<Stora
                          HotGrid<Storage, AnyTransfer, Optics::beer_lambert, true>>;
 
 template <class Storage>
-using Mip = General<GridField<Storage>, AnyTransfer>;
+using Mip = General<GridField<Storage, true>, AnyTransfer>;
+using Mips = Variants<Mip<FaceTexture>, Mip<LayeredTexture>, General<GridField<AnyDensities>, AnyTransfer>>;
+
+template <class Variant>
+__global__ void __launch_bounds__(tile_threads)
+    peaks_kernel(const __grid_constant__ RenderJob<float> job, const __grid_constant__ GridView grid) {
+  const ThreadPixel at(job);
+  if (!is_mine(job.share) || !at.is_inside(job)) return;
+  job.pixels[at.index(job)] = mip_pixel_by_peaks<float>(job, Variant::medium(job, grid), at.view, at.column, at.row);
+}
+
+struct PeaksKernel {
+  template <class Variant>
+  static void launch(const RenderJob<float>& job, const GridView& grid, cudaStream_t stream) {
+    launch_tiles(peaks_kernel<Variant>, 0, job, grid, stream);
+  }
+};
 
 }  // namespace
 
@@ -22,7 +38,11 @@ void run(const RenderJob<float>& job, const GridView& grid, cudaStream_t stream)
   if (is_projection(job.march.mode)) {
     RenderJob<float> unlit = job;
     unlit.shading.is_on = false;
-    launch_first<MipKernel>(Variants<Mip<FaceTexture>, Mip<LayeredTexture>, Mip<AnyDensities>>(), unlit, grid, stream);
+    if (job.skip_map.peaks != nullptr) {
+      launch_first<PeaksKernel>(Mips(), unlit, grid, stream);
+    } else {
+      launch_first<MipKernel>(Mips(), unlit, grid, stream);
+    }
   } else {
     launch_first<RenderKernel<float>>(
         Variants<Renders<FaceTexture>, Renders<LayeredTexture>, HotColors, GeneralGrids>(), job, grid, stream);

@@ -12,11 +12,11 @@ __global__ void __launch_bounds__(tile_threads)
   using Window = WindowFor<typename Variant::AnyField>;
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, grid);
-  auto replay = replay_of(job, medium, ThreadPixel());
+  auto replay = replay_of(job, medium, ThreadPixel(job));
   int* counts = shared_memory<int>(Variant::shared_bytes(job.transfer));
   const Sensitivity<float> sensitivity = start_sums(counts, Window::capacity, replay.sensitivity());
   if (sensitivity.color + sensitivity.depth == 0) return;
-  Window window(job, this_tile(), sensitivity, counts);
+  Window window(job, this_tile(job), sensitivity, counts);
   for (int slab = 0; slab < window.slab_count(); ++slab) {
     window.move_to(slab);
     if (!__syncthreads_or(replay_slab(replay, medium, window))) continue;
@@ -38,6 +38,7 @@ struct VoxelAdjointKernel {
 }  // namespace
 
 void run(const FieldAdjointJob& job, const GridView& grid, cudaStream_t stream) {
+  if (job.weighted.starts != nullptr) return back_project(job, grid, stream);
   using Xrays = HotGrid<LayeredTexture, Ramp, depth_only>;
   launch_first<VoxelAdjointKernel>(Variants<Xrays, AnyFunction<LayeredTexture>, HotColors, GeneralGrids>(), job, grid,
                                    stream);

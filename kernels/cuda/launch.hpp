@@ -16,6 +16,8 @@ void run(const HeldRenderJob& job, const GridView& grid, cudaStream_t stream);
 void run(const RayAdjointJob& job, const GridView& grid, cudaStream_t stream);
 void run(const TransferAdjointJob& job, const GridView& grid, cudaStream_t stream);
 void run(const FieldAdjointJob& job, const GridView& grid, cudaStream_t stream);
+/// What that does for a job with room for weighted rays.
+void back_project(const FieldAdjointJob& job, const GridView& grid, cudaStream_t stream);
 
 /// Writes the faces of 8- or 16-bit voxels to a cudaSurfaceObject_t of four channels.
 void pack_faces(const GridView& voxels, std::uint64_t surface, cudaStream_t stream);

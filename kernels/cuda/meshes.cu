@@ -34,7 +34,7 @@ struct Patch {
 
 template <class Job>
 __global__ void __launch_bounds__(tile_threads) trace_kernel(const __grid_constant__ Job job) {
-  const ThreadPixel at;
+  const ThreadPixel at(job);
   if (at.is_inside(job)) trace<float>(job, at.view, at.column, at.row);
 }
 

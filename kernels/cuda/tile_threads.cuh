@@ -16,7 +16,8 @@ inline constexpr int tile_threads = Tile::side * Tile::side;
 template <class Job, class View>
 void launch_tiles(void (*kernel)(Job, View), int shared_bytes, const Job& job, const View& view, cudaStream_t stream) {
   if (shared_bytes > 32 << 10) cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-  const dim3 blocks(tiles_along(job.width), tiles_along(job.height), job.view_count);
+  dim3 blocks(tiles_along(job.width), tiles_along(job.height), job.view_count);
+  if (job.rows_share_voxels) std::swap(blocks.y, blocks.z);
   kernel<<<blocks, tile_threads, shared_bytes, stream>>>(job, view);
 }
 
@@ -27,9 +28,11 @@ __device__ __forceinline__ T* shared_memory(int offset_bytes) {
   return reinterpret_cast<T*>(bytes + offset_bytes);
 }
 
-__device__ __forceinline__ Tile this_tile() {
-  return {static_cast<int>(blockIdx.z), static_cast<int>(blockIdx.x) * Tile::side,
-          static_cast<int>(blockIdx.y) * Tile::side};
+template <class Job>
+__device__ __forceinline__ Tile this_tile(const Job& job) {
+  const auto y = static_cast<int>(blockIdx.y), z = static_cast<int>(blockIdx.z);
+  return {job.rows_share_voxels ? y : z, static_cast<int>(blockIdx.x) * Tile::side,
+          (job.rows_share_voxels ? z : y) * Tile::side};
 }
 
 __device__ __forceinline__ unsigned tile_number() {
@@ -44,10 +47,11 @@ __device__ __forceinline__ bool is_mine(const TileShare& share) { return share.h
 struct ThreadPixel {
   int view, column, row;
 
-  __device__ __forceinline__ ThreadPixel()
-      : view(this_tile().view),
-        column(this_tile().column + even_bits(threadIdx.x)),
-        row(this_tile().row + even_bits(threadIdx.x >> 1)) {}
+  template <class Job>
+  __device__ __forceinline__ explicit ThreadPixel(const Job& job)
+      : view(this_tile(job).view),
+        column(this_tile(job).column + even_bits(threadIdx.x)),
+        row(this_tile(job).row + even_bits(threadIdx.x >> 1)) {}
 
   template <class Job>
   __device__ __forceinline__ bool is_inside(const Job& job) const {

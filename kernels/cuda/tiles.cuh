@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(tile_threads, Variant::min_render_blocks)
     render_kernel(const __grid_constant__ Job job, const __grid_constant__ typename Variant::View view) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, view);
-  const ThreadPixel at;
+  const ThreadPixel at(job);
   if (at.is_inside(job))
     job.pixels[at.index(job)] = stored(render_pixel<Real>(job, medium, at.view, at.column, at.row));
 }
@@ -29,7 +29,7 @@ struct RenderKernel {
 template <class Variant>
 __global__ void __launch_bounds__(tile_threads)
     mip_kernel(const __grid_constant__ RenderJob<float> job, const __grid_constant__ typename Variant::View view) {
-  const ThreadPixel at;
+  const ThreadPixel at(job);
   if (!is_mine(job.share) || !at.is_inside(job)) return;
   job.pixels[at.index(job)] = mip_pixel<float>(job, Variant::medium(job, view), at.view, at.column, at.row);
 }
@@ -48,7 +48,8 @@ __device__ __forceinline__ Replay<float, AnyMedium::is_shaded> replay_of(const A
   const auto load = [&](const Rgba<float>* images) {
     return at.is_inside(job) ? images[at.index(job)] : Rgba<float>{};
   };
-  return {job, medium.optics, pixel_ray<float>(job, at.view, at.column, at.row), load(job.pixels), load(job.d_pixels)};
+  return {job, medium.optics, pixel_ray<float>(job, at.view, at.column, at.row, may_be_brick(medium)), load(job.pixels),
+          load(job.d_pixels)};
 }
 
 template <class Variant, class... Terms>
@@ -56,9 +57,14 @@ __device__ __forceinline__ void replay_ray(const RayAdjointJob& job, const typen
                                            const Terms&... pose_terms) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, view);
-  const ThreadPixel at;
+  const ThreadPixel at(job);
   if (!at.is_inside(job)) return;
-  const RayReceiver<float> d = ray_gradient(replay_of(job, medium, at), medium, job.skip_map, pose_terms...);
+  using AnyReplay = Replay<float, decltype(medium)::is_shaded>;
+  const bool is_of_depth = medium.optics == Optics::depth_only && job.is_of_depth;
+  AnyReplay replay =
+      is_of_depth ? AnyReplay(job, pixel_ray<float>(job, at.view, at.column, at.row)) : replay_of(job, medium, at);
+  const RayReceiver<float> d = ray_gradient(replay, medium, job.skip_map, pose_terms...);
+  if (is_of_depth) job.pixels[at.index(job)] = replay.pixel();
   job.d_rays[at.index(job)] = {
       {d.d_start.x, d.d_start.y, d.d_start.z}, {d.d_stride.x, d.d_stride.y, d.d_stride.z}, d.d_steps, d.d_step};
 }
@@ -81,7 +87,7 @@ __global__ void __launch_bounds__(tile_threads)
     field_kernel(const __grid_constant__ FieldAdjointJob job, const __grid_constant__ typename Variant::View view) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, view);
-  auto replay = replay_of(job, medium, ThreadPixel());
+  auto replay = replay_of(job, medium, ThreadPixel(job));
   const DirectSums sums{job.sums};
   replay_until(replay, medium, replay.ray.steps, FieldReceiver(sums));
 }
@@ -111,7 +117,7 @@ __global__ void __launch_bounds__(tile_threads) transfer_kernel(const __grid_con
                                                                 const __grid_constant__ typename Variant::View view) {
   if (!is_mine(job.share)) return;
   const auto medium = Variant::medium(job, view);
-  auto replay = replay_of(job, medium, ThreadPixel());
+  auto replay = replay_of(job, medium, ThreadPixel(job));
   int* counts = shared_memory<int>(Variant::shared_bytes(job.transfer));
   const int count = 4 * job.transfer.slot_count(), own_copy = static_cast<int>(threadIdx.x) & (Copies - 1);
   const Sensitivity<float> sensitivity = start_sums(counts, count * Copies, replay.sensitivity());

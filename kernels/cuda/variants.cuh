@@ -19,7 +19,7 @@ struct Hot {
 
   static bool serves(const RenderJob<float>& job, const View& view) {
     return AnyField::serves(view) && Transfer<float>::serves(job.transfer.kind) && job.march.optics == Kept &&
-           job.is_shaded() == Shaded && job.transfer.row_count() <= max_rows;
+           job.is_shaded() == Shaded && job.transfer.row_count() <= max_rows && job.march.brick.whole_depth == 0;
   }
 
   DVR_INLINE static int bin_count(const TransferView<float>& transfer) {
@@ -41,7 +41,7 @@ struct Hot {
     __syncthreads();
     transfer.rows = rows;
     transfer.bins = bins;
-    return {{view}, {transfer}, Kept};
+    return {{view}, {transfer}, Kept, true};
   }
 };
 

@@ -25,6 +25,7 @@ struct GridView {
   const void* voxels;     ///< [z, y, x]
   std::uint64_t texture;  ///< a cudaTextureObject_t
   const float* tangents;  ///< of the voxels, for forward mode: in plain memory, or null
+  bool is_frugal;         ///< a device is to keep nothing larger than the voxels
 
   constexpr bool has_colors() const { return layout == GridLayout::rgba || layout == GridLayout::rgba_texture; }
 

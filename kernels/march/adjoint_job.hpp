@@ -34,6 +34,9 @@ struct RayAdjointJob : AdjointJob {
   /// For the tasks that follow a replay: with meshes, they take these in place of `d_rays`.
   const LineTerms* d_lines;
   PoseSums pose_sums;
+  /// Under `depth_only`, the derivative by a ray is a multiple of that of its optical depth, which needs no replay.
+  /// With this set, `d_rays` take the latter, and the same pass renders the pixels. Only a grid at rest does so.
+  bool is_of_depth;
 };
 
 struct SumScales {
@@ -66,12 +69,29 @@ struct TransferAdjointJob : AdjointJob {
   IntegerSums sums;
 };
 
+/// Room for a batch's rays, as [view, row, column]. A grid that is given it takes its derivative block by block; see
+/// kernels/fields/back_projection.hpp.
+struct WeightedRays {
+  static constexpr int block_cells = 22;             ///< along a side; its sums fit in the shared memory of any GPU
+  static constexpr int max_views = 32;               ///< that one worker takes
+  static constexpr std::int64_t max_area = 1 << 22;  ///< floats count a view's pixels
+
+  Rgba<float>* starts;   ///< with the number of steps; null where a window is to follow the rays
+  Rgba<float>* strides;  ///< with the loss's derivative by the optical depth
+
+  DVR_INLINE static int blocks_along(int nodes) { return (nodes - 2) / block_cells + 1; }
+  DVR_INLINE static int block_count(const Triple<int>& size) {
+    return blocks_along(size.x) * blocks_along(size.y) * blocks_along(size.z);
+  }
+};
+
 /// There is a sum for each of the field's own parameters.
 struct FieldAdjointJob : AdjointJob {
   IntegerSums sums;
   /// A network sums in floats instead, in an order of its own. It adds `factor` times the derivative to these.
   float* d_weights;
   float factor;
+  WeightedRays weighted;
 };
 
 /// Marches rays, tile by tile.

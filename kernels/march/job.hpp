@@ -17,6 +17,9 @@ struct SkipMapView {
   float blocks_per_cell;
   float burst;        ///< samples between two looks at the map
   float clear_value;  ///< one that does not show
+  /// For `mip` and `minip`, in place of the cubes: no sample of a block goes further than this toward the extreme, in a
+  /// way that would change the pixel. They are [z, y, x], and negated where the least value is sought; or null.
+  const float* peaks;
 };
 
 /// Every camera makes rays that are affine in the pixel's offset (x to the right, y down) from the image's middle.
@@ -50,6 +53,13 @@ struct HalfSpace {
   float limit;
 };
 
+/// The part of a volume that a field holds, where that is cut into bricks along z. The rays are the whole volume's.
+struct BrickPlace {
+  int whole_depth;   ///< in nodes; 0 if the field is the whole
+  float offset;      ///< of the field's first plane
+  float first, end;  ///< its own samples lie between these planes
+};
+
 template <class Number>
 struct MarchSettings {
   Number step;                       ///< in the world; the shortest, if the rays have their own
@@ -65,6 +75,11 @@ struct MarchSettings {
   int clip_count;
   HalfSpace kept[max_clip_planes];
   HalfSpace slice;  ///< in that mode, a ray has one sample, on this one's face
+  BrickPlace brick;
+
+  DVR_INLINE Triple<int> whole_size() const {
+    return {size.x, size.y, brick.whole_depth > 0 ? brick.whole_depth : size.z};
+  }
 };
 
 /// How far from its middle a pixel's ray lies, in pixels to the right and down.
@@ -100,6 +115,8 @@ struct RenderJob {
   const float* field_tangents;  ///< in forward mode, those of the field's own parameters; or null
   PoseView<Number> pose;
   Subpixel subpixel;
+  /// A row of tiles crosses the same voxels in every view, as in a circular scan. A GPU then takes those together.
+  bool rows_share_voxels;
 
   DVR_INLINE std::int64_t area() const { return std::int64_t{width} * height; }
   DVR_INLINE bool is_posed() const { return pose.bones != nullptr; }

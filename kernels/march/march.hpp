@@ -23,7 +23,17 @@ struct Medium {
   AnyField field;
   Transfer transfer;
   Optics optics;
+  bool is_whole = false;  ///< likewise: the field is known to be no brick
 };
+
+template <class AnyMedium>
+DVR_INLINE bool may_be_brick(const AnyMedium& medium) {
+  if constexpr (requires { medium.is_whole; }) {
+    return !medium.is_whole;
+  } else {
+    return false;
+  }
+}
 
 /// One sample of a ray. The lanes of a packet that have finished are not active, and cover nothing.
 template <class Real>
@@ -107,7 +117,7 @@ class Compositor {
 template <class Real, class Job, class AnyMedium>
 DVR_INLINE Rgba<Real> render_pixel(const Job& job, const AnyMedium& medium, int view, const Plain<Real>& column,
                                    const Plain<Real>& row) {
-  const PixelRay<Real> pixel = pixel_ray<Real>(job, view, column, row);
+  const PixelRay<Real> pixel = pixel_ray<Real>(job, view, column, row, may_be_brick(medium));
   Compositor<Real, AnyMedium> compositor(job, medium, pixel);
   march(pixel.ray, job.skip_map, compositor);
   return over(compositor.pixel(), rgba<Real>(job.background));

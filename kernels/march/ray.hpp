@@ -41,10 +41,19 @@ struct Ray {
   Real steps;         ///< the ray's length in steps: 0 on a miss
   Plain<Real> pixel;  ///< in its tile
   HeldRay<Real> held;
+  /// These are 0 but for a brick's part of a ray. That keeps the whole ray's `start`, so its samples have the same
+  /// bits.
+  Plain<Real> start_index;  ///< which is not above 0
+  Plain<Real> lowest_plane;
+  Plain<Real> steps_behind;  ///< that further bricks have
+  bool is_part;
 
   /// Strictly inside the box for every sample, so that no fetch needs a clamp.
   DVR_INLINE Vec3<Real> position(const Real& i) const {
-    return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
+    if (!is_part) return {mul_add(i, stride.x, start.x), mul_add(i, stride.y, start.y), mul_add(i, stride.z, start.z)};
+    const Real count = i - Real(start_index);
+    return {mul_add(count, stride.x, start.x), mul_add(count, stride.y, start.y),
+            mul_add(count, stride.z, start.z) - Real(lowest_plane)};
   }
 
   DVR_INLINE RayPoint<Real> point(const Real& i) const {
@@ -127,7 +136,7 @@ DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const MarchSettings<Numbe
   using P = Plain<Real>;
   const Real directions_per_step = line.step / norm(line.direction);
   const Vec3<Real> stride = to_index_space(line.direction * directions_per_step, settings);
-  const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.size.z - 1)};
+  const Vec3<P> last{P(settings.size.x - 1), P(settings.size.y - 1), P(settings.whole_size().z - 1)};
 
   Real enter = -line.lead / directions_per_step, leave(3e38F);
   leave = select(plain(line.reach) < P(no_hit), line.reach / directions_per_step, leave);
@@ -149,6 +158,37 @@ DVR_INLINE Ray<Real> cross_box(const Line<Real>& line, const MarchSettings<Numbe
   Real steps = min(leave - enter, Real(settings.max_steps));
   if (settings.last_step == LastStep::full) steps = Real(floor(plain(steps)) + P(1));
   return {anchor + stride * select(hits, enter, Real(0)), stride, select(hits, steps, Real(0))};
+}
+
+/// The samples from `first` up to `end`.
+template <class P>
+struct SampleRun {
+  P first, end;
+
+  /// Leaves those that lie between two planes. Rounding may count a sample to the wrong side of one that it all but
+  /// touches, but it does so alike for the space on either side, so each sample is counted once.
+  DVR_INLINE void keep_between(const P& start, const P& stride, float low, float high) {
+    const P steps_per_node = P(1) / select(abs(stride) > P(1e-20F), stride, P(1e-20F));
+    const P at_low = -floor((start - P(low)) * steps_per_node), at_high = -floor((start - P(high)) * steps_per_node);
+    first = min(max(first, min(at_low, at_high)), end);
+    end = max(min(end, max(at_low, at_high)), first);
+  }
+};
+
+/// The part of a ray through the whole volume that is the brick's, in the brick's own nodes.
+template <class Real>
+DVR_INLINE Ray<Real> within_brick(Ray<Real> ray, const BrickPlace& brick) {
+  using P = Plain<Real>;
+  SampleRun<P> run{P(0), ray.sample_count()};
+  run.keep_between(plain(ray.start.z), plain(ray.stride.z), brick.first, brick.end);
+  const auto hits = run.first < run.end;
+  ray.steps_behind = ray.sample_count() - run.end;
+  ray.steps = select(hits, min(ray.steps, Real(run.end)) - Real(run.first), Real(0));
+  ray.start.z = select(hits, ray.start.z, Real(brick.offset));
+  ray.start_index = select(hits, -run.first, P(0));
+  ray.lowest_plane = P(brick.offset);
+  ray.is_part = true;
+  return ray;
 }
 
 template <class Real>
@@ -211,17 +251,19 @@ struct PixelRay {
 
 template <class Real, class Number>
 DVR_INLINE PixelRay<Real> pixel_ray(const RenderJob<Number>& job, int view, const Plain<Real>& column,
-                                    const Plain<Real>& row) {
+                                    const Plain<Real>& row, bool may_be_brick = false) {
   const Line<Real> line = spanned(pixel_line<Real>(job, view, column, row), job, view, column, row);
   using P = Plain<Real>;
-  Ray<Real> ray = kept_inside(cross_box(line, job.march), job.march.size);
+  Ray<Real> ray = kept_inside(cross_box(line, job.march), job.march.whole_size());
+  if (may_be_brick && job.march.brick.whole_depth > 0) ray = within_brick(ray, job.march.brick);
   const auto in_tile = [](const P& x) DVR_INLINE_LAMBDA { return x - floor(x / P(Tile::side)) * P(Tile::side); };
   ray.pixel = in_tile(row) * P(Tile::side) + in_tile(column);
   return {line, ray};
 }
 
 template <class Real>
-DVR_INLINE PixelRay<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row) {
+DVR_INLINE PixelRay<Real> pixel_ray(const HeldRenderJob& job, int view, const Real& column, const Real& row,
+                                    bool /*may_be_brick*/ = false) {
   const Line<Real> line = spanned(camera_line<Real>(job, job.views[view], column, row), job, view, column, row);
   Line<Real> held_line = spanned(camera_line<Real>(job, job.held_views[view], column, row), job, view, column, row);
   held_line.step = job.held_step;

@@ -63,7 +63,7 @@ struct PosedRayReceiver : RayReceiver<Real> {
 
 /// Replays a whole ray. Transparent space changes nothing here, so it is skipped. A posed field takes `PoseTerms`.
 template <class Real, class AnyMedium, class... Terms>
-DVR_INLINE RayReceiver<Real> ray_gradient(Replay<Real, AnyMedium::is_shaded> replay, const AnyMedium& medium,
+DVR_INLINE RayReceiver<Real> ray_gradient(Replay<Real, AnyMedium::is_shaded>& replay, const AnyMedium& medium,
                                           const SkipMapView& map, const Terms&... pose_terms) {
   using AnyReceiver = std::conditional_t<sizeof...(Terms) == 0, RayReceiver<Real>, PosedRayReceiver<Real>>;
   AnyReceiver sums(replay.ray, pose_terms...);
@@ -72,6 +72,10 @@ DVR_INLINE RayReceiver<Real> ray_gradient(Replay<Real, AnyMedium::is_shaded> rep
   const Real step = replay.blend.transmittance().step();
   if constexpr (AnyMedium::is_shaded) sums.d_stride = sums.d_stride + replay.light.d_stride(sums.d_direction, step);
   sums.d_steps = sums.d_steps * step;
+  if (replay.ray.is_part) {  // by the whole ray
+    sums.d_stride = sums.d_stride - sums.d_start * replay.ray.start_index;
+    sums.d_steps = select(replay.ray.steps_behind > Real(0), Real(0), sums.d_steps);
+  }
   return sums;
 }
 

@@ -56,6 +56,13 @@ struct Replay {
     ray.steps = select(blend.sensitivity().color + blend.sensitivity().depth > Real(0), ray.steps, Real(0));
   }
 
+  /// See `RayAdjointJob::is_of_depth`. This is the ray's first pass.
+  DVR_INLINE Replay(const RenderJob<float>& job, const PixelRay<Real>& path)
+      : ray(path.ray), blend(job.march.mode, path.line.step), next(0), light(job.shading, path.line.direction) {}
+
+  /// What that has rendered.
+  DVR_INLINE Rgba<Real> pixel() const { return blend.transmittance().pixel(zero_rgba<Real>()); }
+
   DVR_INLINE Mask<Real> has_samples_before(const Real& end) const {
     return both(next < min(end, ray.steps), blend.transmittance().remains());
   }

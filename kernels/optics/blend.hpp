@@ -101,6 +101,16 @@ struct SampleGradient {
   Real depth;        ///< by absorption times length
 };
 
+/// The loss's derivative by an optical depth that lies before all of a ray's samples, and emits nothing. Under
+/// `depth_only`, that is the derivative by any of them.
+template <class Real>
+DVR_INLINE Real d_depth_in_front(Mode mode, const Rgba<Real>& pixel, const Rgba<Real>& d_pixel) {
+  const Real d_grey = d_pixel.r + d_pixel.g + d_pixel.b;
+  return mode == Mode::xray           ? d_grey
+         : mode == Mode::transmission ? -(d_grey * pixel.r)
+                                      : d_pixel.a * (Real(1) - pixel.a) - dot_color(d_pixel, pixel);
+}
+
 /// Replays the blending from the front, as in Vicini, Speierer and Jakob, "Path Replay Backpropagation", 2021. That
 /// needs no memory of the samples, and no division by their transparency.
 ///
@@ -114,10 +124,8 @@ class BlendAdjoint {
   DVR_INLINE BlendAdjoint(Optics optics, Mode mode, const Real& step, const Rgba<Real>& pixel,
                           const Rgba<Real>& d_pixel, float max_color)
       : transmittance_(optics, mode, step), optics_(optics), d_pixel_(d_pixel) {
-    const Real d_grey = d_pixel.r + d_pixel.g + d_pixel.b, through = d_pixel.a * (Real(1) - pixel.a);
-    behind_ = mode == Mode::xray           ? -d_grey
-              : mode == Mode::transmission ? d_grey * pixel.r
-                                           : dot_color(d_pixel, pixel) - through;
+    const Real through = d_pixel.a * (Real(1) - pixel.a);
+    behind_ = -d_depth_in_front(mode, pixel, d_pixel);
     // Each of the two colour terms above is at most (|g_r| + |g_g| + |g_b|) max_color.
     const Real red = abs(d_pixel.r), green = abs(d_pixel.g), blue = abs(d_pixel.b);
     const Real gain = amplification(pixel), colors = (red + green + blue) * Real(2 * max_color) * gain;
@@ -126,7 +134,17 @@ class BlendAdjoint {
     if (optics == Optics::depth_only) sensitivity_ = {Real(0), abs(behind_)};
   }
 
+  /// For the derivative of the optical depth itself.
+  DVR_INLINE BlendAdjoint(Mode mode, const Real& step)
+      : transmittance_(Optics::depth_only, mode, step),
+        optics_(Optics::depth_only),
+        d_pixel_(zero_rgba<Real>()),
+        behind_(-1),
+        sensitivity_{Real(0), Real(1)} {}
+
   DVR_INLINE const Transmittance<Real>& transmittance() const { return transmittance_; }
+  /// Under `depth_only`.
+  DVR_INLINE Real d_depth() const { return -behind_; }
   DVR_INLINE const Rgba<Real>& d_pixel() const { return d_pixel_; }
   DVR_INLINE const Sensitivity<Real>& sensitivity() const { return sensitivity_; }
 

@@ -16,11 +16,44 @@ DVR_KERNELS_BEGIN
 
 template <class Real>
 DVR_INLINE Real whole_power(Real base, int exponent) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<Real, float>) {  // within exponent x 2e-7, which is what rounding the base does too
+    float logarithm;
+    asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(logarithm) : "f"(max(base, 1e-30F)));
+    return pow2(logarithm * static_cast<float>(exponent));
+  }
+#endif
   Real power(1);
   for (; exponent > 0; exponent /= 2, base = base * base) {
     if (exponent % 2 == 1) power = power * base;
   }
   return power;
+}
+
+/// 1 / sqrt(x) and 1 / x, for an x that is far from 0 and from infinity. A GPU's are within two units in the last
+/// place.
+template <class Real>
+DVR_INLINE Real per_root(const Real& x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<Real, float>) {
+    float result;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+  }
+#endif
+  return Real(1) / sqrt(x);
+}
+
+template <class Real>
+DVR_INLINE Real per(const Real& x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<Real, float>) {
+    float result;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
+    return result;
+  }
+#endif
+  return Real(1) / x;
 }
 
 /// How one sample is lit.
@@ -90,7 +123,7 @@ class Light {
     Lighting<Real> at;
     at.per_slope = per_length(world);
     at.normal = world * at.per_slope;
-    at.strength = Real(1) / mul_add(at.per_slope, at.per_slope, Real(1));
+    at.strength = per(mul_add(at.per_slope, at.per_slope, Real(1)));
     at.facing = dot(at.normal, toward_);
     at.mirror = dot(at.normal, half_way_);
     const Real cosine = max(signed_like(at.mirror, at.mirror), Real(shading_->min_cosine));
@@ -130,7 +163,7 @@ class Light {
   }
 
  private:
-  DVR_INLINE static Real per_length(const Vec3<Real>& v) { return Real(1) / sqrt(dot(v, v) + Real(1e-12F)); }
+  DVR_INLINE static Real per_length(const Vec3<Real>& v) { return per_root(dot(v, v) + Real(1e-12F)); }
 
   DVR_INLINE static Real signed_like(const Real& x, const Real& other) {
     return select(plain(other) < Plain<Real>(0), -x, x);

@@ -48,16 +48,16 @@ struct ProjectedStack {
 
   /// Colours and labels are only ever sliced.
   template <class Real>
-  DVR_ONE_COPY ProjectedLayer<Real> project(int layer, const Ray<Real>& ray, Projector<Real>& projector) const {
+  DVR_ONE_COPY ProjectedLayer<Real> project(int layer, const Ray<Real>& ray, RayDensity<Real>& density) const {
     const auto own = sampler(layer);
     each_sample(layer, ray, [&](const Step<Real>& step, const Vec3<Real>& position) DVR_INLINE_LAMBDA {
-      projector.take(plain(step.index),
-                     own.has_densities() ? own.density(place_in(own.layer.nodes, position)) : Real(0), step.coverage);
+      density.take(plain(step.index), own.has_densities() ? own.density(place_in(own.layer.nodes, position)) : Real(0),
+                   step.coverage);
     });
     const Rgba<Real> emission = own.has_densities()
-                                    ? own.emission_of(apply(AnyTransfer<Number>{own.transfer}, projector.value()))
+                                    ? own.emission_of(apply(AnyTransfer<Number>{own.transfer}, density.value()))
                                     : own.classify_apart(place_in(own.layer.nodes, ray.start)).emission;
-    return {emission * select(projector.hits(), Real(1), Real(0)), projector.hits()};
+    return {emission * select(density.hits(), Real(1), Real(0)), density.hits()};
   }
 
   /// Premultiplied. `layer_at(index)` gives a `ProjectedLayer`.
@@ -94,8 +94,8 @@ class Compositor<Real, ProjectedStack<Kind, Number>> {
 
   DVR_INLINE Rgba<Real> pixel() const {
     return stack_.template pixel<Real>([&](int index) DVR_INLINE_LAMBDA {
-      Projector<Real> projector(stack_.mode, stack_.view.layers[index].density_sign);
-      return stack_.project(index, ray_, projector);
+      RayDensity<Real> density(stack_.mode, stack_.view.layers[index].density_sign);
+      return stack_.project(index, ray_, density);
     });
   }
 
@@ -114,7 +114,7 @@ struct ProjectionAdjoint {
 
   DVR_RARE void run() const {
     ProjectedLayer<Real> layers[1 + max_layers];
-    Projector<Real> projectors[1 + max_layers];
+    RayDensity<Real> projectors[1 + max_layers];
     for (int index = 0; index < stack.view.count; ++index) {
       projectors[index] = {stack.mode, stack.view.layers[index].density_sign};
       layers[index] = stack.project(index, replay.ray, projectors[index]);
@@ -137,7 +137,7 @@ struct ProjectionAdjoint {
     return dot(stored(stack.template pixel<Dual<Real>>(layer_at)), replay.blend.d_pixel());
   }
 
-  DVR_INLINE void layer_backward(int index, const Projector<Real>& projector, const Rgba<Real>& d_emission) const {
+  DVR_INLINE void layer_backward(int index, const RayDensity<Real>& density, const Rgba<Real>& d_emission) const {
     const LayerAdjoint<Real, Kind> adjoint{stack.sampler(index), first, sinks.of_layer(index)};
     const PlacedGrid& nodes = adjoint.sampler.layer.nodes;
     const auto add_place = [&](const Real& sample, const Vec3<Real>& position,
@@ -146,18 +146,18 @@ struct ProjectionAdjoint {
         sinks.rays->add_position({sample, Real(1), first.is_active}, place_backward(nodes, position, d_at));
     };
     if (stack.mode != Mode::average) {
-      const Vec3<Real> position = replay.ray.position(projector.index());
-      return add_place(projector.index(), position,
-                       adjoint.classified(place_in(nodes, position), projector.value(), d_emission));
+      const Vec3<Real> position = replay.ray.position(density.index());
+      return add_place(density.index(), position,
+                       adjoint.classified(place_in(nodes, position), density.value(), d_emission));
     }
-    const Real d_sum = adjoint.function(projector.value(), d_emission) / projector.length();
+    const Real d_sum = adjoint.function(density.value(), d_emission) / density.length();
     if (sinks.table != nullptr) return;
     stack.each_sample(index, replay.ray, [&](const Step<Real>& step, const Vec3<Real>& position) DVR_INLINE_LAMBDA {
       const Vec3<Real> at = place_in(nodes, position);
       add_place(step.index, position, adjoint.density(at, d_sum * step.coverage));
       if (sinks.rays == nullptr || !any(replay.ray.steps - step.index <= Real(1))) return;
       sinks.rays->add_to_end(
-          step, (adjoint.sampler.density_apart(at) - projector.value()) * d_sum / replay.blend.transmittance().step());
+          step, (adjoint.sampler.density_apart(at) - density.value()) * d_sum / replay.blend.transmittance().step());
     });
   }
 };

@@ -216,6 +216,11 @@ class Parser {
       to->add_flag("--resume", options().resume,
                    "Go on from what the output folder holds, or start if it holds nothing");
       to->add_flag("--mpi", invocation_.mpi, "Share the work among the ranks of mpirun or srun");
+      to->add_option_function<std::string>(
+            "--memory", [this](const std::string& text) { words_.memory = text; },
+            "The most to take of the device's, as in 8G; a larger volume goes in bricks")
+          ->type_name("SIZE")
+          ->take_last();
     }
     add_common_flags(to);
   }

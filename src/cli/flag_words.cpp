@@ -5,6 +5,7 @@
 
 #include "cli/printing.hpp"
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "render/parameters.hpp"
 #include "workflows/series/video_writer.hpp"
@@ -57,6 +58,7 @@ void parse_formats(const FlagWords& words, Options& options) {
 void FlagWords::apply_to(Invocation& invocation) const {
   Options& options = invocation.options;
   options.device = parse_device(device);
+  if (memory) options.device.memory = within("--memory", [&] { return parse_bytes(*memory); });
   if (!array.empty()) options.overrides.push_back(fmt::format("volume.array={:?}", array));
   if (!frame.empty()) options.overrides.push_back("volume.frame=" + frame);
   if (!channel.empty()) options.overrides.push_back("volume.channel=" + channel);

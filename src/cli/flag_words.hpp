@@ -8,6 +8,7 @@ namespace diffdvr {
 struct FlagWords {
   bool json = false;
   std::string device = "auto", mode = "adjoint", array, frame, channel;
+  std::optional<std::string> memory;
   std::vector<std::string> formats, unknowns;
 
   /// Throws an InputError on a bad one.

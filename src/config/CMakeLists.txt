@@ -26,6 +26,7 @@ add_library(diffdvr_config STATIC
   sources/deformation_source.cpp
   sources/layer_source.cpp
   sources/mesh_source.cpp
+  sources/part_source.cpp
   sources/sources.cpp
   sources/volume_source.cpp)
 target_link_libraries(diffdvr_config PUBLIC diffdvr_presets)

@@ -77,7 +77,7 @@ void resolve_projection(SceneFile& scene, const PlacedVolume& volume) {
 
 void warn_of_visible_gaps(LoadedScene& loaded, const PlacedVolume& volume) {
   const SceneFile& scene = loaded.file;
-  if (volume.is_missing.empty() || is_projection(scene.render.mode)) return;
+  if (volume.grid().is_missing.empty() || is_projection(scene.render.mode)) return;
   constexpr double faintest_depth = 0.002;
   const double absorption = transfer_at(scene.transfer_function.value(), volume.range, volume.range.low).absorption;
   if (absorption * norm(volume.edges()) < faintest_depth) return;

@@ -20,10 +20,7 @@ namespace diffdvr {
 namespace {
 
 Range default_range(const Volume& volume) {
-  if (volume.nominal_range) return *volume.nominal_range;
-  const Range values = measured_range(volume);
-  if (values.low < values.high) return values;
-  return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
+  return volume.nominal_range ? *volume.nominal_range : range_for_values(measured_range(volume));
 }
 
 /// Each value becomes offset + scale * value, or NaN if it is not finite. Returns how many were not.
@@ -130,6 +127,11 @@ PlacedVolume place_network(NeuralVolume volume, const VolumeSettings& settings) 
 
 }  // namespace
 
+Range range_for_values(const Range& values) {
+  if (values.low < values.high) return values;
+  return {values.high - std::max(1.0, std::abs(values.high)), values.high};  // a constant volume has density 1
+}
+
 Affine index_to_file(const Volume& volume) {
   Affine map{.origin = volume.origin};
   for (int axis = 0; axis < 3; ++axis) map.axes[axis] = volume.directions[axis] * volume.spacing[axis];
@@ -163,6 +165,10 @@ PlacedVolume place_grid(const SceneFile& scene) {
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings) {
   const bool is_ct = is_hounsfield(volume);
   const Range range = range_of(volume, settings);
+  return place_volume(std::move(volume), settings, range, is_ct);
+}
+
+PlacedVolume place_volume(Volume volume, const VolumeSettings& settings, const Range& range, bool is_ct) {
   volume = with_geometry(std::move(volume), settings);
   if (volume.is_labels && settings.filter != Filter::nearest) {
     volume.warnings.emplace_back(

@@ -19,6 +19,10 @@ VolumeSettings settings_for_placing(const SceneFile& scene);
 
 /// Places a volume that is already in memory.
 PlacedVolume place_volume(Volume volume, const VolumeSettings& settings);
+/// The same for a slab of one, of which these are known.
+PlacedVolume place_volume(Volume volume, const VolumeSettings& settings, const Range& range, bool is_ct);
+/// Of a scene that gives none, from the least and the greatest value.
+Range range_for_values(const Range& values);
 
 /// From a file's node indices to its own coordinates.
 Affine index_to_file(const Volume& volume);

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/number.hpp"
+#include "core/text.hpp"
 
 #ifdef __linux__
 #include <sys/resource.h>
@@ -61,6 +64,19 @@ std::string format_bytes(double bytes) {
   std::size_t unit = 0;
   for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024) ++unit;
   return fmt::format("{:.1f} {}", bytes, units[unit]);
+}
+
+double parse_bytes(std::string_view text) {
+  std::string name = lower(text);
+  std::erase(name, ' ');
+  constexpr std::string_view units = "kmgt";
+  const std::size_t place = std::min(name.find_first_of(units), name.size());
+  const std::string unit = name.substr(place);
+  const std::optional<double> count = to_number<double>(name.substr(0, place));
+  if (!count || !std::isfinite(*count) || *count <= 0 || unit.empty() ||
+      (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib"))
+    throw InputError("found {:?}; expected an amount with its unit, such as 8G or 500M", text);
+  return std::ldexp(*count, 10 * static_cast<int>(units.find(unit[0]) + 1));
 }
 
 double available_memory() {

@@ -9,6 +9,9 @@ namespace diffdvr {
 /// "512 bytes", "3.2 MiB", "1.5 GiB". Sizes are doubles so that the product of absurd ones cannot wrap.
 std::string format_bytes(double bytes);
 
+/// "8G", "1.5 GiB", "500mb"; a K is 1024. Throws an InputError on anything else.
+double parse_bytes(std::string_view text);
+
 /// What this process may still allocate: the least that the machine, its control group and its limits leave.
 double available_memory();
 

@@ -67,6 +67,13 @@ Module::Module(std::string_view name, std::string_view package) {
                      name, package);
 }
 
+Module Module::of_system(const char* file) {
+  Module library;
+  library.handle_ = open_library(file, false);
+  if (library.handle_ == nullptr) throw MachineError("{}", open_error());
+  return library;
+}
+
 void* Module::address(const char* name) const {
   void* found = find_symbol(handle_, name);
   if (found == nullptr) throw MachineError("a module lacks {}, so it is from another version; build again", name);

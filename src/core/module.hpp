@@ -11,6 +11,8 @@ class Module {
   /// Loads libdiffdvr_`name`.so from beside the library, or from ../lib/diffdvr. Throws a MachineError that names
   /// `package`, the Debian package that it is built with, if it is missing.
   Module(std::string_view name, std::string_view package);
+  /// Another project's library, from wherever the system looks for those.
+  static Module of_system(const char* file);
 
   template <class Function>
   Function* function(const char* name) const {
@@ -18,6 +20,7 @@ class Module {
   }
 
  private:
+  Module() = default;
   void* address(const char* name) const;
 
   void* handle_ = nullptr;

@@ -1,5 +1,7 @@
 add_library(diffdvr_device STATIC
   cancellation.cpp
+  capped_device.cpp
+  cpu_bricks.cpp
   cpu_device.cpp
   cpu_meshes.cpp
   cpu_model.cpp
@@ -9,13 +11,16 @@ add_library(diffdvr_device STATIC
   interruptible_device.cpp
   mpi/communicator.cpp
   mpi/launcher.cpp
+  mpi/rank_link.cpp
   mpi/shared_device.cpp
+  mpi/split.cpp
   short_launches.cpp
   threads.cpp)
 target_link_libraries(diffdvr_device PUBLIC diffdvr_core PRIVATE diffdvr_cpu_kernels TBB::tbb)
 
 if(DIFFDVR_HAS_CUDA)
-  target_sources(diffdvr_device PRIVATE cuda/cuda_advice.cpp cuda/cuda_device.cpp cuda/cuda_memory.cpp cuda/cuda_model.cpp)
+  target_sources(diffdvr_device PRIVATE cuda/cuda_advice.cpp cuda/cuda_device.cpp cuda/cuda_memory.cpp cuda/cuda_model.cpp
+    cuda/nccl.cpp)
   target_link_libraries(diffdvr_device PRIVATE diffdvr_cuda_kernels)
 else()
   target_sources(diffdvr_device PRIVATE cuda/cuda_absent.cpp)

@@ -36,6 +36,8 @@ class CpuGrid final : public StoredGrid {
   void refill(const float* values) override { view_.voxels = values; }
 
   void launch(const RayTask& task) const override {
+    const auto* by_voxels = std::get_if<FieldAdjointJob>(&task);
+    if (by_voxels != nullptr && by_voxels->weighted.starts != nullptr) return back_project(*by_voxels);
     const auto run = [&](const auto& job) {
       for_each_tile(job, [&](const Tile& tile) {
         job.is_posed() ? cpu::run_posed(task, view_, tile) : cpu::run(job, view_, tile);
@@ -54,6 +56,16 @@ class CpuGrid final : public StoredGrid {
   }
 
  private:
+  void back_project(const FieldAdjointJob& job) const {
+    for_each_tile(job.view_count, job.width, job.height, {},
+                  [&](const Tile& tile) { cpu::weigh_rays(job, view_, tile); });
+    const int blocks = WeightedRays::block_count(job.march.size);
+    const int groups = (job.view_count - 1) / WeightedRays::max_views + 1;
+    tbb::parallel_for(0, blocks * groups, [&](int unit) {
+      if (job.share.has(unit)) cpu::back_project(job, view_, unit % blocks, unit / blocks * WeightedRays::max_views);
+    });
+  }
+
   GridView view_;
 };
 
@@ -68,6 +80,7 @@ class CpuDevice final : public Device {
   }
 
   double free_bytes() override { return available_memory(); }
+  double room_for_voxels() override { return std::numeric_limits<double>::infinity(); }  // it reads them in place
 
   void upload(void* on_device, const void* on_host, std::size_t bytes) override { download(on_device, on_host, bytes); }
 
@@ -95,6 +108,7 @@ class CpuDevice final : public Device {
 
   void draw(const MeshTask& task) override { run_on_cpu(task); }
   void pose(const PoseTask& task) override { run_on_cpu(task); }
+  void join(const BrickTask& task) override { run_on_cpu(task); }
   void reconstruct(const ScanTask& task) override { run_on_cpu(task); }
 
   double milliseconds(const std::function<void()>& work) override {

@@ -10,6 +10,7 @@
 namespace diffdvr {
 
 std::unique_ptr<Device> open_cpu();
+void run_on_cpu(const BrickTask& task);
 void run_on_cpu(const MeshTask& task);
 void run_on_cpu(const PoseTask& task);
 void run_on_cpu(const ScanTask& task);

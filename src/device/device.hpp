@@ -17,11 +17,15 @@
 namespace diffdvr {
 
 struct Architecture;
+struct BrickTask;
 struct MeshTask;
 struct PoseTask;
 struct ScanTask;
 struct StackViews;
+class Communicator;
+class DirectLink;
 class ModelKernels;
+class RankLink;
 enum class Precision : std::uint8_t;
 
 /// The march, compiled for one field that lies on one device.
@@ -32,6 +36,12 @@ class FieldKernels {
   /// Is called through `Device::march`.
   virtual void launch(const RayTask& task) const = 0;
 };
+
+/// Of voxels in plain memory.
+std::size_t bytes_of(const GridView& voxels);
+int bytes_per_number(const GridView& voxels);
+/// A grid that is not frugal may take so many times its bytes, where so many times are free.
+inline constexpr double most_copies = 5, room_for_copies = 16;
 
 /// Voxels on a device, in the layout that it reads fastest.
 class StoredGrid : public FieldKernels {
@@ -44,6 +54,8 @@ class StoredGrid : public FieldKernels {
   virtual GridView view() const = 0;
   /// Marches through grids that lie on the same device as this one. Is called through `Device::march`.
   virtual void launch_stack(const RayTask& task, const StackViews& stack) const = 0;
+
+  std::shared_ptr<void> lease;  ///< of its memory, for a device that keeps count
 };
 
 /// Memory and kernels of the CPU or of one GPU. Calls take effect in order; only `download` waits for them.
@@ -66,6 +78,8 @@ class Device : Pinned {
   /// Throws a MachineError if the memory is not there.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual double free_bytes() = 0;
+  /// A volume of more bytes is marched in bricks.
+  virtual double room_for_voxels() = 0;
   virtual void upload(void* on_device, const void* on_host, std::size_t bytes) = 0;
   virtual void download(void* on_host, const void* on_device, std::size_t bytes) = 0;
   /// Within the device.
@@ -80,7 +94,13 @@ class Device : Pinned {
   virtual void run(const ArrayTask& task) = 0;
   virtual void draw(const MeshTask& task) = 0;
   virtual void pose(const PoseTask& task) = 0;
+  virtual void join(const BrickTask& task) = 0;
   virtual void reconstruct(const ScanTask& task) = 0;
+
+  /// Null unless it stands for several ranks.
+  virtual RankLink* link() { return nullptr; }
+  /// Null unless each rank has a GPU of its own, and NCCL.
+  virtual std::unique_ptr<DirectLink> open_link(const Communicator& ranks);
 
   /// The time that the device takes for what `work` asks of it.
   virtual double milliseconds(const std::function<void()>& work) = 0;
@@ -96,6 +116,7 @@ class ForwardingDevice : public Device {
   const Traits& traits() const override { return inner_.traits(); }
   std::shared_ptr<void> allocate(std::size_t bytes) override { return inner_.allocate(bytes); }
   double free_bytes() override { return inner_.free_bytes(); }
+  double room_for_voxels() override { return inner_.room_for_voxels(); }
   void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
   void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override { inner_.copy(to, from, bytes); }
@@ -106,7 +127,10 @@ class ForwardingDevice : public Device {
   void run(const ArrayTask& task) override { inner_.run(task); }
   void draw(const MeshTask& task) override { inner_.draw(task); }
   void pose(const PoseTask& task) override { inner_.pose(task); }
+  void join(const BrickTask& task) override { inner_.join(task); }
   void reconstruct(const ScanTask& task) override { inner_.reconstruct(task); }
+  RankLink* link() override { return inner_.link(); }
+  std::unique_ptr<DirectLink> open_link(const Communicator& ranks) override;
   double milliseconds(const std::function<void()>& work) override { return inner_.milliseconds(work); }
   void on_stream(void* stream, const std::function<void()>& work) override { inner_.on_stream(stream, work); }
 

@@ -23,10 +23,14 @@ struct CudaSurvey {
 
 CudaSurvey survey_cuda();
 
+/// Such as "2.21.5". Throws a MachineError if NCCL does not load.
+std::string nccl_version();
+
 struct DeviceChoice {
   enum class Kind : std::uint8_t { automatic, cpu, cuda };
   Kind kind = Kind::automatic;
   std::optional<int> index;
+  std::optional<double> memory;  ///< the most bytes that the job may take of it
 };
 
 /// "auto", "cpu", "cuda" or "cuda:N".

@@ -16,8 +16,7 @@ class InterruptibleDevice final : public ForwardingDevice {
   /// Every rank does all of it.
   void draw(const MeshTask& task) override;
 
-  /// What this rank has handed to the ranks' sums so far.
-  std::int64_t bytes_summed() const { return shared_ ? shared_->bytes_summed() : 0; }
+  RankLink* link() override { return shared_ ? shared_->link() : nullptr; }
 
  private:
   /// Leaves its output unfinished if it is interrupted. It does not throw, as the other ranks wait for this one's sums.

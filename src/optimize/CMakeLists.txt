@@ -1,4 +1,5 @@
 add_library(diffdvr_optimize STATIC
+  archive.cpp
   checkpoint.cpp
   compression/compression.cpp
   compression/plan.cpp

@@ -1,45 +1,39 @@
 // An optimizer's state as bytes.
 #pragma once
 
-#include <cstring>
-#include <string>
-#include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
 #include "device/device.hpp"
+#include "device/mpi/split.hpp"
+#include "io/stream/byte_source.hpp"
+#include "io/stream/file.hpp"
 
 namespace diffdvr {
 
-/// One list of `exchange` calls both saves and restores it.
+/// One list of `exchange` calls both saves and restores it. Every rank makes them.
 class Archive {
  public:
-  /// For saving.
-  Archive() = default;
+  /// For saving. Only the first rank's sink gets all of it.
+  explicit Archive(ByteSink sink) : sink_(std::move(sink)) {}
   /// For restoring.
-  explicit Archive(std::string_view saved) : restores_(true), unread_(saved) {}
+  Archive(ByteSource& source, std::uint64_t bytes) : source_(&source), unread_(bytes) {}
 
-  bool restores() const { return restores_; }
-  bool is_used_up() const { return unread_.empty(); }
-  std::string bytes() && { return std::move(written_); }
+  bool restores() const { return source_ != nullptr; }
+  bool is_used_up() const { return unread_ == 0; }
 
   template <class T>
   void exchange(T& value) {
     static_assert(std::is_trivially_copyable_v<T>);
-    if (restores_) {
-      std::memcpy(&value, take(sizeof value), sizeof value);
-    } else {
-      written_.append(reinterpret_cast<const char*>(&value), sizeof value);
-    }
+    exchange_bytes(std::as_writable_bytes(std::span(&value, 1)));
   }
 
   template <class T>
   void exchange(std::vector<T>& values) {
     std::uint64_t count = values.size();
     exchange(count);
-    require(!restores_ || count <= unread_.size());
+    require(!restores() || count <= unread_);
     values.resize(count);
     for (T& value : values) exchange(value);
   }
@@ -51,27 +45,20 @@ class Archive {
     exchange(values);
     require(values.size() == count);
   }
+  void exchange_fixed(Device& device, Buffer<float>& buffer);
 
-  void exchange_fixed(Device& device, Buffer<float>& buffer) {
-    const std::size_t bytes = buffer.size() * sizeof(float);
-    if (restores_) return device.upload(buffer.data(), take(bytes), bytes);
-    written_.resize(written_.size() + bytes);
-    device.download(&written_[written_.size() - bytes], buffer.data(), bytes);
-  }
+  /// A whole grid, of which `own` are this rank's planes, on the device. So any number of ranks can restore it.
+  void exchange_planes(Device& device, const Split& split, float* own, std::int64_t floats_per_plane);
 
-  static void require(bool fits) {
-    if (!fits) throw InputError("it is damaged: its contents do not fit the scene; remove it to start again");
-  }
+  static void require(bool fits);
 
  private:
-  const char* take(std::size_t bytes) {
-    require(bytes <= unread_.size());
-    return std::exchange(unread_, unread_.substr(bytes)).data();
-  }
+  void exchange_bytes(std::span<std::byte> bytes);
+  void skip(std::uint64_t bytes);
 
-  bool restores_ = false;
-  std::string written_;
-  std::string_view unread_;
+  ByteSink sink_;
+  ByteSource* source_ = nullptr;
+  std::uint64_t unread_ = 0;
 };
 
 }  // namespace diffdvr

@@ -1,7 +1,6 @@
 #include "optimize/checkpoint.hpp"
 
-#include <array>
-
+#include "core/error.hpp"
 #include "io/stream/checksum.hpp"
 #include "io/stream/file.hpp"
 
@@ -21,45 +20,57 @@ void exchange(Solver& recipe, Archive& archive) {
   recipe.exchange(archive);
 }
 
-}  // namespace
-
-void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
-  const Header header{version, checksum(checkpoint.state, checksum(checkpoint.description)),
-                      checkpoint.description.size(), checkpoint.state.size()};
-  const std::string_view header_bytes(reinterpret_cast<const char*>(&header), sizeof header);
-  write_file(path, std::array<std::string_view, 4>{magic, header_bytes, checkpoint.description, checkpoint.state},
-             Durability::on_disk);
+std::uint32_t checksum_of_contents(const std::filesystem::path& path) {
+  FileSource file(path);
+  file.skip(magic.size() + sizeof(Header));
+  std::uint32_t sum = 0;
+  while (file.left() > 0) sum = checksum(file.read_text(std::min<std::uint64_t>(file.left(), 1 << 20)), sum);
+  return sum;
 }
 
-Checkpoint parse_checkpoint(std::string_view bytes) {
+}  // namespace
+
+void write_checkpoint(const std::optional<std::filesystem::path>& path, std::string_view description,
+                      const ByteProducer& state) {
+  Header header{version, checksum(description), description.size(), 0};
+  state([&](std::string_view bytes) {
+    header.checksum = checksum(bytes, header.checksum);
+    header.state_bytes += bytes.size();
+  });
+  if (!path) return state([](std::string_view /*bytes*/) {});
+  const auto produce = [&](const ByteSink& sink) {
+    for (const std::string_view bytes : {magic, {reinterpret_cast<const char*>(&header), sizeof header}, description})
+      sink(bytes);
+    state(sink);
+  };
+  write_streamed(*path, produce, Durability::on_disk);
+}
+
+Checkpoint::Checkpoint(const std::filesystem::path& path) : file_(path) {
   constexpr std::string_view cure = "remove it to start again";
-  if (!magic.starts_with(bytes.substr(0, magic.size()))) throw InputError("it is damaged, or no checkpoint; {}", cure);
+  if (!magic.starts_with(file_.read_text(std::min<std::uint64_t>(magic.size(), file_.left()))))
+    throw InputError("it is damaged, or no checkpoint; {}", cure);
   Header header{};
-  if (bytes.size() < magic.size() + sizeof header) throw InputError("it is truncated; {}", cure);
-  std::memcpy(&header, &bytes[magic.size()], sizeof header);
-  bytes.remove_prefix(magic.size() + sizeof header);
+  if (file_.left() < sizeof header) throw InputError("it is truncated; {}", cure);
+  file_.read(std::as_writable_bytes(std::span(&header, 1)));
   if (header.version < 1 || header.version > version) {
     throw InputError("it is damaged, or from a newer diffdvr: its version is {}, and this one reads up to {}",
                      header.version, version);
   }
-  if (header.description_bytes > bytes.size() || header.state_bytes > bytes.size() - header.description_bytes) {
+  if (header.description_bytes > file_.left() || header.state_bytes > file_.left() - header.description_bytes)
     throw InputError("it is truncated; {}", cure);
-  }
-  if (header.description_bytes + header.state_bytes != bytes.size() || checksum(bytes) != header.checksum) {
+  if (header.description_bytes + header.state_bytes != file_.left() || checksum_of_contents(path) != header.checksum)
     throw InputError("it is damaged: its checksum is wrong; {}", cure);
-  }
-  return {std::string(bytes.substr(0, header.description_bytes)), std::string(bytes.substr(header.description_bytes))};
+  description_ = file_.read_text(header.description_bytes);
 }
 
-std::string save_state(Solver& recipe, History& history) {
-  Archive archive;
+void save_state(Solver& recipe, History& history, const ByteSink& sink) {
+  Archive archive(sink);
   archive.exchange(history.rows);
   exchange(recipe, archive);
-  return std::move(archive).bytes();
 }
 
-void restore_state(Solver& recipe, History& history, std::string_view state) {
-  Archive archive(state);
+void restore_state(Solver& recipe, History& history, Archive archive) {
   archive.exchange(history.rows);
   Archive::require(!history.rows.empty() && std::ssize(history.rows) <= history.planned_updates());
   auto row = history.rows.begin();

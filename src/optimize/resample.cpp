@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/fields/grid.hpp"
 
@@ -15,26 +16,26 @@ Vec3d ratio_of_cells(const Size3& from, const Size3& to) {
   return {a.x / b.x, a.y / b.y, a.z / b.z};
 }
 
-/// Its voxels are left unset.
-PlacedVolume in_box_of(const PlacedVolume& like, const Size3& size, int channels) {
-  PlacedVolume volume = like.regridded(size, channels);
-  volume.voxels = Array<float>(product(size) * channels);
-  return volume;
-}
+/// Keeps the last node in the last cell.
+constexpr double just_below_one = 1 - 1e-6;
 
+/// `from` is a slab that starts at `first_plane`.
 template <class Voxel>
-void interpolate_nodes(const PlacedVolume& from, PlacedVolume& to) {
+Array<float> interpolated(const PlacedVolume& from, std::int64_t first_plane, const Vec3d& ratio, const Size3& to,
+                          const Planes& planes) {
+  Array<float> values(to.x * to.y * planes.count() * from.channels);
   const auto* source = reinterpret_cast<const Voxel*>(std::get<Array<float>>(from.voxels).data());
-  auto* target = reinterpret_cast<Voxel*>(std::get<Array<float>>(to.voxels).data());
+  auto* target = reinterpret_cast<Voxel*>(values.data());
   const Vec3<int> size = vec3<int>(from.size);
-  const Vec3d ratio = ratio_of_cells(from.size, to.size) * (1 - 1e-6);  // which keeps the last node in the last cell
-  tbb::parallel_for(std::int64_t{0}, to.size.y * to.size.z, [&](std::int64_t row) {
-    for (std::int64_t x = 0; x < to.size.x; ++x) {
-      const auto at =
-          locate(vec3<float>(vec3<double>(Size3{x, row % to.size.y, row / to.size.y}) * ratio), Filter::trilinear);
-      target[row * to.size.x + x] = interpolate(fetch_corners(source, {size.x, size.y, size.z}, at.cell), at.fraction);
+  tbb::parallel_for(std::int64_t{0}, to.y * planes.count(), [&](std::int64_t row) {
+    for (std::int64_t x = 0; x < to.x; ++x) {
+      auto at =
+          locate(vec3<float>(vec3<double>(Size3{x, row % to.y, planes.first + row / to.y}) * ratio), Filter::trilinear);
+      at.cell.z -= static_cast<float>(first_plane);
+      target[row * to.x + x] = interpolate(fetch_corners(source, {size.x, size.y, size.z}, at.cell), at.fraction);
     }
   });
+  return values;
 }
 
 }  // namespace
@@ -44,39 +45,61 @@ Size3 coarser(const Size3& size, int halvings) {
   return {halve(size.x), halve(size.y), halve(size.z)};
 }
 
-PlacedVolume uniform_volume(const PlacedVolume& like, const Size3& size, std::span<const float> voxel) {
-  PlacedVolume volume = in_box_of(like, size, static_cast<int>(voxel.size()));
-  auto& values = std::get<Array<float>>(volume.voxels);
+PlacedVolume uniform_volume(const PlacedVolume& like, const Size3& size, std::span<const float> voxel,
+                            const Communicator& ranks) {
+  const Split split(size.z, ranks);
+  Array<float> values(size.x * size.y * split.held().count() * voxel.size());
   for (auto next = values.begin(); next != values.end();) next = std::ranges::copy(voxel, next).out;
-  return volume;
+  return with_held_voxels(like.regridded(size, static_cast<int>(voxel.size())), split, std::move(values));
 }
 
-PlacedVolume resampled(const PlacedVolume& volume, const Size3& size) {
-  PlacedVolume result = in_box_of(volume, size, volume.channels);
-  if (!volume.has_colors()) interpolate_nodes<float>(volume, result);
-  if (volume.has_colors()) interpolate_nodes<Rgba<float>>(volume, result);
-  return result;
+PlacedVolume resampled(const PlacedVolume& volume, const Size3& size, const Communicator& ranks) {
+  const Split split(size.z, ranks);
+  const Vec3d ratio = ratio_of_cells(volume.size, size) * just_below_one;
+  const auto wanted = [&](int rank) {
+    const auto below = [&](std::int64_t plane) {
+      return static_cast<std::int64_t>(static_cast<double>(plane) * ratio.z);
+    };
+    return planes_about({below(split.held(rank).first), below(split.held(rank).end)}, volume.size.z);
+  };
+  const auto slab = volume.part ? std::optional(fetch_planes(volume, wanted)) : std::nullopt;
+  const auto interpolate_nodes = volume.has_colors() ? interpolated<Rgba<float>> : interpolated<float>;
+  return with_held_voxels(
+      volume.regridded(size, volume.channels), split,
+      interpolate_nodes(slab ? *slab : volume, slab ? wanted(ranks.rank()).first : 0, ratio, size, split.held()));
 }
 
 float high_value(const PlacedVolume& volume) {
-  const auto& voxels = std::get<Array<float>>(volume.voxels);
-  const std::int64_t count = product(volume.size), stride = (count >> 18) | 1;
+  const Split split = split_of(volume);
+  const auto& voxels = std::get<Array<float>>(held_slab(volume).voxels);
+  const std::int64_t count = product(volume.size), area = volume.size.x * volume.size.y, stride = (count >> 18) | 1;
   std::vector<float> values;
-  for (std::int64_t i = 0; i < count; i += stride) values.push_back(voxels[(i + 1) * volume.channels - 1]);
+  for (std::int64_t i = 0; i < count; i += stride) {
+    values.push_back(split.own().has(i / area) ? voxels[(i - split.held().first * area + 1) * volume.channels - 1] : 0);
+  }
+  split.ranks().merge(std::as_writable_bytes(std::span(values)));
   const auto high = values.end() - 1 - std::ssize(values) / 1000;
   std::ranges::nth_element(values, high);
   return *high;
 }
 
 double volume_psnr(const PlacedVolume& found, const PlacedVolume& truth) {
-  const auto& values = std::get<Array<float>>(found.voxels);
-  double sum = 0;
-  const auto add = [&](const auto& voxels) {
-    for (std::size_t i = 0; i < values.size(); ++i)
-      sum += std::pow(truth.offset + truth.scale * voxels[i] - values[i], 2);
-  };
-  std::visit(add, truth.voxels);
-  return -10 * std::log10(std::max(sum / static_cast<double>(values.size()), 1e-30));
+  const Split split = split_of(found.part ? found : truth);
+  const std::int64_t length = found.size.x * found.size.y * found.channels;
+  const float* held = std::get<Array<float>>(held_slab(found).voxels).data();
+  std::vector<double> sums(found.size.z);
+  for_each_plane(truth, split.own(), [&](std::int64_t plane, std::span<const std::byte> bytes) {
+    const float* values = held + (plane - split_of(found).held().first) * length;
+    const auto add = [&]<class T>(const Array<T>& /*type*/) {
+      for (std::int64_t i = 0; i < length; ++i)
+        sums[plane] +=
+            std::pow(truth.offset + truth.scale * reinterpret_cast<const T*>(bytes.data())[i] - values[i], 2);
+    };
+    std::visit(add, truth.voxels);
+  });
+  split.ranks().merge(sums);
+  const double mean = std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(length * found.size.z);
+  return -10 * std::log10(std::max(mean, 1e-30));
 }
 
 }  // namespace diffdvr

@@ -1,9 +1,9 @@
-// Volumes of floats on the host, between the stages of a reconstruction.
+// Volumes of floats on the host, between the stages of a reconstruction. Where ranks are given, each gets its part.
 #pragma once
 
 #include <span>
 
-#include "scene/placed_volume.hpp"
+#include "scene/volume_part.hpp"
 
 namespace diffdvr {
 
@@ -11,10 +11,11 @@ namespace diffdvr {
 Size3 coarser(const Size3& size, int halvings);
 
 /// A volume of `size` nodes in the box of `like`, each of which holds `voxel`.
-PlacedVolume uniform_volume(const PlacedVolume& like, const Size3& size, std::span<const float> voxel);
+PlacedVolume uniform_volume(const PlacedVolume& like, const Size3& size, std::span<const float> voxel,
+                            const Communicator& ranks = {});
 
 /// Trilinear, in the same box.
-PlacedVolume resampled(const PlacedVolume& volume, const Size3& size);
+PlacedVolume resampled(const PlacedVolume& volume, const Size3& size, const Communicator& ranks = {});
 
 /// What the greatest values of the last channel are like, stray ones aside: the one that a thousandth of them exceed.
 float high_value(const PlacedVolume& volume);

@@ -27,9 +27,6 @@ struct ValueProfile {
   std::vector<double> labels;  ///< in rising order, without the background
 };
 
-/// Samples this fine show a volume's histogram and outline well enough.
-inline constexpr int profile_side = 128;
-
 /// For any values but labels. Also marks missing data in the sample, as NaN.
 ValueProfile profile_values(ValueSample& sample);
 

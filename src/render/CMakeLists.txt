@@ -5,10 +5,12 @@ add_library(diffdvr_render STATIC
   block.cpp
   camera_rays.cpp
   device_scene.cpp
+  fields/bricks.cpp
   fields/grid.cpp
   fields/labels.cpp
   fields/light_grid.cpp
   fields/network.cpp
+  fields/peak_map.cpp
   fields/preshade.cpp
   fields/skip_map.cpp
   fields/stack.cpp

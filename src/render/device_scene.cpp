@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "render/fields/bricks.hpp"
+#include "render/fields/grid.hpp"
+#include "render/fields/peak_map.hpp"
 #include "render/fields/skip_map.hpp"
 #include "render/fields/stack.hpp"
 #include "render/meshes/drawing.hpp"
@@ -17,6 +20,9 @@ DeviceScene::DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredFiel
       box_(scene_),
       field_(std::move(field)),
       stack_(dynamic_cast<Stack*>(field_.get())),
+      bricks_(dynamic_cast<Bricks*>(field_.get())),
+      is_lone_grid_(bricks_ != nullptr || (is_grid(*field_) && !scene_.deformation && scene_.meshes.empty())),
+      may_skip_(skipping == Skipping::on && scene_.may_skip),
       transfer_(device, scene_.transfer_function,
                 value_map(scene_.transfer_function, *scene_.volume, field_->sampled_per_stored())),
       step_(scene_.render.step) {
@@ -27,19 +33,28 @@ DeviceScene::DeviceScene(Device& device, Scene scene, std::unique_ptr<StoredFiel
   job_.density_sign = value_per_density() < 0 ? -1 : 1;
   if (render.projection_alpha.value_or(false))
     job_.projection_distance = static_cast<float>(render.projection_distance.value());
-  if (skipping == Skipping::on && scene_.may_skip && !is_projection(render.mode)) {
-    const std::vector<Range> visible = visible_values(transfer_.table());
-    const int block = device_.traits().skip_block;
-    skip_map_ =
-        store(stack_ != nullptr ? stack_->skip_map(visible, block) : make_skip_map(*field_, box_.size, visible, block),
-              cubes_);
-  }
+  if (may_skip_ && bricks_ == nullptr) skip_map_ = store_map(*field_, box_.size);
   if (!scene_.meshes.empty()) store_meshes();
   if (scene_.deformation) pose_ = std::make_unique<StoredPose>(device_, scene_);
   use({});
 }
 
 DeviceScene::~DeviceScene() = default;
+
+SkipMapView DeviceScene::store_map(StoredField& field, const Size3& nodes) {
+  const Mode mode = scene_.render.mode;
+  if (!is_projection(mode)) {
+    const std::vector<Range> visible = visible_values(transfer_.table());
+    const int block = device_.traits().skip_block;
+    return store(stack_ != nullptr ? stack_->skip_map(visible, block) : make_skip_map(field, nodes, visible, block),
+                 cubes_);
+  }
+  const bool is_one_grid = bricks_ != nullptr || (stack_ != nullptr && !key_that_needs_stack(scene_));
+  if (!is_one_grid || (mode != Mode::mip && mode != Mode::minip)) return {};
+  const double sign = mode == Mode::mip ? job_.density_sign : -job_.density_sign;
+  const PeakMap map = make_peak_map(field, nodes, transfer_.table(), sign, job_.projection_distance > 0);
+  return {.size = map.size, .blocks_per_cell = 1.0F / static_cast<float>(map.block), .peaks = peaks_.assign(map.peaks)};
+}
 
 void DeviceScene::store_meshes() {
   meshes_ = std::make_unique<StoredMeshes>(device_, scene_, box_);
@@ -72,7 +87,8 @@ void DeviceScene::use(const Blocks& parameters) {
   const bool is_own = !parameters.contains("tf") && !field_parameters_.on_device;
   // A sample that is integrated reaches to the next, and the map allows for the scene's own step.
   const bool outreaches = scene_.render.preintegrate && longest_step > scene_.render.step * box_.spacing;
-  job_.skip_map = is_own && !outreaches ? skip_map() : SkipMapView{};
+  skips_ = may_skip_ && is_own && !outreaches;
+  job_.skip_map = skips_ ? skip_map() : SkipMapView{};
   if (stack_ != nullptr) stack_->outdate_light(is_own);
   if (meshes_) meshes_->use(parameters);
 }
@@ -107,7 +123,8 @@ SkipMapView DeviceScene::skip_map() {
 std::int64_t DeviceScene::batch_pixels(ViewSpan views) const {
   // The derivative by the bones takes 48 bytes of a GPU for each bone and pixel.
   const int for_bones = pose_ && device_.traits().gpu ? std::max(1, job_.pose.skinning.bones / 4) : 1;
-  const std::int64_t usual = device_.traits().batch_pixels / (meshes_ ? 2 : 1) / for_bones;
+  const int for_bricks = bricks_ != nullptr ? 1 + bricks_->count() / 8 : 1;  // a derivative keeps each one's image
+  const std::int64_t usual = device_.traits().batch_pixels / (meshes_ ? 2 : 1) / for_bones / for_bricks;
   if (!scene_.render.soft || !meshes_ || views.empty()) return usual;
   return std::min(usual, max_raster_views(meshes_->face_count()) * views.front().area());
 }
@@ -134,6 +151,12 @@ void DeviceScene::supersample(RenderJob<float> plain, Job job, const Draw& draw)
     device_.run(
         AddSubpixels<T>{job.pixels, count, T(1) / static_cast<T>(places.size()), &place == places.data(), means});
   }
+}
+
+void DeviceScene::march(const RayTask& task) {
+  if (bricks_ == nullptr) return device_.march(field_->kernels(), task);
+  const Bricks::MapMaker make_map = [&](StoredField& grid, const Size3& nodes) { return store_map(grid, nodes); };
+  bricks_->march(task, skips_ ? make_map : nullptr);
 }
 
 void DeviceScene::render_subpixel(const RenderJob<float>& job) {
@@ -176,6 +199,7 @@ RenderJob<float> DeviceScene::prepare(const ViewBatch& batch, Rgba<float>* pixel
   job.width = batch.views.front().columns();
   job.height = batch.views.front().rows();
   job.pixels = pixels != nullptr ? pixels : pixels_.resize(batch.pixel_count());
+  job.rows_share_voxels = is_lone_grid_ && batch.views.front().camera.is_scanner;
   pixel_rays_.add_lines(job, batch, lines_);
   return job;
 }

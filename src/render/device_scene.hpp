@@ -14,6 +14,7 @@
 
 namespace diffdvr {
 
+class Bricks;
 class MeshDrawing;
 class Stack;
 class StoredMeshes;
@@ -35,8 +36,11 @@ class DeviceScene : Pinned {
   MeshDrawing* drawing() const { return drawing_.get(); }
   /// Null for a volume at rest.
   StoredPose* pose() const { return pose_.get(); }
-  /// Null unless the field is one.
+  /// Each is null unless the field is that.
   Stack* stack() const { return stack_; }
+  Bricks* bricks() const { return bricks_; }
+  /// Whether the field is one grid, or its bricks, at rest and without meshes. That has some faster kernels.
+  bool is_lone_grid() const { return is_lone_grid_; }
   /// No ray through the volume, as it is posed, is longer.
   double diameter() const { return pose_ ? pose_->diameter() : box_.diameter; }
 
@@ -80,13 +84,14 @@ class DeviceScene : Pinned {
   std::vector<Subpixel> subpixels() const;
   void render_subpixel(const RenderJob<float>& job);
   /// The volume alone.
-  void march(const RayTask& task) { device_.march(field_->kernels(), task); }
+  void march(const RayTask& task);
   /// Fetches a view that a job has rendered.
   Image image(const RenderJob<float>& job, std::size_t view) const;
 
  private:
   SkipMapView store(const SkipMap& map, Buffer<std::uint8_t>& memory);
   SkipMapView skip_map();
+  SkipMapView store_map(StoredField& field, const Size3& nodes);
   void store_meshes();
   template <class Job, class Draw>
   void supersample(RenderJob<float> plain, Job job, const Draw& draw);
@@ -96,6 +101,8 @@ class DeviceScene : Pinned {
   GridFrame box_;
   std::unique_ptr<StoredField> field_;
   Stack* stack_;
+  Bricks* bricks_;
+  bool is_lone_grid_, may_skip_, skips_ = false;
   StoredTransfer transfer_;
   PixelRays pixel_rays_{device_, box_};
   std::unique_ptr<StoredMeshes> meshes_;
@@ -109,6 +116,7 @@ class DeviceScene : Pinned {
   std::optional<SkipMapView> posed_skip_map_;
   Buffer<Rgba<float>> lines_{device_}, pixels_{device_}, subpixels_{device_};
   Buffer<std::uint8_t> cubes_{device_}, posed_cubes_{device_};
+  Buffer<float> peaks_{device_};
   Buffer<ViewRays<float>> rays_{device_};
   RenderJob<float> job_{};
 };

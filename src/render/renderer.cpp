@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "render/adjoint/forward_mode.hpp"
+#include "render/fields/bricks.hpp"
 #include "render/fields/grid.hpp"
 #include "render/fields/network.hpp"
 #include "render/fields/preshade.hpp"
@@ -40,6 +41,7 @@ void require_parameters(const Scene& scene, const Wrt& wrt) {
 
 std::unique_ptr<StoredField> store_field(Device& device, const Scene& scene) {
   if (scene.volume->network) return store_network(device, scene);
+  if (Bricks::are_needed(device, scene)) return std::make_unique<Bricks>(device, scene);
   const bool projects = is_projection(scene.render.mode) && !scene.deformation;  // a stack has the derivatives
   if (projects || key_that_needs_stack(scene)) return std::make_unique<Stack>(device, scene);
   return store_grid(device, scene);
@@ -78,6 +80,7 @@ DeviceScene& Renderer::with(ViewSpan views, const Blocks& parameters) {
     within(parameter.name, [&] { parameter.check(scene_, views, entry.second); });
   }
   scene_.use(parameters);
+  if (Bricks* bricks = scene_.bricks()) bricks->keep_images(false);
   return scene_;
 }
 
@@ -122,12 +125,20 @@ void Renderer::jvp(ViewSpan views, const Blocks& parameters, const Blocks& tange
     hand_over(forward.render(batch), batch, result);
 }
 
-AdjointJob Renderer::render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known) {
+AdjointJob Renderer::render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known,
+                                  bool replays) {
   const bool needs_color = sink.sees_color() && (scene_.may_have_color() || needs_pass(wrt, AdjointPass::transfer));
-  if (scene().render.soft) known = nullptr;  // its derivative needs more of each pixel than the image holds
+  // Their derivatives need more of each pixel than the image holds.
+  if (scene().render.soft || scene_.bricks() != nullptr) known = nullptr;
   RenderJob<float> job = prepare(batch, needs_color, const_cast<Rgba<float>*>(known));  // which a replay only reads
   job.background = {};
-  if (known == nullptr) scene_.render(job);
+  if (replays && adjoint_.takes_one_pass(job)) {
+    RenderJob<float> own = job;
+    if (known != nullptr) own.pixels = subpixels_.resize(batch.pixel_count());
+    adjoint_.render(own);
+  } else if (known == nullptr) {
+    scene_.render(job);
+  }
   sink.take(batch, job.pixels);
   return {job};
 }
@@ -160,11 +171,12 @@ Gradients Renderer::backward(ViewSpan views, const Blocks& parameters, ImageGrad
   require_derivatives(scene());
   require_parameters(scene(), wrt);
   with(views, parameters);
+  if (Bricks* bricks = scene_.bricks()) bricks->keep_images(true);
   std::optional<ForwardMode> forward;
   if (mode == Differentiation::forward) forward.emplace(scene_, views, wrt, d_images.factor());
   adjoint_.start(wrt, d_images.factor() / static_cast<double>(scene_.subpixels().size()), pixel_count(views));
   for (const ViewBatch& batch : batches(views, d_images.batch_pixels(scene_.batch_pixels(views)) / memory_per_pixel)) {
-    AdjointJob job = render_batch(batch, d_images, wrt, d_images.known_pixels(batch));
+    AdjointJob job = render_batch(batch, d_images, wrt, d_images.known_pixels(batch), !forward);
     d_images.differentiate({d_pixels_.resize(batch.pixel_count()), max_d_pixel_.zeros(1)});
     job.d_pixels = d_pixels_.data();
     job.max_d_pixel = max_d_pixel_.data();

@@ -62,7 +62,8 @@ class Renderer {
  private:
   Renderer(Device& device, const std::pair<Scene, Skipping>& marched);
   RenderJob<float> prepare(const ViewBatch& batch, bool needs_color, Rgba<float>* pixels = nullptr);
-  AdjointJob render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known = nullptr);
+  AdjointJob render_batch(const ViewBatch& batch, ImageSink& sink, const Wrt& wrt, const Rgba<float>* known = nullptr,
+                          bool replays = false);
   void add_adjoint(AdjointJob job, const ViewBatch& batch);
   void hand_over(const Rgba<float>* pixels, const ViewBatch& batch, const Pixels<float>& result) const;
 

@@ -17,5 +17,6 @@ add_library(diffdvr_scene STATIC
   values/hounsfield.cpp
   values/label_values.cpp
   values/missing_values.cpp
-  values/value_sample.cpp)
+  values/value_sample.cpp
+  volume_part.cpp)
 target_link_libraries(diffdvr_scene PUBLIC diffdvr_neural PRIVATE TBB::tbb)

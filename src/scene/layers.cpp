@@ -77,4 +77,9 @@ std::optional<std::string> key_that_needs_stack(const Scene& scene) {
   return scene.volume->is_stand_in ? std::nullopt : own_key_that_needs_stack(scene);
 }
 
+std::optional<std::string> key_that_needs_one_piece(const Scene& scene) {
+  if (!scene.meshes.empty()) return "meshes";
+  return scene.deformation ? "deformation" : key_that_needs_stack(scene);
+}
+
 }  // namespace diffdvr

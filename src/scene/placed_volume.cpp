@@ -4,6 +4,7 @@
 
 #include "io/stream/checksum.hpp"
 #include "neural/network.hpp"
+#include "scene/volume_part.hpp"
 
 namespace diffdvr {
 
@@ -18,7 +19,12 @@ std::span<const std::byte> PlacedVolume::bytes() const {
   return std::visit([](const auto& all) { return std::as_bytes(std::span(all)); }, voxels);
 }
 
+std::int64_t PlacedVolume::plane_bytes() const {
+  return size.x * size.y * channels * std::visit([](const auto& all) { return std::int64_t{sizeof all[0]}; }, voxels);
+}
+
 std::uint32_t PlacedVolume::voxel_checksum() const {
+  if (part) return part->checksum;
   return checksum({reinterpret_cast<const char*>(bytes().data()), bytes().size()},
                   network ? checksum(network->config) : 0);
 }

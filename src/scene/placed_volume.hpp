@@ -12,6 +12,7 @@
 namespace diffdvr {
 
 struct Network;
+struct VolumePart;
 
 /// A volume as a scene sees it: finite densities, somewhere in the world.
 struct PlacedVolume {
@@ -32,11 +33,13 @@ struct PlacedVolume {
   /// Set in place of voxels. Its outputs are the stored values, and `coarse` is a small grid of them in the same box.
   std::shared_ptr<const Network> network;
   std::shared_ptr<const PlacedVolume> coarse;
+  /// Set for a volume that is too large to hold. `voxels` then only tell their type, and `coarse` is a sample.
+  std::shared_ptr<const VolumePart> part;
   bool is_stand_in = false;        ///< the scene has meshes alone, and this is only a box about them
   std::string name;                ///< of the array or the channel; empty if the file gives none
   std::vector<NamedValue> labels;  ///< the file's own colour table
 
-  /// For a look at the values: itself, or a network's coarse grid.
+  /// For a look at the values: itself, or its coarse grid.
   const PlacedVolume& grid() const { return coarse ? *coarse : *this; }
   const char* parameter_name() const { return network ? "weights" : "volume"; }
   bool has_colors() const { return channels != 1; }
@@ -44,6 +47,8 @@ struct PlacedVolume {
   std::vector<std::int64_t> shape() const;
   /// Of the voxels, or of the weights.
   std::span<const std::byte> bytes() const;
+  /// That the voxels of one plane take, whether or not they are held.
+  std::int64_t plane_bytes() const;
   std::uint32_t voxel_checksum() const;
   /// The same grid with other densities, or with colours if there are four numbers for each node.
   PlacedVolume with_voxels(Array<float> floats) const;

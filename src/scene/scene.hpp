@@ -98,6 +98,9 @@ double smallest_spacing(const Scene& scene);
 /// A key of the scene that only a stack of layers can draw, and no plain grid or network; or nothing.
 std::optional<std::string> key_that_needs_stack(const Scene& scene);
 
+/// A key of the scene with which its volume cannot be cut into bricks; or nothing.
+std::optional<std::string> key_that_needs_one_piece(const Scene& scene);
+
 inline constexpr double min_step = 0.001;
 
 /// Throws unless the kernels can march through it.

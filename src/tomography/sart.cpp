@@ -128,7 +128,7 @@ void Sart::start() {
 void Sart::solve_in(Support support) {
   support_ = std::move(support);
   const Size3& size = support_.grid.size;
-  const double bytes = 4.0 * sizeof(float) * static_cast<double>(product(size));
+  const double bytes = bytes_per_voxel * static_cast<double>(product(size));
   if (const double free = device_.free_bytes(); bytes > free) {
     throw MachineError(
         "solving for {} x {} x {} voxels needs {}, and {} is free; raise reference.bin, set reference.crop, or use "

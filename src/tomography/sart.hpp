@@ -10,6 +10,8 @@ namespace diffdvr {
 
 class Sart {
  public:
+  static constexpr double bytes_per_voxel = 4 * sizeof(float);
+
   struct Settings {
     ReconstructSettings::Filter filter;  ///< of the direct reconstruction that it starts from, if there is one
     double prior;                        ///< times the strength that the data suggests

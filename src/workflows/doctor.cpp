@@ -5,6 +5,7 @@
 #include "config/placement.hpp"
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "device/mpi/rank_link.hpp"
 #include "io/modules/records.hpp"
 #include "render/image_stream.hpp"
 #include "workflows/build_info.hpp"
@@ -27,6 +28,27 @@ void test_render(Device& device) {
   for (std::size_t pixel = 0; pixel < image.pixel_count(); ++pixel) {
     const float alpha = image.pixels[4 * pixel + 3];
     if (!is_right(alpha)) throw MachineError("the test render gave an alpha of {}, not 0.632", alpha);
+  }
+}
+
+/// With itself as the only rank.
+void test_link(Device& device) {
+  const std::unique_ptr<DirectLink> link = device.open_link({});
+  if (!link) return;
+  Buffer<std::int64_t> numbers(device);
+  std::int64_t* both = numbers.assign(std::array<std::int64_t, 2>{-7, 0});
+  link->sum(both, 1);
+  link->exchange({{{0, both, sizeof *both}}, {{0, both + 1, sizeof *both}}});
+  if (const std::int64_t sent = numbers.download()[1]; sent != -7) throw MachineError("NCCL made {} of -7", sent);
+}
+
+std::string nccl_state(const CudaSurvey& cuda) {
+  try {
+    const std::string version = nccl_version();
+    if (cuda.gpu_count > 0) test_link(*open_gpu(0));
+    return "ready, version " + version;
+  } catch (const MachineError& error) {
+    return fmt::format("none: {}", error.what());
   }
 }
 
@@ -73,6 +95,7 @@ Result run_doctor(const Options& options, const Context& /*context*/) {
   Json modules = mpi_state();
   for (const auto& [name, state] : reader_modules()) modules[name] = state;
   modules["http"] = http_state();
+  modules["nccl"] = nccl_state(cuda);
 
   Json metrics = common_metrics(options, *open_cpu(), clock);
   metrics.update({{"system", operating_system()},

@@ -19,24 +19,27 @@ class Sweep {
         context_(context),
         scene_(swept_scene(options)),
         reservation_(options, context, output_path(options, options.inputs[0])),
-        series_(options, context, scene_),
-        folder_(output_path(options, options.inputs[0]), series_.input_files()),
+        series_(options, context, scene_, pending_.room(context.communicator)),
+        folder_(output_path(options, options.inputs[0]), series_.input_files(), series_.team().leads()),
         objective_(entropy_objective(series_.model().file, series_.views())) {
     for (const char* name : {"data.csv", "metrics.json"}) folder_.claim(shard_name(options, name));
     for (const char* name : {"best.png", "worst.png", "report.html"}) folder_.claim(name);
   }
 
   Result run() {
-    InterruptibleDevice device(pending_.get(), context_.cancellation);
+    InterruptibleDevice device(pending_.get(), context_.cancellation, series_.team());
     Renderer renderer(device, series_.model().scene);
     if (!scene_.frames) within(scene_.path.string(), [&] { require_something_in_sight(renderer, series_.views()); });
     Json figures = measure_all(renderer);
-    if (!context_.communicator.leads())
-      return {{}, series_.failed_frames() > 0 ? ExitStatus::bad_input : ExitStatus::done};
+    const auto silent = [&] {
+      return Result{{}, series_.failed_frames() > 0 ? ExitStatus::bad_input : ExitStatus::done};
+    };
+    if (!context_.communicator.leads() && series_.team().leads()) return silent();
 
     if (series_.failed_frames() > 0) figures["failed_frames"] = series_.failed_frames();
     folder_.write(shard_name(options_, "data.csv"), table());
     if (!options_.shard && finite_.count() == 0) figures.update(report(renderer, figures["sweep_seconds"]));
+    if (!context_.communicator.leads()) return silent();  // it has helped with the pictures
     Json metrics = common_metrics(options_, device, clock_);
     metrics.update(figures);
     finite_.conclude(metrics);
@@ -79,6 +82,7 @@ class Sweep {
   void measure(Renderer& renderer, const Frame& frame, Journal& journal, Progress& progress) {
     const std::string scene = fingerprint(frame.loaded);
     const auto set = [&](std::int64_t view, double entropy) {
+      if (!series_.team().leads()) return;
       entropies_[frame.first_image + view] = entropy;
       is_known_[frame.first_image + view] = 1;
       progress.advance();
@@ -87,7 +91,8 @@ class Sweep {
     std::vector<std::int64_t> numbers;
     std::vector<View> missing;
     for (auto [view, end] = frame.views; view < end; ++view) {
-      if (const std::string* known = journal.reuse(scene, name(view))) {
+      if (const std::string* known = journal.reuse(scene, name(view));
+          series_.team().sum(known == nullptr ? 1 : 0) == 0) {
         set(view, to_number<double>(*known).value_or(0));
         continue;
       }
@@ -97,9 +102,9 @@ class Sweep {
     Loss loss(renderer, objective_);
     auto number = numbers.begin();
     for (const ViewBatch& batch : batches(missing, renderer.device().traits().batch_pixels)) {
-      if (context_.cancellation.is_requested()) return;
+      if (series_.is_stopping()) return;
       for (const double entropy : entropies(loss, batch.views)) {
-        if (finite_.number(fmt::format("the entropy of view {}", *number), entropy))
+        if (series_.team().leads() && finite_.number(fmt::format("the entropy of view {}", *number), entropy))
           journal.record(scene, name(*number), fmt::format("{}", entropy));
         set(*number++, entropy);
       }

@@ -129,6 +129,9 @@ Result run_gradient(const Options& options, const Context& context) {
     throw InputError("--check needs images in double precision, which a network does not give; leave it out");
   for (const Parameter& parameter : all_parameters()) session.folder.claim(file_name(parameter.name));
   Renderer renderer = session.in_scene([&] { return Renderer(session.device, session.loaded.scene, options.wrt); });
+  if (options.wrt.contains("volume") && renderer.with({}).bricks() != nullptr)
+    throw MachineError(
+        "--wrt volume: the volume is too large for the device, and so is that derivative; allow more memory");
   warn_of_hard_outlines(session, options.wrt);
   return is_given ? of_image_gradient(session, renderer) : of_objective(session, renderer);
 }

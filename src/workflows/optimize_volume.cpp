@@ -27,7 +27,12 @@ bool solves_by_sart(const Session& session) {
   if (obstacle && file.reference && file.reference->detector.weights == ProjectionSettings::Weights::poisson)
     throw InputError(
         "reference.weights: only SART weights rays, and this `{}` asks for gradient descent; leave one out", *obstacle);
-  return !obstacle && !resumes_schedule_without(session, ScanRecipe::stage_name);
+  if (obstacle || resumes_schedule_without(session, ScanRecipe::stage_name)) return false;
+  const double bytes = static_cast<double>(product(session.loaded.scene.volume->size)) * Sart::bytes_per_voxel;
+  if (session.context.communicator.size() == 1 || bytes <= room_for_unknown(session.device)) return true;
+  session.context.log(Level::note,
+                      "SART needs the whole volume in each rank, so this one is found by gradient descent");
+  return false;
 }
 
 /// Of a fit to a scanner's projections.
@@ -69,7 +74,8 @@ Result run_optimize_volume(const Options& options, const Context& context) {
     require_room_for_volume(session.device, given.volume->size,
                             form == Form::absorption ? 1
                             : form == Form::neural   ? 2
-                                                     : 4);
+                                                     : 4,
+                            form == Form::neural ? 1 : context.communicator.size());
   });
   if (form == Form::neural) session.folder.claim(network_file_name);
   const Matching matching(session);

@@ -69,7 +69,7 @@ Json render_scene(const Options& options, const Context& context, PendingDevice&
   if (has_folder) reservation.emplace(options, context, output);
   if (!has_folder) require_writable(output.parent_path());
 
-  Series series(options, context, scene);
+  Series series(options, context, scene, pending.room(context.communicator));
   const ImageNames names = image_names(options, output, series.image_count());
   const OutputFolder folder(has_folder ? output : output.parent_path(), series.input_files());
   for (const char* name : {"views.json", "metrics.json"}) {
@@ -79,7 +79,7 @@ Json render_scene(const Options& options, const Context& context, PendingDevice&
   FiniteCheck finite(context);
   Annotating annotating(context, series);
   ImageWriter writer(options, context, series, folder, names, has_folder ? &journal : nullptr, finite, &annotating);
-  InterruptibleDevice device(pending.get(), context.cancellation);
+  InterruptibleDevice device(pending.get(), context.cancellation, series.team());
   Progress progress(context, "images", series.share().end - series.share().first);
   series.visit([&](const Frame& frame) { writer.write(device, frame, progress); });
   const std::int64_t skipped = context.communicator.sum(writer.skipped());
@@ -106,7 +106,7 @@ Json render_video(const Options& options, const Context& context, PendingDevice&
   require_whole_video(options, context);
   const SceneFile scene = input_scene(options, options.inputs[0]);
   require_writable(path.parent_path());
-  Series series(options, context, scene);
+  Series series(options, context, scene, pending.room(context.communicator));
   OutputFolder(path.parent_path(), series.input_files()).claim(path.filename().string());
   FiniteCheck finite(context);
   InterruptibleDevice device(pending.get(), context.cancellation);

@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+#include <random>
+
 #include "core/geometry.hpp"
 #include "core/image.hpp"
 #include "core/memory.hpp"
@@ -62,6 +65,14 @@ TEST(Memory, FormatsBytes) {
   EXPECT_EQ(format_bytes(1024), "1.0 KiB");
   EXPECT_EQ(format_bytes(1.5 * 0x1p30), "1.5 GiB");
   EXPECT_EQ(format_bytes(0x1p61), "2048.0 PiB");
+}
+
+TEST(Memory, ReadsTheAmountsThatItWrites) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 200; ++i) {
+    const double bytes = std::ldexp(static_cast<double>(2 + random() % 2046), 9 + 10 * (i % 4));
+    EXPECT_EQ(parse_bytes(format_bytes(bytes)), bytes);
+  }
 }
 
 #ifdef __linux__

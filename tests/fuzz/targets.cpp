@@ -8,6 +8,7 @@
 #include "config/placement.hpp"
 #include "config/scene_json.hpp"
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "device/devices.hpp"
 #include "fuzz/dicom_targets.hpp"
 #include "fuzz/mesh_targets.hpp"
@@ -19,13 +20,13 @@
 #include "io/stream/file.hpp"
 #include "io/volume/writing/volume_writer.hpp"
 #include "loss/references.hpp"
-#include "optimize/checkpoint.hpp"
 #include "optimize/recipes/joint.hpp"
 #include "optimize/recipes/pose.hpp"
 #include "optimize/recipes/transfer.hpp"
 #include "optimize/recipes/viewpoint.hpp"
 #include "optimize/recipes/volume.hpp"
 #include "render/image_stream.hpp"
+#include "support/states.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -137,7 +138,7 @@ Samples checkpoint_samples(const fs::path& file) {
   for (const char letter : recipe_letters) {
     SmallRun run(letter);
     optimize(*run.recipe, run.history, [&] {
-      write_checkpoint(file, {{letter}, save_state(*run.recipe, run.history)});
+      write_checkpoint(file, {&letter, 1}, [&](const ByteSink& sink) { save_state(*run.recipe, run.history, sink); });
       samples.push_back(read_file(file));
     });
   }
@@ -149,17 +150,24 @@ void use_checkpoint(const fs::path& file) {
   constexpr std::size_t header_bytes = 43;
   const std::string bytes = read_file(file);
   try {
-    parse_checkpoint(bytes);
+    const Checkpoint checked(file);
   } catch (const InputError& error) {
     if (std::string_view(error.what()).find("checksum") == std::string_view::npos) throw;
   }
   SmallRun run(bytes[header_bytes]);
-  restore_state(*run.recipe, run.history, std::string_view(bytes).substr(header_bytes + 1));
+  restore_from(*run.recipe, run.history, std::string_view(bytes).substr(header_bytes + 1));
   optimize(*run.recipe, run.history, [] {});
   run.recipe->result();
 }
 
+Samples amount_samples(const fs::path& /*file*/) { return {"8G", "1.5 GiB", "500mb"}; }
+
+void use_amount(const fs::path& file) {
+  if (!(parse_bytes(read_file(file)) > 0)) throw std::logic_error("an amount is not above 0");
+}
+
 constexpr std::array targets{
+    FuzzTarget{"amount", "a.txt", amount_samples, use_amount},
     FuzzTarget{"scene", "a.json", scene_samples, use_scene},
     FuzzTarget{"json_edit", "a.json", scene_samples, use_json_edit},
     FuzzTarget{"settings", "a.json", settings_samples, use_scene},

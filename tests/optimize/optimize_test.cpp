@@ -7,7 +7,6 @@
 #include "config/scene_json.hpp"
 #include "loss/entropy.hpp"
 #include "loss/references.hpp"
-#include "optimize/checkpoint.hpp"
 #include "optimize/recipes/joint.hpp"
 #include "optimize/recipes/pose.hpp"
 #include "optimize/recipes/transfer.hpp"
@@ -17,6 +16,7 @@
 #include "render/on_device.hpp"
 #include "render/scenes.hpp"
 #include "support/scratch.hpp"
+#include "support/states.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -194,11 +194,11 @@ TEST_P(Joint, ResumesToTheSameBits) {
   History history = plan(whole, {.iterations = 6}), later = history;
   std::string halfway;
   optimize(whole, history, [&] {
-    if (history.rows.size() == 3) halfway = save_state(whole, history);
+    if (history.rows.size() == 3) halfway = state_of(whole, history);
   });
-  restore_state(resumed, later, halfway);
+  restore_from(resumed, later, halfway);
   optimize(resumed, later, [] {});
-  EXPECT_EQ(save_state(resumed, later), save_state(whole, history));
+  EXPECT_EQ(state_of(resumed, later), state_of(whole, history));
   EXPECT_NE(whole.result().render.step, fit.scene.render.step);
 }
 

@@ -52,7 +52,7 @@ auto Sources::kept(const Key& key, const Read& read) {
 }
 
 std::shared_ptr<const PlacedVolume> Sources::volume(const SceneFile& scene) {
-  return kept([&] { return "volume " + volume_key(scene); }, [&] { return load_volume(scene); });
+  return kept([&] { return "volume " + volume_key(scene); }, [&] { return load_volume(scene, room); });
 }
 
 std::shared_ptr<const PlacedVolume> Sources::layer(const SceneFile& layer, const PlacedVolume& main) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 
-#include "config/scene_file.hpp"
+#include "config/sources/part_source.hpp"
 
 namespace diffdvr {
 
@@ -15,6 +15,7 @@ class Sources {
   enum class Keeping : std::uint8_t { off, on };
 
   explicit Sources(Keeping keeping = Keeping::off) : keeping_(keeping) {}
+  explicit Sources(const VolumeRoom& given) : room(given), keeping_(Keeping::off) {}
 
   /// These do as `load_volume`, `load_layer_volume`, `load_mask`, `load_meshes` and `load_deformation`.
   std::shared_ptr<const PlacedVolume> volume(const SceneFile& scene);
@@ -25,6 +26,8 @@ class Sources {
 
   /// Lets go of all that has not been asked for since the last call.
   void forget_unused();
+
+  VolumeRoom room;  ///< for the main volume
 
  private:
   template <class Key, class Read>

@@ -8,4 +8,6 @@ CudaSurvey survey_cuda() { return {.problem = "this build has no CUDA; install t
 
 std::unique_ptr<Device> open_gpu(int /*index*/) { throw MachineError("{}", survey_cuda().problem); }
 
+std::string nccl_version() { throw MachineError("this build has no CUDA"); }
+
 }  // namespace diffdvr

@@ -2,9 +2,11 @@
 #include "device/cuda/cuda_advice.hpp"
 #include "device/cuda/cuda_memory.hpp"
 #include "device/cuda/cuda_model.hpp"
+#include "device/cuda/nccl.hpp"
 #include "device/devices.hpp"
 #include "device/short_launches.hpp"
 #include "kernels/cuda/arrays.hpp"
+#include "kernels/cuda/bricks.hpp"
 #include "kernels/cuda/launch.hpp"
 #include "kernels/cuda/meshes.hpp"
 #include "kernels/cuda/posed.hpp"
@@ -58,6 +60,17 @@ class CudaDevice final : public Device {
     return static_cast<double>(cuda::free_bytes());
   }
 
+  double room_for_voxels() override {
+    constexpr double for_images = 1 << 30;
+    const double free = free_bytes();
+    return free - std::min(free / 8, for_images);
+  }
+
+  std::unique_ptr<DirectLink> open_link(const Communicator& ranks) override {
+    enter();
+    return cuda::open_nccl(ranks, properties_, index_, stream_);
+  }
+
   void upload(void* on_device, const void* on_host, std::size_t bytes) override {
     enter();
     // From pageable memory this returns once the bytes are staged, without waiting for the kernels before it.
@@ -104,6 +117,12 @@ class CudaDevice final : public Device {
   void pose(const PoseTask& task) override {
     enter();
     cuda::run_pose_task(task, scratch_, stream_);
+    check(cudaGetLastError());
+  }
+
+  void join(const BrickTask& task) override {
+    enter();
+    cuda::run_brick_task(task, scratch_, stream_);
     check(cudaGetLastError());
   }
 

@@ -78,22 +78,15 @@ bool fits(const Triple<int>& size, const int* limits) {
   return size.x <= limits[0] && size.y <= limits[1] && size.z <= limits[2];
 }
 
-int bytes_per_number(const GridView& voxels) {
-  return voxels.layout == GridLayout::u8 ? 1 : voxels.layout == GridLayout::u16 ? 2 : 4;
-}
-
 int channels_of(const GridView& voxels) { return voxels.has_colors() ? 4 : 1; }
-
-std::size_t bytes_of(const GridView& voxels) {
-  return std::size_t{1} * voxels.size.x * voxels.size.y * voxels.size.z * channels_of(voxels) *
-         bytes_per_number(voxels);
-}
 
 GridLayout fastest_layout(const GridView& voxels, const cudaDeviceProp& gpu) {
   if (voxels.has_colors()) return fits(voxels.size, gpu.maxTexture3D) ? GridLayout::rgba_texture : voxels.layout;
   if (!fits(voxels.size, gpu.maxTexture2DLayered)) return voxels.layout;
   // Both textures give the same bits, so the pixels do not depend on how much memory happens to be free.
-  const bool has_room = 16 * bytes_of(voxels) < free_bytes() && fits(voxels.size, gpu.maxSurface3D);
+  const bool has_room = !voxels.is_frugal &&
+                        room_for_copies * static_cast<double>(bytes_of(voxels)) < static_cast<double>(free_bytes()) &&
+                        fits(voxels.size, gpu.maxSurface3D);
   return voxels.layout != GridLayout::f32 && has_room ? GridLayout::face_texture : GridLayout::layered_texture;
 }
 

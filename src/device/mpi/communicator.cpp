@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <cstring>
 #include <vector>
 
 #include "core/error.hpp"
@@ -51,11 +51,44 @@ std::int64_t Communicator::sum(std::int64_t value) const {
   return value;
 }
 
-void Communicator::merge(std::span<double> values) const {
-  std::vector<std::int64_t> bits(values.size());
-  std::ranges::transform(values, bits.begin(), [](double value) { return std::bit_cast<std::int64_t>(value); });
+void Communicator::merge(std::span<std::byte> bytes) const {
+  if (size() == 1 || bytes.empty()) return;
+  std::vector<std::int64_t> bits((bytes.size() - 1) / sizeof(std::int64_t) + 1);
+  std::memcpy(bits.data(), bytes.data(), bytes.size());
   sum(bits);
-  std::ranges::transform(bits, values.begin(), [](std::int64_t each) { return std::bit_cast<double>(each); });
+  std::memcpy(bytes.data(), bits.data(), bytes.size());
+}
+
+std::vector<double> Communicator::all(double value) const {
+  std::vector<double> values(size());
+  values[rank()] = value;
+  merge(values);
+  return values;
+}
+
+double Communicator::least(double value) const { return std::ranges::min(all(value)); }
+
+void Communicator::together(const std::function<void()>& action) const {
+  if (size() == 1) return action();
+  std::string message;
+  try {
+    action();
+  } catch (const InputError& error) {
+    message = error.what();
+  }
+  const double first_to_fail = least(message.empty() ? size() : rank());
+  if (first_to_fail == size()) return;
+  if (first_to_fail != rank()) message.clear();
+  message.resize(sum(std::ssize(message)));
+  merge(std::as_writable_bytes(std::span(message)));
+  throw InputError("{}", message);
+}
+
+void Communicator::exchange(const Messages& messages) const {
+  const auto& [out, in] = messages;
+  if (out.empty() && in.empty()) return;
+  DIFFDVR_FUNCTION(mpi_.value(), diffdvr_mpi_exchange)
+  (out.data(), static_cast<int>(out.size()), in.data(), static_cast<int>(in.size()));
 }
 
 void Communicator::finish() const {

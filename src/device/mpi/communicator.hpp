@@ -2,16 +2,25 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/module.hpp"
 #include "device/mpi/mpi_module.h"
 
 namespace diffdvr {
 
-/// The processes that work on one job: this one alone, or MPI's ranks. Every rank must make the same calls of `sum`.
+/// What one rank sends and receives in one exchange. Two ranks list their messages to each other in the same order.
+struct Messages {
+  std::vector<DiffdvrMessage> out, in;
+
+  Messages reversed() const { return {in, out}; }
+};
+
+/// The processes that work on one job: this one alone, or MPI's ranks. Every rank must make the same calls.
 class Communicator {
  public:
   Communicator() = default;
@@ -31,7 +40,15 @@ class Communicator {
   void sum(std::span<std::int64_t> values) const;
   std::int64_t sum(std::int64_t value) const;
   /// Gives every rank every value, where each is zero in all ranks but one.
-  void merge(std::span<double> values) const;
+  void merge(std::span<double> values) const { merge(std::as_writable_bytes(values)); }
+  void merge(std::span<std::byte> bytes) const;
+  /// Each rank's, in order.
+  std::vector<double> all(double value) const;
+  double least(double value) const;
+  /// Runs `action`. If that throws an InputError in any rank, all throw it.
+  void together(const std::function<void()>& action) const;
+  /// Of memory on the host.
+  void exchange(const Messages& messages) const;
 
   void finish() const;
   /// Ends all ranks with this exit status, wherever they are. It returns only in a communicator of one.

@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static MPI_Comm ranks_of_this_machine(void) {
@@ -35,6 +36,27 @@ void diffdvr_mpi_sum_locally(int64_t* values, int count) {
   MPI_Comm machine = ranks_of_this_machine();
   MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, machine);
   MPI_Comm_free(&machine);
+}
+
+void diffdvr_mpi_exchange(const struct DiffdvrMessage* out, int out_count, const struct DiffdvrMessage* in,
+                          int in_count) {
+  const int64_t most = 1 << 30;
+  const int count = out_count + in_count;
+  MPI_Request* requests = (MPI_Request*)malloc(sizeof(MPI_Request) * ((size_t)count + 1));
+  if (requests == NULL) MPI_Abort(MPI_COMM_WORLD, 3);
+  for (int64_t first = 0, started = 1; started > 0; first += most) {
+    started = 0;
+    for (int i = 0; i < count; ++i) {
+      const struct DiffdvrMessage message = i < in_count ? in[i] : out[i - in_count];
+      if (message.bytes <= first) continue;
+      char* place = (char*)message.place + first;
+      const int part = (int)(message.bytes - first < most ? message.bytes - first : most);
+      if (i < in_count) MPI_Irecv(place, part, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD, requests + started++);
+      if (i >= in_count) MPI_Isend(place, part, MPI_BYTE, message.rank, 0, MPI_COMM_WORLD, requests + started++);
+    }
+    MPI_Waitall((int)started, requests, MPI_STATUSES_IGNORE);
+  }
+  free((void*)requests);
 }
 
 void diffdvr_mpi_library(char* text, int size) {

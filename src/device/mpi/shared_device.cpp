@@ -28,6 +28,13 @@ Output output_of(const IntegerSums& sums) { return {sums.counts, sizeof(std::int
 Output output_of(const TransferAdjointJob& job) { return output_of(job.sums); }
 Output output_of(const FieldAdjointJob& job) { return output_of(job.sums); }
 
+template <class Job>
+Output image_beside(const Job& /*job*/) {
+  return {};
+}
+
+Output image_beside(const RayAdjointJob& job) { return job.is_of_depth ? per_pixel(job, job.pixels) : Output(); }
+
 bool sums_floats(const RayTask& task) {
   const auto* field = std::get_if<FieldAdjointJob>(&task);
   const auto* rays = std::get_if<RayAdjointJob>(&task);
@@ -37,7 +44,7 @@ bool sums_floats(const RayTask& task) {
 }  // namespace
 
 SharedDevice::SharedDevice(Device& own, const Communicator& communicator)
-    : ForwardingDevice(own), communicator_(communicator) {
+    : ForwardingDevice(own), link_(own, communicator) {
   const auto model = static_cast<std::int64_t>(std::hash<std::string>()(own.traits().model) >> 32);
   if (communicator.sum(communicator.sum(model) == model * communicator.size() ? 0 : 1) > 0) {
     throw MachineError(
@@ -51,23 +58,18 @@ void SharedDevice::march(const FieldKernels& field, const RayTask& task) {
   // A sum of floats would depend on how its terms are shared out, so every rank takes them all.
   if (sums_floats(task)) return ForwardingDevice::march(field, task);
   const auto run_share = [&](auto job) {
-    job.share = {communicator_.rank(), communicator_.size()};
+    if (job.march.brick.whole_depth > 0) return ForwardingDevice::march(field, task);
+    job.share = {link_.ranks().rank(), link_.ranks().size()};
     const Output output = output_of(job);
     if constexpr (!requires { job.sums; }) clear(output.place, output.bytes);  // sums are zero already
+    const Output image = image_beside(job);
+    if (image.bytes > 0) clear(image.place, image.bytes);
     ForwardingDevice::march(field, job);
-    sum(output.place, output.bytes);
+    for (const auto& [place, bytes] : {output, image}) {
+      if (bytes > 0) link_.sum(static_cast<std::int64_t*>(place), bytes / sizeof(std::int64_t));
+    }
   };
   std::visit(run_share, task);
-}
-
-void SharedDevice::sum(void* on_device, std::size_t bytes) {
-  bytes_summed_ += static_cast<std::int64_t>(bytes);
-  const std::size_t count = bytes / sizeof(std::int64_t);
-  if (traits().kind == "cpu") return communicator_.sum({static_cast<std::int64_t*>(on_device), count});
-  on_host_.resize(count);
-  download(on_host_.data(), on_device, bytes);
-  communicator_.sum(on_host_);
-  upload(on_device, on_host_.data(), bytes);
 }
 
 }  // namespace diffdvr

@@ -14,7 +14,7 @@ bool Slabs::is_streamed() const {
   return std::visit([](const auto& voxels) { return voxels.empty(); }, volume_.voxels);
 }
 
-void Slabs::each(const Take& take) const {
+void Slabs::each(const Take& take, const Planes& planes) const {
   if (!is_streamed()) return take(volume_, 0);
   const auto hand_on = [&](Volume part, std::int64_t first_plane) {
     if (part.size.x != volume_.size.x || part.size.y != volume_.size.y || first_plane + part.size.z > volume_.size.z)
@@ -27,7 +27,7 @@ void Slabs::each(const Take& take) const {
     slab.intercept = part.intercept;
     take(slab, first_plane * slab.size.x * slab.size.y);
   };
-  const SlabSink sink{0, hand_on};
+  const SlabSink sink{0, hand_on, planes};
   read_(&sink);
 }
 

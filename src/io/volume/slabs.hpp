@@ -19,10 +19,11 @@ class Slabs {
 
   /// Without voxels, if it is streamed.
   const Volume& volume() const { return volume_; }
+  Volume release() && { return std::move(volume_); }
   bool is_streamed() const;
 
-  /// In rising order.
-  void each(const Take& take) const;
+  /// In rising order. One that is not streamed is one slab, whichever planes are wanted.
+  void each(const Take& take, const Planes& planes = {}) const;
 
  private:
   Read read_;

@@ -11,6 +11,7 @@
 
 #include "core/array.hpp"
 #include "core/geometry.hpp"
+#include "core/planes.hpp"
 #include "io/stream/scalar_type.hpp"
 
 namespace diffdvr {
@@ -60,6 +61,7 @@ struct Volume {
 struct SlabSink {
   double max_bytes;                                                 ///< a volume of no more is read whole
   std::function<void(Volume slab, std::int64_t first_plane)> take;  ///< if empty, no voxel is read
+  Planes planes;                                                    ///< that it wants
 };
 
 struct VolumeStatistics {

@@ -7,26 +7,13 @@
 #include "core/error.hpp"
 #include "io/json/json_text.hpp"
 #include "io/stream/half_source.hpp"
+#include "io/stream/view_source.hpp"
 #include "io/volume/reading/voxels.hpp"
 
 namespace diffdvr {
 namespace {
 
 constexpr std::size_t length_bytes = 8, max_header_bytes = 16 << 20;
-
-class ViewSource final : public ByteSource {
- public:
-  explicit ViewSource(std::string_view bytes) : left_(bytes) {}
-
-  void read(std::span<std::byte> bytes) override {
-    require(static_cast<double>(bytes.size()), "its numbers");
-    left_.remove_prefix(left_.copy(reinterpret_cast<char*>(bytes.data()), bytes.size()));
-  }
-  void require(double bytes, std::string_view what) const override { require_expansion(bytes, what, left_.size(), 1); }
-
- private:
-  std::string_view left_;
-};
 
 std::vector<std::int64_t> counts_of(const Json& entry, const char* key) {
   const auto is_count = [](const Json& each) { return each.is_number_unsigned() && each <= std::int64_t{1} << 60; };

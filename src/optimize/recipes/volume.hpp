@@ -34,12 +34,15 @@ class VolumeRecipe final : public Recipe {
   };
 
   void plan_levels(bool colors);
+  /// All of them, if a level is too large for one.
+  Communicator ranks_for(const Plan& plan) const;
   PlacedVolume first_volume() const;
   PlacedVolume next_volume(const Plan& plan);
 
   Fit fit_;
   Form form_;
   std::shared_ptr<ReferenceStatistics> references_;
+  double room_;
   std::vector<Plan> plans_;
   std::unique_ptr<Level> level_;
 };

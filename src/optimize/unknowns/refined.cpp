@@ -46,7 +46,8 @@ std::unique_ptr<Unknown> transfer_function(const Fit& fit, const Scene& marched)
 }
 
 std::unique_ptr<Unknown> volume(const Fit& fit, const Scene& marched) {
-  require_room_for_volume(fit.device, marched.volume->size, marched.volume->channels);
+  require_room_for_volume(fit.device, marched.volume->size, marched.volume->channels,
+                          split_of(*marched.volume).ranks().size());
   return std::make_unique<VolumeUnknown>(fit, std::make_shared<ReferenceStatistics>(fit), marched, fit.views);
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "device/mpi/rank_link.hpp"
 #include "loss/priors.hpp"
 #include "loss/references.hpp"
 #include "optimize/resample.hpp"
@@ -107,22 +108,34 @@ VolumeUnknown::VolumeUnknown(const Fit& fit, std::shared_ptr<ReferenceStatistics
       objective_(fit.objective),
       references_(std::move(references)),
       start_(start.volume),
+      split_(split_of(*start_)),
+      per_plane_(start_->size.x * start_->size.y * start_->channels),
       bounds_(start_->has_colors() ? Range{0, 1e30} : density_bounds(fit.scene)),
       prior_share_(start_->has_colors()                                ? 0.1
                    : form_of(fit.scene, fit.settings) == Form::density ? 0.3
                                                                        : 1),
       magnitude_(magnitude_of(fit.scene, *start_, *references_, bounds_)),
       strength_(prior_strength(fit, *start_, *references_, views)),
-      values_(block_on_device(device_, start_->shape(), std::get<Array<float>>(start_->voxels))),
+      values_(block_on_device(device_, held_slab(*start_).shape(), std::get<Array<float>>(held_slab(*start_).voxels))),
       moved_{.shape = values_.shape, .on_device = std::make_shared<Buffer<float>>(device_)} {
   moved_.on_device->resize(values_.size());
-  means_.zeros(values_.size());
-  squares_.zeros(values_.size());
+  means_.zeros(split_.own().count() * per_plane_);
+  squares_.zeros(means_.size());
+}
+
+float* VolumeUnknown::own(const Block& block) const {
+  return block.on_device->data() + (split_.own().first - split_.held().first) * per_plane_;
+}
+
+void VolumeUnknown::renew_borders() {
+  if (split_.is_shared()) device_.link()->exchange(split_.borders(values_.on_device->data(), start_->plane_bytes()));
 }
 
 ValueRule VolumeUnknown::rule(double scale, const Range& bounds) const {
-  const Prior prior = volume_prior(objective_, values_.shape, strength_ * prior_share_, scale);
-  return {prior, static_cast<float>(static_cast<double>(prior.count()) * scale / references_->empty_loss),
+  Prior prior = volume_prior(objective_, start_->shape(), strength_ * prior_share_, scale);
+  prior.planes_below = static_cast<int>(split_.own().first);
+  prior.planes_above = static_cast<int>(split_.depth() - split_.own().end);
+  return {prior, static_cast<float>(static_cast<double>(split_.depth() * per_plane_) * scale / references_->empty_loss),
           static_cast<float>(scale), static_cast<float>(bounds.low), static_cast<float>(bounds.high)};
 }
 
@@ -131,28 +144,31 @@ ValueRule VolumeUnknown::absorption_rule() const { return rule(magnitude_ * (sta
 /// Only the objective's own priors count in the loss. `VolumeStep` adds the derivative of any.
 double VolumeUnknown::add_prior(Block& /*gradient*/) {
   if (!objective_.has_prior()) return 0;
-  device_.run(PriorSum{absorption_rule().prior, values_.on_device->data(), sum_.resize(1)});
-  return sum_.download()[0];
+  device_.run(PriorSum{absorption_rule().prior, own(values_), sum_.resize(1)});
+  const std::vector<double> sums = split_.ranks().all(sum_.download()[0]);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 void VolumeUnknown::descend(const Update& /*update*/, const Gradients& gradients, double /*loss*/, const Tick& tick) {
   constexpr double beta1 = 0.9, beta2 = 0.99;
   device_.run(VolumeStep{rule(2, {0, 1}), absorption_rule(), Adam<float>::at(tick.in_stage, tick.rate, beta1, beta2),
-                         values_.on_device->data(), gradients.blocks.at(name()).on_device->data(), means_.data(),
-                         squares_.data(), moved_.on_device->data()});
+                         own(values_), own(gradients.blocks.at(name())), means_.data(), squares_.data(), own(moved_)});
   std::swap(values_, moved_);
+  renew_borders();
 }
 
 void VolumeUnknown::exchange(Archive& archive) {
   for (double* number : {&references_->empty_loss, &references_->signal, &references_->noise, &magnitude_, &strength_})
     archive.exchange(*number);
-  for (Buffer<float>* buffer : {values_.on_device.get(), &means_, &squares_}) archive.exchange_fixed(device_, *buffer);
+  for (float* floats : {own(values_), means_.data(), squares_.data()})
+    archive.exchange_planes(device_, split_, floats, per_plane_);
+  if (archive.restores()) renew_borders();
 }
 
 PlacedVolume VolumeUnknown::download() const {
   Array<float> values(values_.size());
   device_.download(values.data(), values_.on_device->data(), values.size() * sizeof(float));
-  return start_->with_voxels(std::move(values));
+  return with_held_voxels(start_->regridded(start_->size, start_->channels), split_, std::move(values));
 }
 
 Form form_of(const Scene& scene, const OptimizeSettings& settings) {
@@ -170,13 +186,20 @@ Form form_of(const Scene& scene, const OptimizeSettings& settings) {
   return is_ramp(function) && !colors_vary ? Form::absorption : Form::density;
 }
 
-void require_room_for_volume(Device& device, const Size3& size, int channels) {
-  const double bytes = static_cast<double>(product(size)) * channels * VolumeUnknown::bytes_per_value;
-  if (const double free = device.free_bytes(); bytes > free) {
+double room_for_unknown(Device& device) {
+  const Communicator ranks = ranks_of(device);
+  if (device.traits().gpu) return ranks.least(device.free_bytes());
+  return ranks.least(std::min(device.free_bytes(), available_memory() / ranks.local_size()));
+}
+
+void require_room_for_volume(Device& device, const Size3& size, int channels, int parts) {
+  const double bytes = static_cast<double>(product(size)) * channels * VolumeUnknown::bytes_per_value / parts;
+  if (const double free = room_for_unknown(device); bytes > free) {
     throw MachineError(
-        "reconstructing {} x {} x {} voxels needs {} on the {}, and {} is free; lower volume.size, or raise "
-        "volume.downsample or the projections' bin",
-        size.x, size.y, size.z, format_bytes(bytes), device.traits().kind == "cpu" ? "CPU" : "GPU", format_bytes(free));
+        "reconstructing {} x {} x {} voxels needs {} on {} {}, and {} is free; lower volume.size, raise "
+        "volume.downsample or the projections' bin, or use more ranks with --mpi",
+        size.x, size.y, size.z, format_bytes(bytes), parts > 1 ? "each rank's" : "the",
+        device.traits().gpu ? "GPU" : "CPU", format_bytes(free));
   }
 }
 

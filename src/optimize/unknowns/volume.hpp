@@ -1,9 +1,11 @@
-// A grid of floats as an unknown. Its values and Adam's moments stay on the device.
+// A grid of floats as an unknown. Its values and Adam's moments stay on the device. Of a grid that is split, each
+// rank moves the planes that it owns.
 #pragma once
 
 #include <memory>
 
 #include "optimize/fit.hpp"
+#include "scene/volume_part.hpp"
 
 namespace diffdvr {
 
@@ -57,11 +59,16 @@ class VolumeUnknown final : public Unknown {
  private:
   ValueRule rule(double scale, const Range& bounds) const;
   ValueRule absorption_rule() const;
+  /// Where the planes that this rank owns start, among those that it holds.
+  float* own(const Block& block) const;
+  void renew_borders();
 
   Device& device_;
   CheckedObjective objective_;
   std::shared_ptr<ReferenceStatistics> references_;
   std::shared_ptr<const PlacedVolume> start_;
+  Split split_;
+  std::int64_t per_plane_;
   Range bounds_;        ///< of densities, or of absorptions
   double prior_share_;  ///< of `strength_`, for this kind of value
   double magnitude_;    ///< of the greater densities or absorptions, above the least
@@ -76,7 +83,10 @@ using Form = OptimizeSettings::Form;
 /// What the settings ask for, or else what suits the scene.
 Form form_of(const Scene& scene, const OptimizeSettings& settings);
 
-/// Throws a MachineError that names the cure, unless an unknown of this size fits on the device.
-void require_room_for_volume(Device& device, const Size3& size, int channels);
+/// The bytes that every rank's device has free for an unknown.
+double room_for_unknown(Device& device);
+/// Throws a MachineError that names the cure, unless an unknown of this size fits on the device, or that many parts of
+/// it on as many.
+void require_room_for_volume(Device& device, const Size3& size, int channels, int parts);
 
 }  // namespace diffdvr

@@ -99,7 +99,33 @@ const AdjointScales* Adjoint::derive_scales(const RenderJob<float>& job) {
   return scales_.data();
 }
 
+bool Adjoint::takes_one_pass(const RenderJob<float>& job) const {
+  const auto is_of_rays = [](const std::string& name) { return parameter_named(name).pass == AdjointPass::rays; };
+  return job.march.optics == Optics::depth_only && scene_.is_lone_grid() && scene_.bricks() == nullptr &&
+         scene_.scene().render.supersample == 1 && !wrt_.empty() && std::ranges::all_of(wrt_, is_of_rays);
+}
+
+void Adjoint::render(const RenderJob<float>& job) {
+  scene_.march(RayAdjointJob{{job}, d_rays_.resize(job.view_count * job.area()), nullptr, {}, true});
+}
+
+/// Where rays crowd, a window that follows them is as fast, and keeps more threads at work.
+WeightedRays Adjoint::room_for_blocks(const AdjointJob& job) {
+  constexpr double max_pixels_per_voxel = 16;  // of a face
+  const double face = std::pow(static_cast<double>(product(scene_.box().size)), 2.0 / 3);
+  const bool has_cameras = job.lines.anchors == nullptr;
+  if (job.march.optics != Optics::depth_only || !scene_.is_lone_grid() || scene_.scene().volume->has_colors() ||
+      !has_cameras || job.area() > WeightedRays::max_area ||
+      static_cast<double>(job.area()) > max_pixels_per_voxel * face) {
+    return {};
+  }
+  const std::int64_t count = job.view_count * job.area();
+  Rgba<float>* rows = weighted_rays_.resize(2 * count);
+  return {rows, rows + count};
+}
+
 void Adjoint::add(const AdjointJob& job, const ViewBatch& batch) {
+  if (takes_one_pass(job)) return add_rays({job, d_rays_.data(), nullptr, {}, true}, batch);
   if (scene_.meshes() != nullptr) return add_with_meshes(job, batch);
   const bool wants_rays = needs_pass(wrt_, AdjointPass::rays);
   const RayAdjointJob rays = replay(job, wants_rays);
@@ -135,7 +161,7 @@ RayAdjointJob Adjoint::replay(AdjointJob job, bool wants_rays) {
   } else if (needs_pass(wrt_, AdjointPass::field)) {
     const StoredField& field = scene_.field();
     const IntegerSums counts = field_.start(Block{field.shape()}.size(), field.support().channels(), &scales->field);
-    scene_.march(FieldAdjointJob{job, counts});
+    scene_.march(FieldAdjointJob{job, counts, nullptr, 0, room_for_blocks(job)});
     field_.collect(counts, job, factor_ * scene_.value_per_density(), sums_.field);
   }
   const bool wants_pose = needs_pass(wrt_, AdjointPass::pose);

@@ -36,6 +36,10 @@ class Adjoint {
 
   /// Makes ready for derivatives by these, times `factor`, over this many pixels.
   void start(const Wrt& wrt, double factor, std::size_t pixels);
+  /// Whether `render` serves this job: the derivatives are by rays alone, and those only sum their optical depth.
+  bool takes_one_pass(const RenderJob<float>& job) const;
+  /// Renders the batch, and keeps what `add` would otherwise replay it for.
+  void render(const RenderJob<float>& job);
   /// `job` has just rendered the batch.
   void add(const AdjointJob& job, const ViewBatch& batch);
   AdjointSums finish();
@@ -70,6 +74,7 @@ class Adjoint {
   };
 
   const AdjointScales* derive_scales(const RenderJob<float>& job);
+  WeightedRays room_for_blocks(const AdjointJob& job);
   RayAdjointJob replay(AdjointJob job, bool wants_rays);
   void add_with_meshes(const AdjointJob& job, const ViewBatch& batch);
   void add_rays(const RayAdjointJob& rays, const ViewBatch& batch);
@@ -83,6 +88,7 @@ class Adjoint {
   std::optional<PoseAdjoint> pose_;
   Buffer<AdjointScales> scales_{scene_.device()};
   Buffer<RayGradient> d_rays_{scene_.device()};
+  Buffer<Rgba<float>> weighted_rays_{scene_.device()};
   Buffer<double> view_sums_{scene_.device()};
   Accumulator slots_{scene_.device()}, field_{scene_.device()};
   Totals positions_{scene_.device()}, colors_{scene_.device()};

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "render/camera_rays.hpp"
+#include "scene/volume_part.hpp"
 
 namespace diffdvr {
 namespace {
@@ -47,11 +48,11 @@ struct RowExtremes {
 
 class Grid final : public StoredField {
  public:
-  Grid(Device& device, const Scene& scene)
-      : device_(device),
-        volume_(scene.volume),
-        filter_(scene.filter),
-        stored_(device.store(view_of(*volume_, filter_))) {}
+  Grid(Device& device, const Scene& scene, bool is_frugal)
+      : device_(device), volume_(scene.volume), view_(view_of(*volume_, scene.filter)) {
+    view_.is_frugal = is_frugal;
+    stored_ = device.store(view_);
+  }
 
   const FieldKernels& kernels() const override { return *stored_; }
   double sampled_per_stored() const override { return stored_->sampled_per_stored(); }
@@ -80,7 +81,7 @@ class Grid final : public StoredField {
     if (!std::holds_alternative<Array<float>>(volume_->voxels))
       throw InputError("volume: this renderer holds integers; make one with volume among its unknowns");
     if (parameters == nullptr) {
-      stored_ = device_.store(view_of(*volume_, filter_));
+      stored_ = device_.store(view_);
     } else {
       stored_->refill(parameters->data());
     }
@@ -88,11 +89,7 @@ class Grid final : public StoredField {
     range_.reset();
   }
 
-  FieldSupport support() const override {
-    const double around_node = GridFrame(volume_->index_to_world, {3, 3, 3}).diameter;  // across its eight cells
-    return {volume_->has_colors() ? FieldSupport::Kind::color_nodes : FieldSupport::Kind::density_nodes,
-            static_cast<float>(around_node)};
-  }
+  FieldSupport support() const override { return grid_support(*volume_); }
 
  private:
   template <class Voxel>
@@ -135,7 +132,7 @@ class Grid final : public StoredField {
 
   Device& device_;
   std::shared_ptr<const PlacedVolume> volume_;
-  Filter filter_;
+  GridView view_;
   std::unique_ptr<StoredGrid> stored_;
   const Buffer<float>* in_use_ = nullptr;
   std::optional<Range> range_;
@@ -153,14 +150,25 @@ GridView view_of(const PlacedVolume& volume, Filter filter) {
           .voxels = volume.bytes().data()};
 }
 
-std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene) {
-  return std::make_unique<Grid>(device, scene);
+std::unique_ptr<StoredField> store_grid(Device& device, const Scene& scene, bool is_frugal) {
+  return std::make_unique<Grid>(device, scene, is_frugal);
 }
+
+FieldSupport grid_support(const PlacedVolume& volume) {
+  const double around_node = GridFrame(volume.index_to_world, {3, 3, 3}).diameter;  // across its eight cells
+  return {volume.has_colors() ? FieldSupport::Kind::color_nodes : FieldSupport::Kind::density_nodes,
+          static_cast<float>(around_node)};
+}
+
+bool is_grid(const StoredField& field) { return dynamic_cast<const Grid*>(&field) != nullptr; }
 
 Scene with_float_voxels(Scene scene) {
   const PlacedVolume& stored = *scene.volume;
-  if (!stored.network && !std::holds_alternative<Array<float>>(stored.voxels))
-    scene.volume = std::make_shared<const PlacedVolume>(stored.with_voxels(densities_of(stored)));
+  if (stored.network || std::holds_alternative<Array<float>>(stored.voxels)) return scene;
+  PlacedVolume header = stored.with_voxels({});
+  header.channels = 1;
+  scene.volume = std::make_shared<const PlacedVolume>(
+      with_held_voxels(std::move(header), split_of(stored), densities_of(held_slab(stored))));
   return scene;
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/error.hpp"
 #include "core/memory.hpp"
 #include "kernels/optics/transfer.hpp"
 #include "render/transfer/table.hpp"
@@ -12,6 +13,8 @@
 namespace diffdvr {
 
 PlacedVolume preshade(const PlacedVolume& densities, const TransferFunction& function) {
+  if (densities.part)
+    throw MachineError("the volume is too large to pre-shade; turn volume.preshade off, or allow more memory");
   const std::int64_t count = product(densities.size);
   require_memory(static_cast<double>(count) * sizeof(Rgba<float>), "volume.preshade", "turn it off");
   const TransferTable<double> table = transfer_table(function, value_map(function, densities, 1));

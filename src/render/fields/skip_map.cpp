@@ -58,14 +58,18 @@ void grow_cubes(const std::uint8_t* transparent, const Size3& blocks, int octant
 
 }  // namespace
 
+Region row_of_blocks(const Size3& nodes, int block, std::int64_t row) {
+  const std::int64_t rows = blocks_of(nodes, block).y;
+  const Size3 first{0, row % rows * block, row / rows * block};
+  return {first, {nodes.x - 1, std::min(first.y + block, nodes.y - 1), std::min(first.z + block, nodes.z - 1)}};
+}
+
 Array<std::uint8_t> transparent_blocks(const RowBounds& bounds, const Size3& nodes, int block,
                                        std::span<const Range> visible) {
   const Size3 blocks = blocks_of(nodes, block);
   Array<std::uint8_t> transparent(product(blocks));
   tbb::parallel_for(std::int64_t{0}, blocks.y * blocks.z, [&](std::int64_t row) {
-    const Size3 first{0, row % blocks.y * block, row / blocks.y * block};
-    const Size3 last{nodes.x - 1, std::min(first.y + block, nodes.y - 1), std::min(first.z + block, nodes.z - 1)};
-    std::ranges::transform(bounds({first, last}), &transparent[row * blocks.x],
+    std::ranges::transform(bounds(row_of_blocks(nodes, block, row)), &transparent[row * blocks.x],
                            [&](const Range& values) { return may_show(values.low, values.high, visible) ? 0 : 1; });
   });
   return transparent;

@@ -22,6 +22,8 @@ struct SkipMap {
 /// order. Blocks have `min_block` cells a side, or more if the volume is large.
 SkipMap make_skip_map(StoredField& field, const Size3& nodes, std::span<const Range> visible, int min_block);
 
+/// Rows along x count by y, and then by z.
+Region row_of_blocks(const Size3& nodes, int block, std::int64_t row);
 /// 1 for each block in which no sample can show.
 Array<std::uint8_t> transparent_blocks(const RowBounds& bounds, const Size3& nodes, int block,
                                        std::span<const Range> visible);

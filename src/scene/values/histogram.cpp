@@ -4,26 +4,26 @@
 #include <cmath>
 #include <numbers>
 
+#include "scene/volume_part.hpp"
+
 namespace diffdvr {
 namespace {
 
-std::vector<double> sampled_densities(const PlacedVolume& volume) {
-  constexpr std::size_t max_samples = 1U << 18U;
-  const auto sample = [&](const auto& values) {
-    const std::size_t count = std::min(values.size(), max_samples);
-    const double stride = static_cast<double>(values.size()) / static_cast<double>(count);
-    std::vector<double> densities;
-    for (std::size_t i = 0; i < count; ++i) {
-      // Evenly spaced samples could all fall on one face of the grid.
-      const double jitter = count == values.size() ? 0 : std::fmod(i * std::numbers::phi, 1);
-      const auto index = std::min(static_cast<std::size_t>((i + jitter) * stride), values.size() - 1);
-      if (volume.is_missing.empty() || !volume.is_missing[index])
-        densities.push_back(volume.offset + volume.scale * values[index]);
-    }
-    if (densities.empty()) densities.push_back(0);
-    return densities;
+std::vector<double> sampled_densities(const PlacedVolume& whole) {
+  const PlacedVolume& volume = whole.part ? whole : whole.grid();
+  std::vector<double> densities;
+  const auto take = [&](double stored) {
+    if (!std::isnan(stored)) densities.push_back(volume.offset + volume.scale * stored);
   };
-  return std::visit(sample, volume.voxels);
+  const auto sample = [&](const auto& values) {
+    for (const std::int64_t node : histogram_nodes(std::ssize(values))) {
+      if (volume.is_missing.empty() || !volume.is_missing[node]) take(values[node]);
+    }
+  };
+  if (volume.part) std::ranges::for_each(volume.part->sample, take);
+  std::visit(sample, volume.voxels);
+  if (densities.empty()) densities.push_back(0);
+  return densities;
 }
 
 /// Spreads `share` evenly over the densities within `width` / 2 of `density`.
@@ -41,9 +41,20 @@ void add(std::vector<double>& shares, double density, double width, double share
 
 }  // namespace
 
+std::vector<std::int64_t> histogram_nodes(std::int64_t nodes) {
+  constexpr std::int64_t max_samples = 1 << 18;
+  std::vector<std::int64_t> sampled(std::min(nodes, max_samples));
+  for (std::int64_t i = 0, count = std::ssize(sampled); i < count; ++i) {
+    // Evenly spaced samples could all fall on one face of the grid.
+    const double jitter = count == nodes ? 0 : std::fmod(i * std::numbers::phi, 1);
+    sampled[i] = std::min(static_cast<std::int64_t>((i + jitter) * (1.0 * nodes / count)), nodes - 1);
+  }
+  return sampled;
+}
+
 std::vector<double> exact_histogram(const PlacedVolume& volume, int bins) {
   if (volume.has_colors()) return {};
-  const std::vector<double> densities = sampled_densities(volume.grid());
+  const std::vector<double> densities = sampled_densities(volume);
   std::vector<double> shares(bins);
   for (const double density : densities) add(shares, density, 0, 1.0 / densities.size());
   return shares;
@@ -53,7 +64,7 @@ std::vector<double> histogram(const PlacedVolume& volume, int bins) {
   if (volume.has_colors()) return {};
   // Levels further apart than this are materials or labels, and stay spikes.
   constexpr double widest_level = 1.0 / 50;
-  std::vector<double> densities = sampled_densities(volume.grid());
+  std::vector<double> densities = sampled_densities(volume);
   std::ranges::sort(densities);
   std::vector<double> shares(bins);
   for (auto level = densities.begin(); level != densities.end();) {

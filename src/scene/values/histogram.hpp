@@ -7,6 +7,9 @@
 
 namespace diffdvr {
 
+/// Which of so many nodes a histogram looks at, in rising order.
+std::vector<std::int64_t> histogram_nodes(std::int64_t nodes);
+
 /// The share of the voxels in each of `bins` equal parts of densities 0 to 1; the outer bins take what lies beyond.
 /// Missing voxels are left out, and a large volume is sampled. A volume of colours has no densities, and gives no bins.
 std::vector<double> exact_histogram(const PlacedVolume& volume, int bins);

@@ -11,7 +11,6 @@
 namespace diffdvr {
 namespace {
 
-constexpr int sample_side = 32;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 double count_within(const std::vector<double>& values, double low, double high) {
@@ -38,7 +37,7 @@ double millimetres_per(std::string_view length_unit) {
 bool is_hounsfield(const Volume& volume) {
   const bool says_ct = volume.modality == "CT", says_nothing = volume.modality.empty() || volume.modality == "OT";
   if (volume.has_colors() || volume.is_labels || !(says_ct || says_nothing)) return false;
-  std::vector<double> values = sample_values(volume, sample_side).values;
+  std::vector<double> values = sample_values(volume, hounsfield_side).values;
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (says_nothing) return looks_like_ct(values);
   // Some CT files hold the scanner's own numbers, which start at 0.

@@ -16,7 +16,8 @@ inline constexpr double water_per_millimetre = 0.02;
 /// In one of a `Volume::length_unit`. A scan that names none counts in millimetres.
 double millimetres_per(std::string_view length_unit);
 
-/// Goes by the file's modality or, without one, by the values.
+/// Goes by the file's modality or, without one, by a sample of so many values a side.
+inline constexpr int hounsfield_side = 32;
 bool is_hounsfield(const Volume& volume);
 
 /// Makes air of padding that the file puts above every material, where it would hide the scan.

@@ -54,13 +54,16 @@ MissingValues missing_values(const Volume& volume) {
 
 Range measured_range(const Volume& volume) {
   if (!volume.padding && !is_hounsfield(volume)) return statistics(volume).values;
-  const MissingValues is_missing = missing_values(volume);
+  return measured_range(volume, missing_values(volume)).value_or(Range{0, 0});
+}
+
+std::optional<Range> measured_range(const Volume& volume, const MissingValues& is_missing) {
   const Range stored =
       std::visit([&](const auto& voxels) { return stored_extremes(voxels, is_missing); }, volume.voxels);
-  if (stored.low > stored.high) return {0, 0};
+  if (stored.low > stored.high) return std::nullopt;
   const double first = volume.intercept + volume.slope * stored.low;
   const double last = volume.intercept + volume.slope * stored.high;
-  return {std::min(first, last) + 0, std::max(first, last) + 0};  // adding 0 turns -0 into 0
+  return Range{std::min(first, last) + 0, std::max(first, last) + 0};  // adding 0 turns -0 into 0
 }
 
 void replace_padding_with_nan(Volume& volume) {

@@ -30,6 +30,7 @@ MissingValues missing_values(const Volume& volume);
 
 /// The least and greatest physical value that is not missing; 0 and 0 if there is none.
 Range measured_range(const Volume& volume);
+std::optional<Range> measured_range(const Volume& volume, const MissingValues& is_missing);
 
 /// Makes NaN of the padding that the file declares. If there is any, integer voxels become floats.
 void replace_padding_with_nan(Volume& volume);

@@ -17,9 +17,8 @@ ValueSample sample_voxels(const Voxels& voxels, const Size3& size, int channels,
                           const ValueOf& value_of) {
   ValueSample sample;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::int64_t count = sample.size[axis] = std::min(size[axis], max_per_side);
-    for (std::int64_t i = 0; i < count; ++i)
-      sample.nodes[axis].push_back(i * (size[axis] - 1) / std::max<std::int64_t>(count - 1, 1));
+    sample.nodes[axis] = sample_nodes(size[axis], max_per_side);
+    sample.size[axis] = std::ssize(sample.nodes[axis]);
   }
   const auto fetch = [&](const auto& stored) {
     for (std::int64_t i = 0; i < product(sample.size); ++i) {
@@ -34,6 +33,13 @@ ValueSample sample_voxels(const Voxels& voxels, const Size3& size, int channels,
 }
 
 }  // namespace
+
+std::vector<std::int64_t> sample_nodes(std::int64_t side, std::int64_t most) {
+  std::vector<std::int64_t> nodes(std::min(side, most));
+  for (std::int64_t i = 0; i < std::ssize(nodes); ++i)
+    nodes[i] = i * (side - 1) / std::max<std::int64_t>(std::ssize(nodes) - 1, 1);
+  return nodes;
+}
 
 std::vector<double> ValueSample::sorted() const {
   std::vector<double> numbers = values;

@@ -22,6 +22,11 @@ struct ValueSample {
   ValueSample faces() const;
 };
 
+/// Samples this fine show a volume's histogram and outline well enough.
+inline constexpr int profile_side = 128;
+
+/// Those that a sample takes along a side.
+std::vector<std::int64_t> sample_nodes(std::int64_t side, std::int64_t most);
 ValueSample sample_values(const Volume& volume, int max_per_side);
 ValueSample sample_values(const PlacedVolume& volume, int max_per_side);
 

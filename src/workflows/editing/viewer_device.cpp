@@ -23,6 +23,11 @@ class SharedGrid final : public StoredGrid {
 
 }  // namespace
 
+ViewerDevice::ViewerDevice(Device& own) : ForwardingDevice(own), own_(own), traits_(own.traits()) {
+  // The host makes a skip map for each edit, and a fine one takes far longer than a GPU's picture.
+  if (traits_.gpu) traits_.skip_block = 8;
+}
+
 std::unique_ptr<StoredGrid> ViewerDevice::store(const GridView& voxels) {
   if (voxels.voxels == nullptr) return own_.store(voxels);
   std::erase_if(grids_, [](const auto& entry) { return entry.second.expired(); });

@@ -11,8 +11,9 @@ namespace diffdvr {
 /// Voxels that a living renderer has on the device are not uploaded again. No grid may be refilled.
 class ViewerDevice final : public ForwardingDevice {
  public:
-  explicit ViewerDevice(Device& own) : ForwardingDevice(own), own_(own) {}
+  explicit ViewerDevice(Device& own);
 
+  const Traits& traits() const override { return traits_; }
   std::unique_ptr<StoredGrid> store(const GridView& voxels) override;
 
   /// From here on, marching throws `Stopped` once this is interrupted.
@@ -22,6 +23,7 @@ class ViewerDevice final : public ForwardingDevice {
 
  private:
   Device& own_;
+  Traits traits_;
   std::shared_ptr<Cancellation> cancellation_ = std::make_shared<Cancellation>();
   /// Voxels outlive their grid, so while that lives no others can have their address.
   std::map<std::pair<const void*, Filter>, std::weak_ptr<StoredGrid>> grids_;

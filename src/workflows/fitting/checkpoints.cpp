@@ -23,9 +23,9 @@ double seconds_in(const Json& times, const char* key) {
 bool resumes_schedule_without(const Session& session, std::string_view word) {
   const std::filesystem::path path = session.folder.path() / file_name;
   if (!session.options.resume || !std::filesystem::exists(path)) return false;
-  const std::string bytes = read_file(path);
-  const Checkpoint checkpoint = within(path.string(), [&] { return parse_checkpoint(bytes); });
-  return !schedule_has(Json::parse(checkpoint.description, nullptr, false), word);
+  require_file(path);
+  const std::string description = within(path.string(), [&] { return Checkpoint(path).description(); });
+  return !schedule_has(Json::parse(description, nullptr, false), word);
 }
 
 Checkpoints::Checkpoints(Session& session, Solver& recipe, History& history, Stopwatch& clock)
@@ -38,6 +38,9 @@ Checkpoints::Checkpoints(Session& session, Solver& recipe, History& history, Sto
   for (const char* name : {file_name, previous_name}) session.folder.claim(name);
   const Communicator& communicator = session.context.communicator;
   if (session.options.resume) {
+    const std::int64_t seeing = communicator.sum(std::filesystem::exists(session.folder.path() / file_name) ? 1 : 0);
+    if (seeing % communicator.size() != 0)
+      throw InputError("--resume: not all ranks can see the checkpoint; put the output on a shared file system");
     restore();
   } else if (communicator.leads()) {  // an earlier run's would stand in the way of resuming this one
     std::error_code none;
@@ -51,16 +54,16 @@ Checkpoints::Checkpoints(Session& session, Solver& recipe, History& history, Sto
 void Checkpoints::restore() {
   const std::filesystem::path path = session_.folder.path() / file_name;
   if (!std::filesystem::exists(path)) return;
-  const std::string bytes = read_file(path);
+  require_file(path);
   within(path.string(), [&] {
-    const Checkpoint checkpoint = parse_checkpoint(bytes);
-    Json saved = Json::parse(checkpoint.description, nullptr, false);
+    Checkpoint checkpoint(path);
+    Json saved = Json::parse(checkpoint.description(), nullptr, false);
     Archive::require(saved.is_object());
     session_.clock.add(seconds_in(saved[time_key], "seconds"));
     clock_.add(seconds_in(saved[time_key], "optimize_seconds"));
     saved.erase(time_key);
     require_same_run(saved, description_.get());
-    restore_state(recipe_, history_, checkpoint.state);
+    restore_state(recipe_, history_, checkpoint.state());
   });
   saved_updates_ = history_.rows.size();
   session_.context.log(Level::note, "Resuming after update {} of {}", saved_updates_, history_.planned_updates());
@@ -69,10 +72,12 @@ void Checkpoints::restore() {
 void Checkpoints::save() {
   if (saved_updates_ == history_.rows.size()) return;
   const Cancellation::Saving saving(session_.context.cancellation);
+  const ByteProducer state = [&](const ByteSink& sink) { save_state(recipe_, history_, sink); };
+  if (!session_.context.communicator.leads()) write_checkpoint(std::nullopt, "", state);
   session_.folder.write_with(file_name, [&](const auto& path) {
     Json description = description_.get();
     description[time_key] = {{"seconds", session_.clock.seconds()}, {"optimize_seconds", clock_.seconds()}};
-    write_checkpoint(path, {json_text(description), save_state(recipe_, history_)});
+    write_checkpoint(path, json_text(description), state);
   });
   session_.context.communicator.sum(0);  // a rank that left now would take the first one with it
   saved_updates_ = history_.rows.size();

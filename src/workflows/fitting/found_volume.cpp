@@ -123,6 +123,24 @@ FoundVolume::FoundVolume(Session& session, std::set<std::string> exports)
   for (const std::string& name : exports_) session.folder.claim(name);
 }
 
+void FoundVolume::write_parts(const PlacedVolume& volume) const {
+  const Communicator& ranks = session_.context.communicator;
+  const auto& held = std::get<Array<float>>(held_slab(volume).voxels);
+  session_.finite.array((session_.folder.path() / volume_file_name).string(), held);
+  session_.finite.sum_over_ranks();
+  const auto [low, high] = std::ranges::minmax(held);
+  const Range values{ranks.least(low), -ranks.least(-high)};
+  gather_floats(volume, [&](const VoxelReader& read) {
+    const auto write = [&](const std::string& name, const Volume& header) {
+      session_.folder.write_with(name, [&](const std::filesystem::path& path) {
+        session_.context.warn(path.string(), write_volume(path, header, {read, values}));
+      });
+    };
+    write(volume_file_name, {.size = volume.size, .channels = volume.channels, .voxels = Array<float>()});
+    for (const std::string& name : exports_) write(name, exported_volume(volume, session_.loaded));
+  });
+}
+
 SceneFile FoundVolume::write(const Scene& found) const {
   const auto write_values = [&](const char* name, const PlacedVolume& volume) {
     session_.folder.write_with(
@@ -133,6 +151,10 @@ SceneFile FoundVolume::write(const Scene& found) const {
                         : std::nullopt;
   const PlacedVolume& volume = thin ? *thin : *found.volume;
   const std::filesystem::path own = session_.folder.path() / (thin ? slab_file_name : volume_file_name);
+  if (volume.part) {
+    write_parts(volume);
+    return scene_of_file(session_.loaded.file, found, own);
+  }
   session_.finite.array(own.string(), std::get<Array<float>>(volume.voxels));
   write_values(volume_file_name, volume);
   if (thin) write_values(slab_file_name, *found.volume);

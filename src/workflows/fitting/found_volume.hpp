@@ -43,6 +43,8 @@ class FoundVolume {
   SceneFile write(const Scene& found) const;
 
  private:
+  void write_parts(const PlacedVolume& volume) const;
+
   Session& session_;
   std::set<std::string> exports_;
 };

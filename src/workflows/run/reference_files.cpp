@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "config/scene_json.hpp"
+#include "config/sources/sources.hpp"
 #include "config/views_file.hpp"
 #include "core/error.hpp"
 #include "io/image/image_file.hpp"
@@ -25,7 +26,8 @@ namespace fs = std::filesystem;
 
 class Loader {
  public:
-  Loader(Device& device, const LoadedScene& loaded) : device_(device), loaded_(loaded) {}
+  Loader(Device& device, const LoadedScene& loaded, const VolumeRoom& room)
+      : device_(device), loaded_(loaded), sources_(room) {}
 
   ReferenceViews load(const Reference& reference) {
     if (reference.projections) load_projections();
@@ -124,7 +126,7 @@ class Loader {
   }
 
   void load_other_scene(const fs::path& path) {
-    const LoadedScene other = load_scene(read_scene(path));
+    const LoadedScene other = load_scene(read_scene(path), sources_);
     std::ranges::copy(other.input_files(), std::back_inserter(result_.files));
     std::ranges::copy(other.scene.volume->warnings, std::back_inserter(result_.warnings));
     std::ranges::copy(other.warnings, std::back_inserter(result_.warnings));
@@ -184,6 +186,7 @@ class Loader {
 
   Device& device_;
   const LoadedScene& loaded_;
+  Sources sources_;
   std::optional<Image> mask_;
   std::int64_t not_finite_ = 0;
   bool has_other_background_ = false;
@@ -192,9 +195,9 @@ class Loader {
 
 }  // namespace
 
-ReferenceViews load_references(Device& device, const LoadedScene& loaded) {
+ReferenceViews load_references(Device& device, const LoadedScene& loaded, const VolumeRoom& room) {
   if (!loaded.file.reference) return {scene_views(loaded)};
-  return within(loaded.file.path.string(), [&] { return Loader(device, loaded).load(*loaded.file.reference); });
+  return within(loaded.file.path.string(), [&] { return Loader(device, loaded, room).load(*loaded.file.reference); });
 }
 
 std::vector<View> scene_views(const LoadedScene& loaded) { return views_from(loaded.scene, view_cameras(loaded.file)); }

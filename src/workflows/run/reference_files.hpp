@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/loaded_scene.hpp"
+#include "config/sources/part_source.hpp"
 #include "device/device.hpp"
 #include "render/view.hpp"
 
@@ -17,7 +18,7 @@ struct ReferenceViews {
 };
 
 /// The scene's views, each with its reference if the scene has one. Errors name the scene and the key.
-ReferenceViews load_references(Device& device, const LoadedScene& loaded);
+ReferenceViews load_references(Device& device, const LoadedScene& loaded, const VolumeRoom& room = {});
 
 /// The views that its file lists, without references.
 std::vector<View> scene_views(const LoadedScene& loaded);

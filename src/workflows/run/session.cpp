@@ -5,14 +5,17 @@
 #include <nlohmann/json.hpp>
 
 #include "config/frames.hpp"
+#include "core/memory.hpp"
 #include "io/stream/file.hpp"
+#include "optimize/unknowns/volume.hpp"
 #include "tomography/projections.hpp"
 #include "workflows/build_info.hpp"
 
 namespace diffdvr {
 
 PendingDevice::PendingDevice(const Options& options, const Context& context)
-    : context_(context),
+    : options_(options),
+      context_(context),
       opened_(std::async(std::launch::async, open_device, options.device, context.communicator.local_rank())) {}
 
 Device& PendingDevice::get() {
@@ -25,6 +28,19 @@ Device& PendingDevice::get() {
                  opened.why_no_gpu.empty() ? "" : "; no GPU, as " + opened.why_no_gpu);
   }
   return *opened.device;
+}
+
+VolumeRoom PendingDevice::room(const Communicator& ranks) {
+  if (ranks.size() == 1 && !options_.device.memory) return {};  // and the device may go on starting
+  constexpr double for_voxels = 0.9;
+  Device& device = get();
+  const double on_device = ranks.least(device.room_for_voxels());
+  const double on_host = ranks.least(for_voxels * available_memory() / context_.communicator.local_size());
+  const bool finds_voxels =
+      options_.command == "optimize-volume" || (options_.command == "optimize" && options_.wrt.contains("volume"));
+  // Under a cap, a volume has room in half of what an unknown has.
+  const double per_voxel = VolumeUnknown::bytes_per_value / (options_.device.memory ? 2 : 1);
+  return {device.traits().gpu ? on_host : std::min(on_host, on_device), on_device, finds_voxels ? per_voxel : 0, ranks};
 }
 
 void log_warnings(const Context& context, const LoadedScene& loaded) {
@@ -47,6 +63,12 @@ LoadedScene load_and_warn(const Context& context, const SceneFile& scene, Source
   log_warnings(context, loaded);
   const Size3& size = loaded.scene.volume->size;
   context.log(Level::detail, "Loaded {} x {} x {} voxels in {:.3f} s", size.x, size.y, size.z, clock.seconds());
+  if (const auto& part = loaded.scene.volume->part) {
+    context.log(Level::note, "The volume is too large to hold, so {}{}",
+                part->split.is_shared() ? fmt::format("each of {} ranks takes a part", part->split.ranks().size())
+                                        : "it goes in bricks",
+                part->held ? "" : ", read from the file for each pass");
+  }
   return loaded;
 }
 
@@ -104,8 +126,12 @@ Session::Session(const Options& given, const Context& lent, const std::function<
 Result Session::finish(const Json& figures) {
   Json metrics = common_metrics(options, device, clock);
   for (const auto& [key, value] : prepared.found) metrics[key] = value;
-  if (context.communicator.size() > 1)
-    metrics.update({{"ranks", context.communicator.size()}, {"bytes_summed", marcher.bytes_summed()}});
+  if (const RankLink* link = device.link()) {
+    metrics.update({{"ranks", context.communicator.size()},
+                    {"bytes_summed", link->bytes_summed()},
+                    {"bytes_sent", link->bytes_sent()},
+                    {"link", link->is_direct() ? "nccl" : "mpi"}});
+  }
   metrics.update(figures);
   if (!context.communicator.leads()) return {};
   finite.conclude(metrics);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "config/scene_json.hpp"
+#include "config/sources/sources.hpp"
 #include "core/error.hpp"
 #include "device/interruptible_device.hpp"
 #include "workflows/context.hpp"
@@ -22,8 +23,11 @@ class PendingDevice {
 
   /// The first call says which device it is.
   Device& get();
+  /// For the volume of a job on it. Every one of the ranks must ask.
+  VolumeRoom room(const Communicator& ranks);
 
  private:
+  const Options& options_;
   const Context& context_;
   std::shared_future<OpenedDevice> opened_;
   bool announced_ = false;
@@ -75,10 +79,11 @@ struct Session {
   FolderReservation reservation{options, context, output_path(options, options.inputs[0])};
   PendingDevice pending{options, context};
   PreparedScene prepared;
-  LoadedScene loaded = load_and_warn(context, prepared.file);
+  Sources sources{pending.room(context.communicator)};
+  LoadedScene loaded = load_and_warn(context, prepared.file, sources);
   InterruptibleDevice marcher{pending.get(), context.cancellation, context.communicator};
   Device& device = marcher;
-  ReferenceViews references = load_references(device, loaded);
+  ReferenceViews references = load_references(device, loaded, sources.room);
   OutputFolder folder;
   FiniteCheck finite{context};
 };

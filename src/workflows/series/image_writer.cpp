@@ -79,6 +79,7 @@ std::string ImageWriter::encode(const Image& image, std::int64_t number, ImageFo
 
 void ImageWriter::write_files(const std::string& scene, std::int64_t number, const Image& image,
                               std::span<const ImageFormat> formats) {
+  if (!series_.team().leads()) return;
   if (journal_ != nullptr)
     std::call_once(first_write_, [&] { remove_outdated_view_lists(folder_, options_, record_["job"]); });
   // One that is not finite stays out of the journal, so that --resume finds it again.
@@ -98,7 +99,7 @@ void ImageWriter::write_images(Renderer& renderer, const std::string& scene, std
   ImageStream stream(renderer, views);
   auto number = numbers.begin();
   const auto render = [&](tbb::flow_control& flow) {
-    if (!stream.done() && !context_.cancellation.is_requested()) return NumberedImage{*number++, stream.next()};
+    if (!stream.done() && !series_.is_stopping()) return NumberedImage{*number++, stream.next()};
     flow.stop();
     return NumberedImage();
   };
@@ -117,8 +118,9 @@ void ImageWriter::write(Device& device, const Frame& frame, Progress& progress, 
   std::vector<std::int64_t> numbers;
   for (auto [view, end] = frame.views; view < end; ++view) {
     const std::int64_t image = frame.first_image + view;
-    if (journal_ != nullptr && journal_->reuse_files(scene, names_of(image))) {
-      ++skipped_;
+    const bool is_there = journal_ != nullptr && journal_->reuse_files(scene, names_of(image));
+    if (series_.team().sum(is_there ? 0 : 1) == 0) {
+      skipped_ += series_.team().leads() ? 1 : 0;
       progress.advance();
       continue;
     }

@@ -11,12 +11,17 @@
 
 namespace diffdvr {
 
-Series::Series(const Options& options, const Context& context, const SceneFile& scene)
+Series::Series(const Options& options, const Context& context, const SceneFile& scene, const VolumeRoom& room)
     : options_(options),
       context_(context),
+      sources_(room),
       frames_(context, scene, sources_),
       views_(scene_views(model())),
-      has_failed_(frames_.count()) {}
+      has_failed_(frames_.count()) {
+  if (!model().scene.volume->part) sources_.room.ranks = {};
+}
+
+bool Series::is_stopping() const { return team().sum(context_.cancellation.is_requested() ? 1 : 0) > 0; }
 
 Json Series::image_record(const std::vector<ImageFormat>& formats) const {
   Json record{{"views", views_.size()}};
@@ -30,6 +35,7 @@ Json Series::image_record(const std::vector<ImageFormat>& formats) const {
 Part Series::shard() const { return options_.shard.value_or(Shard()).of({0, image_count()}, std::ssize(views_)); }
 
 Part Series::share() const {
+  if (team().size() > 1) return shard();
   return Shard{context_.communicator.rank(), context_.communicator.size()}.of(shard(), std::ssize(views_));
 }
 
@@ -46,12 +52,13 @@ void Series::visit_share(const std::function<void(const Frame&)>& action) {
   const Part part = share();
   if (part.first == part.end) return;
   const std::int64_t count = std::ssize(views_), end = (part.end + count - 1) / count;
+  // There is no room for two large ones, and one thread at a time may ask anything of the ranks.
+  const std::launch manner = model().scene.volume->part ? std::launch::deferred : std::launch::async;
   const auto start_loading = [&](std::int64_t place) {
-    return place < end ? std::async(std::launch::async, &FrameSource::load, &frames_, place)
-                       : std::future<LoadedScene>();
+    return place < end ? std::async(manner, &FrameSource::load, &frames_, place) : std::future<LoadedScene>();
   };
   auto next = start_loading(part.first / count);
-  for (std::int64_t place = part.first / count; place < end && !context_.cancellation.is_requested(); ++place) {
+  for (std::int64_t place = part.first / count; place < end && !is_stopping(); ++place) {
     Frame frame{frames_.number(place),
                 {},
                 place * count,

@@ -19,7 +19,7 @@ struct Frame {
 
 class Series {
  public:
-  Series(const Options& options, const Context& context, const SceneFile& scene);
+  Series(const Options& options, const Context& context, const SceneFile& scene, const VolumeRoom& room);
 
   /// The frame whose range, transfer function and cameras serve all.
   const LoadedScene& model() const { return frames_.model(); }
@@ -30,6 +30,11 @@ class Series {
 
   /// The figures from which a later run knows this one's numbered images, and whether it has the same `job`.
   Json image_record(const std::vector<ImageFormat>& formats) const;
+
+  /// The ranks that render each image together, as they hold parts of the volume. Mostly each is alone.
+  const Communicator& team() const { return sources_.room.ranks; }
+  /// Whether the run is to stop. All the team must ask.
+  bool is_stopping() const;
 
   /// The images of the options' shard, and those of this rank among them.
   Part shard() const;

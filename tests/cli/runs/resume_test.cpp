@@ -26,10 +26,11 @@ class Resume : public Program {
   json resumed(const std::string& job) const { return json::parse(succeed(job + " -o o --resume --json")); }
 
   void edit_checkpoint(const std::function<void(json&)>& change) const {
-    const Checkpoint checkpoint = parse_checkpoint(read("o/checkpoint"));
-    json description = json::parse(checkpoint.description);
+    const std::string bytes = read("o/checkpoint"), text = Checkpoint(folder / "o/checkpoint").description();
+    json description = json::parse(text);
     change(description);
-    write_checkpoint(folder / "o/checkpoint", {description.dump(), checkpoint.state});
+    write_checkpoint(folder / "o/checkpoint", description.dump(),
+                     [&](const ByteSink& sink) { sink(bytes.substr(bytes.find(text) + text.size())); });
   }
 };
 

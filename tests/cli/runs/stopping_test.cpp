@@ -9,8 +9,8 @@
 #include "device/interruptible_device.hpp"
 #include "io/files.hpp"
 #include "loss/references.hpp"
-#include "optimize/checkpoint.hpp"
 #include "optimize/recipes/volume.hpp"
+#include "support/states.hpp"
 
 namespace diffdvr::test {
 namespace {
@@ -100,12 +100,12 @@ TEST(Interruption, InTheMiddleOfAnUpdateLeavesTheStateBeforeIt) {
     std::string state;
     const auto after_update = [&] {
       if (history.rows.size() != 3) return;
-      state = save_state(recipe, history);
+      state = state_of(recipe, history);
       tripwire.launches_left = launch;
     };
     EXPECT_THROW(optimize(recipe, history, after_update), Stopped);
     EXPECT_TRUE(history.is_between_updates());
-    EXPECT_TRUE(save_state(recipe, history) == state);
+    EXPECT_TRUE(state_of(recipe, history) == state);
   }
 }
 

@@ -184,8 +184,12 @@ void hand_on_slabs(ByteSource& source, const VoxelLayout& layout) {
   source.require(layout.bytes(), layout.description());
   const std::int64_t planes = std::max<std::int64_t>(slab_voxels / layout.size.x / layout.size.y, 1);
   VoxelLayout part = layout;
-  for (std::int64_t first = 0; layout.slabs->take && first < layout.size.z; first += planes) {
-    part.size.z = std::min(planes, layout.size.z - first);
+  if (!layout.slabs->take) return;
+  const Planes wanted = layout.slabs->planes.within({0, layout.size.z});
+  part.size.z = wanted.first;
+  source.skip(static_cast<std::uint64_t>(part.bytes()));
+  for (std::int64_t first = wanted.first; first < wanted.end; first += planes) {
+    part.size.z = std::min(planes, wanted.end - first);
     Volume slab{.size = part.size};
     with_type(layout.type, [&]<class T>(T) { read_scalars<T>(source, part, slab); });
     layout.slabs->take(std::move(slab), first);

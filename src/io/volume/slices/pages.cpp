@@ -52,7 +52,11 @@ Volume stack_pages(const ImageShape& shape, std::int64_t count, const SlabSink* 
   const VoxelLayout layout{
       .size = {shape.width, shape.height, count}, .type = shape.type, .endian = std::endian::native, .slabs = slabs};
   std::int64_t next = 0;
-  BlockSource source(layout.bytes(), [&] { return page(next++).bytes; });
+  BlockSource source(layout.bytes(), [&] {
+    const std::int64_t z = next++;
+    const bool is_skipped = slabs != nullptr && z < slabs->planes.first;
+    return is_skipped ? Array<std::byte>(static_cast<std::size_t>(layout.bytes()) / count) : page(z).bytes;
+  });
   return read_voxels(source, layout);
 }
 

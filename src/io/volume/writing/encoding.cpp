@@ -82,10 +82,11 @@ void send_run(const Writing& writing, const From* values, std::size_t count, std
 void send(const Writing& writing, std::size_t first, std::size_t count, std::size_t stride, const ByteSink& sink) {
   if (writing.streamed != nullptr) {
     Array<float> part;
-    for (std::size_t done = 0; done < count; done += part.size()) {
-      part.resize(std::min(count - done, 16 * Writing::piece_bytes));
-      writing.streamed->read(static_cast<std::int64_t>(first + done), part);
-      send_run<float>(writing, part.data(), part.size(), 1, sink);
+    for (std::size_t done = 0, length = 0; done < count; done += length) {
+      length = std::min(count - done, 16 * Writing::piece_bytes);
+      part.resize((length - 1) * stride + 1);
+      writing.streamed->read(static_cast<std::int64_t>(first + done * stride), part);
+      send_run<float>(writing, part.data(), length, stride, sink);
     }
     return;
   }
