@@ -35,7 +35,8 @@ double CappedDevice::room_for_voxels() { return std::min({inner_->room_for_voxel
 std::unique_ptr<StoredGrid> CappedDevice::store(const GridView& voxels) {
   GridView asked = voxels;
   const auto bytes = static_cast<double>(bytes_of(voxels));
-  asked.is_frugal = voxels.is_frugal || !traits_.gpu || room_for_copies * bytes > cap_ - *used_;
+  const bool can_be_packed = traits_.gpu && bytes_per_number(voxels) < 4;
+  asked.is_frugal = voxels.is_frugal || !can_be_packed || room_for_copies * bytes > cap_ - *used_;
   const std::shared_ptr<void> counted = lease(asked.is_frugal ? bytes : most_copies * bytes);
   std::unique_ptr<StoredGrid> grid = inner_->store(asked);
   grid->lease = counted;

@@ -93,6 +93,7 @@ Result run_optimize_volume(const Options& options, const Context& context) {
   if (of_scan && of_scan->sart().is_truncated())
     context.warn(file.path.string(), std::array{truncation_warning("its surroundings are solved for too")});
   const Scene start = recipe.result(), found = optimization.run(recipe, matching.shown().front());
+  of_grid.reset();                                                        // the report needs its memory
   if (!is_sart) optimization.compare_with_start(matching, start, found);  // a direct start fits the noise too
   if (of_scan && of_scan->sart().state().least < 0) {
     context.log(Level::warning,

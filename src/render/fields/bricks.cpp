@@ -53,8 +53,7 @@ bool Bricks::are_needed(Device& device, const Scene& scene) {
   if (!volume.part && bytes <= device.free_bytes()) return false;
   throw MachineError(
       "the volume's {} do not fit in one piece, and `{}` cannot be drawn in bricks; leave it out, allow more memory, "
-      "or "
-      "set volume.downsample",
+      "or set volume.downsample",
       format_bytes(bytes), *key);
 }
 
