@@ -12,6 +12,7 @@ from peers.editor import frame_times
 from peers.everyday import everyday_times
 from peers.experiments import experiment_results
 from peers.figures import FigureBenchmark
+from peers.inputs import InputBenchmark
 from peers.large import among_ranks, in_bricks
 from peers.meshes import MeshBenchmark
 from peers.neural import NeuralBenchmark, Table
@@ -125,6 +126,10 @@ class Benchmark:
         figures = FigureBenchmark(self.executable, self.scenes, self.scratch, device)
         print_tables(figures.costs([*CPU_SIZE, "--repeats", "5"] if device == "cpu" else []), figures.thin_peak())
 
+    def of_inputs(self, device: str) -> None:
+        inputs = InputBenchmark(self.executable, self.scenes, self.scratch, device)
+        print_tables(inputs.changes([*CPU_SIZE, "--repeats", "9"] if device == "cpu" else []), inputs.commands())
+
     def of_scans(self, device: str, folder: Path) -> None:
         scans = ScanBenchmark(self.executable, folder, self.scratch, device)
         print_tables(*([scans.beside_astra()] if device == "cpu" else []), scans.large_cone())
@@ -144,6 +149,7 @@ def main() -> None:
     parser.add_argument(
         "--experiments", type=Path, nargs=2, metavar=("FOLDER", "SETTINGS"), help="run the paper's experiments instead"
     )
+    parser.add_argument("--inputs", action="store_true", help="measure other inputs and larger jobs instead")
     parser.add_argument("--neural", action="store_true", help="measure neural volumes instead")
     parser.add_argument("--figures", action="store_true", help="measure layers, splines and shadows instead")
     parser.add_argument("--editor", action="store_true", help="measure the editor's frames instead")
@@ -156,6 +162,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.diffdvr.resolve(), arguments.scenes, Path(scratch))
         for device in arguments.devices:
+            if arguments.inputs:
+                benchmark.of_inputs(device)
             if arguments.neural:
                 benchmark.of_networks(device)
             if arguments.figures:
@@ -177,7 +185,7 @@ def main() -> None:
                 )
         if arguments.ranks:
             print_tables(among_ranks(benchmark.executable, arguments.scenes, benchmark.scratch))
-        others = ("neural", "figures", "editor", "meshes", "posed", "scans", "bricks", "experiments", "ranks")
+        others = ("inputs", "neural", "figures", "editor", "meshes", "posed", "scans", "bricks", "experiments", "ranks")
         if any(getattr(arguments, name) for name in others):
             return
         if "cuda" in arguments.devices:

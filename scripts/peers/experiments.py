@@ -5,22 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from peers.neural import Table
-from peers.workload import run_diffdvr
+from peers.workload import enlarged, run_diffdvr
 
 
 def doubled(executable: Path, scene: Path, scratch: Path) -> Path:
-    """The scene's volume with twice the voxels along each axis, by linear interpolation."""
+    """The scene's volume with twice the voxels along each axis."""
     file = scratch / "doubled.npy"
     run_diffdvr(executable, "convert", scene, file)
-    values = np.load(file)
-    for axis, count in enumerate(values.shape):
-        values = np.apply_along_axis(
-            lambda line, n: np.interp(np.linspace(0, n - 1, 2 * n), np.arange(n), line).astype("f4"),
-            axis,
-            values,
-            count,
-        )
-    np.save(file, values)
+    np.save(file, enlarged(np.load(file), 2))
     return file
 
 

@@ -3,19 +3,13 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from peers.neural import Table
-from peers.workload import Floats, run_diffdvr
+from peers.workload import Floats, Keys, flags_of, run_diffdvr
 
-Keys = dict[str, Any]
 LIT: Keys = {"render.shading": {"light": [1, -1, 2]}}
-
-
-def flags_of(keys: Keys) -> list[str]:
-    return [word for key, value in keys.items() for word in ("--set", f"{key}={json.dumps(value)}")]
 
 
 @dataclass(frozen=True)

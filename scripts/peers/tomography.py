@@ -1,32 +1,19 @@
 """The figures of scans: two measured ones beside ASTRA, and FDK of a large one."""
 
 import json
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from .neural import Table
-from .workload import Floats, run_diffdvr
+from .workload import Floats, quickest, run_diffdvr
 
 EVERY = 10  # of these many views, the first is held out
 OPEN_BEAM = 46904  # the mean of the neutron scan's columns of air
 # Our command and the time of its solver, ASTRA's method and its iterations, and how often each is timed.
 PAIRS = ("reconstruct", "device_seconds", "FBP", 1, 5), ("optimize-volume", "optimize_seconds", "CGLS", 20, 1)
-
-Value = TypeVar("Value")
-
-
-def quickest(work: Callable[[], Value], repeats: int) -> tuple[float, Value]:
-    runs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        value = work()
-        runs.append((time.perf_counter() - start, value))
-    return min(runs, key=lambda run: run[0])
 
 
 class Astra:

@@ -2,14 +2,18 @@
 
 import json
 import subprocess
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Keys = dict[str, Any]
+Value = TypeVar("Value")
 
 
 def run_diffdvr(executable: Path, *arguments: str | Path) -> dict[str, Any]:
@@ -19,6 +23,31 @@ def run_diffdvr(executable: Path, *arguments: str | Path) -> dict[str, Any]:
         raise SystemExit(done.stderr)
     metrics: dict[str, Any] = json.loads(done.stdout)
     return metrics
+
+
+def flags_of(keys: Keys) -> list[str]:
+    return [word for key, value in keys.items() for word in ("--set", f"{key}={json.dumps(value)}")]
+
+
+def quickest(work: Callable[[], Value], repeats: int) -> tuple[float, Value]:
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        value = work()
+        runs.append((time.perf_counter() - start, value))
+    return min(runs, key=lambda run: run[0])
+
+
+def enlarged(values: Floats, factor: float) -> Floats:
+    """With so many times the voxels along each axis, by linear interpolation."""
+
+    def stretched(line: Floats) -> Floats:
+        places = np.linspace(0, len(line) - 1, round(factor * len(line)))
+        return np.interp(places, np.arange(len(line)), line).astype(np.float32)
+
+    for axis in range(values.ndim):
+        values = np.apply_along_axis(stretched, axis, values)
+    return values
 
 
 @dataclass(frozen=True)
