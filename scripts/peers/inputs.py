@@ -10,13 +10,17 @@ import numpy as np
 from peers.neural import Table
 from peers.workload import Keys, enlarged, flags_of, quickest, run_diffdvr
 
-KNOT = Path(__file__).parents[2] / "configs/knot.json"
+KNOT = Path(__file__).resolve().parents[2] / "configs/knot.json"
 PEAKS = [
     {"density": 0.15, "width": 0.2, "color": [0.2, 0.5, 1], "absorption": 1},
     {"density": 0.4, "width": 0.1, "color": [1, 0.6, 0.2], "absorption": 4},
 ]
 TURNED = (np.array([[2, -1, 2], [2, 2, -1], [-1, 2, 2]]) / 3).tolist()  # by 60 degrees about the diagonal
 HUGE_SIDE = 1640  # whose cube is more than 2^32
+
+
+def square(side: int) -> Keys:
+    return {"render.width": side, "render.height": side}
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,7 @@ class InputBenchmark:
             "ten times the voxels": stored(enlarged(levels, 10 ** (1 / 3)), "u1", 255),
         }
         if not size:
-            sides = {f"render.{side}": round(10**0.5 * scene["render"][side]) for side in ("width", "height")}
-            cases["ten times the pixels"] = sides
+            cases["ten times the pixels"] = square(round(10**0.5 * scene["render"]["width"]))
             cases |= {f"{n} times the views": {"views.count": n * scene["views"]["count"]} for n in (10, 100)}
         yield "change", "ms", "time ÷ unchanged", "samples ÷ unchanged", "GPU, MiB"
         bench = partial(run_diffdvr, self.executable, "bench", path, "--device", self.device, "-o", self.scratch, *size)
@@ -70,13 +73,13 @@ class InputBenchmark:
         """The quickest of three runs, from start to exit."""
         yield "whole command", "s"
         out, on_device = self.scratch / "out", ["--device", self.device]
-        small = flags_of({"render.width": 64, "render.height": 64, "render.step": 0.5})
+        small = flags_of(square(64) | {"render.step": 0.5})
         yield "the knot at 64²", self.seconds("render", KNOT, *small, *on_device, "-o", out / "knot")
 
         huge = self.scratch / "huge.npy"
         voxels = np.lib.format.open_memmap(huge, "w+", np.uint8, (HUGE_SIDE,) * 3)
         voxels[:] = np.arange(HUGE_SIDE) % 256
-        keys = {"volume": {"file": str(huge)}, "render.width": 256, "render.height": 256}
+        keys = square(256) | {"volume": {"file": str(huge)}}
         yield f"{HUGE_SIDE}³ bytes", self.seconds("render", KNOT, *flags_of(keys), *on_device, "-o", out / "huge")
         huge.unlink()
         if self.device == "cpu":
@@ -84,9 +87,10 @@ class InputBenchmark:
 
         ct = self.scenes / "render-ct.json"
         yield "256 views as PNG", self.seconds("render", ct, "--set", "views.count=256", *on_device, "-o", out / "ct")
-        scene = run_diffdvr(self.executable, "info", KNOT, "--set", "render.width=256", "--set", "render.height=256")
+        knot = run_diffdvr(self.executable, "info", KNOT, *flags_of(square(256)))["scene"]
+        knot["volume"]["file"] = str(Path(knot["volume"]["file"]).resolve())
         files = [self.scratch / f"scene_{index}.json" for index in range(200)]
         for yaw, file in enumerate(files):
-            file.write_text(json.dumps(scene["scene"] | {"camera": scene["scene"]["camera"] | {"yaw": yaw}}))
+            file.write_text(json.dumps(knot | {"camera": knot["camera"] | {"yaw": yaw}}))
         yield "200 scenes at 256²", self.seconds("render", *files, *on_device, "-o", out / "scenes")
         yield "one `compare` of them", self.seconds("compare", out / "scenes", out / "scenes")
