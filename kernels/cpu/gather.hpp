@@ -1,7 +1,7 @@
 // Loads from a different address in each lane.
 //
-// They are scalar loads of as many bytes as lie together. That beats gather instructions, which fetch one number
-// each, and it takes 64-bit addresses.
+// They are scalar loads of as many bytes as lie together. On most CPUs that beats gather instructions, which fetch one
+// number each, and it takes 64-bit addresses.
 #if defined(DIFFDVR_KERNELS_CPU_GATHER_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef DIFFDVR_KERNELS_CPU_GATHER_HPP
 #undef DIFFDVR_KERNELS_CPU_GATHER_HPP
@@ -38,8 +38,8 @@ DVR_INLINE Rgba<Floats> gather_row_parts(PartsOfLane parts) {
 }
 
 template <class RowOfLane>
-DVR_INLINE Rgba<Floats> gather_rows(RowOfLane row) {
-  return rgba<Floats>(row(0));
+DVR_INLINE Floats row_vector(RowOfLane row, int vector) {
+  return Floats(std::bit_cast<std::array<float, 4>>(row(0))[vector]);
 }
 
 DVR_INLINE PerLane<std::uint64_t> wide_mul_add(Ints a, std::uint32_t b, Ints c) {
@@ -74,13 +74,6 @@ DVR_INLINE auto block_of(PartsOfLane parts, int first) {
   return block;
 }
 
-template <class RowOfLane>
-DVR_INLINE Rgba<Floats> gather_blocks(RowOfLane row) {
-  const FloatTag tag;
-  return turned(Rgba<Floats>{join_blocks(tag, row, 0), join_blocks(tag, row, 1), join_blocks(tag, row, 2),
-                             join_blocks(tag, row, 3)});
-}
-
 /// `parts(lane)` gives an array that makes up the lane's four bytes.
 template <class PartsOfLane>
 DVR_INLINE Ints gather_parts(PartsOfLane parts) {
@@ -90,16 +83,20 @@ DVR_INLINE Ints gather_parts(PartsOfLane parts) {
 /// The same for its row.
 template <class PartsOfLane>
 DVR_INLINE Rgba<Floats> gather_row_parts(PartsOfLane parts) {
-  return gather_blocks([&](int lane) DVR_INLINE_LAMBDA { return block_of(parts, lane); });
+  const auto row = [&](int lane) DVR_INLINE_LAMBDA { return block_of(parts, lane); };
+  const FloatTag tag;
+  return turned(Rgba<Floats>{join_blocks(tag, row, 0), join_blocks(tag, row, 1), join_blocks(tag, row, 2),
+                             join_blocks(tag, row, 3)});
 }
 
-/// Turns the four floats that `row(lane)` gives for each lane into four packets.
+/// One of the four vectors of kernels/cpu/rows.hpp, where `row(lane)` gives a lane's four floats.
 template <class RowOfLane>
-DVR_INLINE Rgba<Floats> gather_rows(RowOfLane row) {
-  return gather_blocks([&](int lane) DVR_INLINE_LAMBDA {
+DVR_INLINE Floats row_vector(RowOfLane row, int vector) {
+  const auto block = [&](int lane) DVR_INLINE_LAMBDA {
     const Rgba<float>& values = row(lane);
     return hn::Load(hn::Full128<float>(), &values.r);
-  });
+  };
+  return join_blocks(FloatTag(), block, vector);
 }
 
 /// a * b + c, none of which is negative: the even lanes, and then the odd ones.
@@ -116,6 +113,12 @@ DVR_INLINE PerLane<std::uint64_t> wide_mul_add(Ints a, std::uint32_t b, Ints c) 
   return lanes;
 }
 #endif
+
+/// Turns the four floats that `row(lane)` gives for each lane into four packets.
+template <class RowOfLane>
+DVR_INLINE Rgba<Floats> gather_rows(RowOfLane row) {
+  return turned(Rgba<Floats>{row_vector(row, 0), row_vector(row, 1), row_vector(row, 2), row_vector(row, 3)});
+}
 
 template <class ValueOfLane>
 DVR_INLINE Ints gather_ints(ValueOfLane value) {
@@ -144,6 +147,7 @@ DVR_INLINE Rgba<Floats> load(const Rgba<float>* table, Ints index) {
 /// How many bytes into a grid each lane's node lies.
 class NodeOffsets {
  public:
+  NodeOffsets() = default;
   DVR_INLINE NodeOffsets(const Triple<int>& size, int voxel_bytes, const Vec3<Floats>& node)
       : bytes_(wide_mul_add(whole_index(node.z) * size.y + whole_index(node.y), size.x * voxel_bytes,
                             whole_index(node.x) * voxel_bytes)) {}

@@ -38,7 +38,7 @@ struct VoxelAdjointTile {
         packet = replay;
         busy = true;
       }
-      if (busy) flush(window, counts.data());
+      if (busy) flush(window, counts.data(), *job.locks);
     }
   }
 };

@@ -75,7 +75,7 @@ void project_block(const FieldAdjointJob& job, const GridView& grid, int number,
       window.add_ray(index < Floats(end), ray, medium, slope);
     }
   };
-  for_each_run(shadows, view_count, take, [&]() DVR_INLINE_LAMBDA { flush(window, counts.data()); });
+  for_each_run(shadows, view_count, take, [&]() DVR_INLINE_LAMBDA { flush(window, counts.data(), *job.locks); });
 }
 
 DVR_KERNELS_END

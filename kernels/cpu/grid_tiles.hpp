@@ -6,7 +6,7 @@
 #define DIFFDVR_KERNELS_CPU_GRID_TILES_HPP
 #endif
 
-#include "kernels/cpu/stages.hpp"
+#include "kernels/cpu/stages/march.hpp"
 #include "kernels/cpu/tiles.hpp"
 #include "kernels/fields/grid.hpp"
 

@@ -28,16 +28,18 @@ struct alignas(64) PerLane {
   T at[lane_count];
 };
 
+// From version 12 on, g++ keeps a `const` struct in memory and copies it there, unless it has a `mutable` member.
+
 struct Masks {
-  hn::Mask<FloatTag> raw;
+  mutable hn::Mask<FloatTag> raw;
 };
 
 struct Ints {
-  hn::Vec<IntTag> raw;
+  mutable hn::Vec<IntTag> raw;
 };
 
 struct Floats {
-  hn::Vec<FloatTag> raw;
+  mutable hn::Vec<FloatTag> raw;
 
   Floats() = default;
   DVR_INLINE Floats(hn::Vec<FloatTag> vector) : raw(vector) {}
@@ -97,12 +99,17 @@ DVR_INLINE Ints select(Masks mask, Ints a, Ints b) {
   return {hn::IfThenElse(hn::RebindMask(IntTag(), mask.raw), a.raw, b.raw)};
 }
 
-template <class Action, class... Values>
-DVR_INLINE void each_lane(Masks mask, Action action, const Values&... values) {
+/// A bit for each lane, from the lowest up.
+DVR_INLINE unsigned bits_of(Masks mask) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(FloatTag(), mask.raw, bytes.data());
+  return bytes[0] | bytes[1] << 8U;
+}
+
+template <class Action, class... Values>
+DVR_INLINE void each_lane(Masks mask, Action action, const Values&... values) {
   const auto visit = [&](const auto&... lanes) DVR_INLINE_LAMBDA {
-    for (unsigned left = bytes[0] | bytes[1] << 8U; left != 0; left &= left - 1) {
+    for (unsigned left = bits_of(mask); left != 0; left &= left - 1) {
       const int lane = std::countr_zero(left);
       action(lanes.at[lane]...);
     }

@@ -49,9 +49,9 @@ struct TermRows {
 
   DVR_INLINE void set(std::size_t vector, Ints rows) { hn::Store(rows.raw, IntTag(), at + vector * lane_count); }
 
-  DVR_INLINE void add_to(int* sums, int lane) const {
+  DVR_INLINE void add_to(int* sums, std::size_t index) const {
     const hn::CappedTag<std::int32_t, 4> tag;
-    const std::int32_t* row = at + std::size_t{4} * row_of(lane);
+    const std::int32_t* row = at + 4 * index;
     for (std::size_t channel = 0; channel < 4; channel += hn::Lanes(tag))
       hn::StoreU(hn::Add(hn::LoadU(tag, sums + channel), hn::Load(tag, row + channel)), tag, sums + channel);
   }
@@ -70,7 +70,7 @@ DVR_INLINE void add_rows(int* sums, int copies, Masks mask, Ints row, const Rgba
   const Ints copy{hn::And(counting_from(0).raw, hn::Set(IntTag(), copies - 1))};
   const auto firsts = per_lane((masked(row) * copies + copy) * 4);
   DVR_UNROLL
-  for (int lane = 0; lane < lane_count; ++lane) rows.add_to(sums + read(firsts, lane), lane);
+  for (int lane = 0; lane < lane_count; ++lane) rows.add_to(sums + read(firsts, lane), row_of(lane));
 }
 
 DVR_KERNELS_END

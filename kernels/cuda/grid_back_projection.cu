@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(block_threads, 3)
   const auto flush = [&] {
     __syncthreads();
     for (int node = threadIdx.x; node < BlockWindow::nodes; node += block_threads) {
-      if (window.has_sums(node)) window.flush(node, window.place_of(node));
+      if (window.has_sums(node)) window.flush(node, window.place_of(window.in_grid(node)));
     }
     __syncthreads();
   };

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(tile_threads, std::is_same_v<Variant, HotColor
     window.move_to(slab);
     if (!__syncthreads_or(replay_slab(replay, medium, window))) continue;
     for (int node = threadIdx.x; node < Window::nodes; node += tile_threads) {
-      if (window.has_sums(node)) window.flush(node, window.place_of(node));
+      if (window.has_sums(node)) window.flush(node, window.place_of(window.in_grid(node)));
     }
     __syncthreads();
   }

@@ -161,9 +161,9 @@ class BlockWindow : public NodeWindow<1, block_side * block_side * block_side> {
     slice_length = block_side * block_side;
   }
 
-  DVR_INLINE std::int64_t* place_of(int node) const {
-    return in_grid(vec3<int>(first_node) +
-                   Vec3<int>{node % block_side, node / block_side % block_side, node / (block_side * block_side)});
+  DVR_INLINE Vec3<int> in_grid(int node) const {
+    return vec3<int>(first_node) +
+           Vec3<int>{node % block_side, node / block_side % block_side, node / (block_side * block_side)};
   }
 
   template <class Real, class AnyMedium>

@@ -54,13 +54,25 @@ class NodeWindow {
     return any_count != 0;
   }
 
-  /// Moves a node's sums to their place.
+  /// Of the window, along x.
+  DVR_INLINE int nodes_in_row() const { return row_length; }
+
+  /// Moves a node's sums to their place. A CPU must hold the lock of that row.
   DVR_INLINE void flush(int node, std::int64_t* place) const {
+    DVR_UNROLL
     for (int channel = 0; channel < Channels; ++channel) {
       int& count = counts_[index_of(node, channel)];
-      add_in_batch(place + channel, static_cast<float>(count) * scales_[channel].to_batch);
+      add_under_lock(place + channel, static_cast<float>(count) * scales_[channel].to_batch);
       count = 0;
     }
+  }
+
+  /// Among all the grid's rows.
+  DVR_INLINE int grid_row(const Vec3<int>& grid_node) const { return grid_node.z * job_.march.size.y + grid_node.y; }
+
+  /// Where the grid keeps the sums of one of its nodes.
+  DVR_INLINE std::int64_t* place_of(const Vec3<int>& grid_node) const {
+    return job_.sums.counts + (std::int64_t{grid_row(grid_node)} * job_.march.size.x + grid_node.x) * Channels;
   }
 
  protected:
@@ -71,11 +83,6 @@ class NodeWindow {
         job_(job),
         scales_(job.sums, sensitivity),
         counts_(counts) {}
-
-  DVR_INLINE std::int64_t* in_grid(const Vec3<int>& node) const {
-    const Triple<int>& size = job_.march.size;
-    return job_.sums.counts + (static_cast<std::int64_t>(node.z * size.y + node.y) * size.x + node.x) * Channels;
-  }
 
   Vec3<float> first_node;
   int row_length = 0, slice_length = 0;
@@ -100,7 +107,7 @@ class NodeWindow {
     const auto is_large = both(mask, abs(term) > limit);
     if (any(is_large))
       add_to_nodes(job_.sums.counts + channel, Channels, job_.march.size, is_large, at,
-                   term * Real(scales_[channel].to_batch));
+                   term * Real(scales_[channel].to_batch), job_.locks);
     return term;
   }
 

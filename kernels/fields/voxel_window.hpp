@@ -26,7 +26,7 @@ template <int Channels>
 class VoxelWindow
     : public NodeWindow<Channels, window_side<Channels> * window_side<Channels> * window_depth<Channels>> {
   using Base = NodeWindow<Channels, window_side<Channels> * window_side<Channels> * window_depth<Channels>>;
-  using Base::in_grid, Base::first_node, Base::row_length, Base::slice_length, Base::max_term;
+  using Base::first_node, Base::row_length, Base::slice_length, Base::max_term;
   static constexpr int side = window_side<Channels>, depth = window_depth<Channels>;
 
  public:
@@ -83,11 +83,11 @@ class VoxelWindow
     return select(holds(cell), Real(max_term), Real(0));
   }
 
-  /// Where the grid keeps the sums of one of the `nodes`.
-  DVR_INLINE std::int64_t* place_of(int node) const {
+  /// Which of the grid's nodes one of the window's is.
+  DVR_INLINE Vec3<int> in_grid(int node) const {
     const int z = axis_ == 2 ? node / (side * side) : node / (side * depth), in_slice = node - z * slice_length;
     const int y = axis_ == 0 ? in_slice / depth : in_slice / side, x = in_slice - y * row_length;
-    return in_grid(vec3<int>(first_node) + Vec3<int>{x, y, z});
+    return vec3<int>(first_node) + Vec3<int>{x, y, z};
   }
 
  private:

@@ -85,6 +85,8 @@ struct WeightedRays {
   }
 };
 
+class RowLocks;
+
 /// There is a sum for each of the field's own parameters.
 struct FieldAdjointJob : AdjointJob {
   IntegerSums sums;
@@ -92,6 +94,7 @@ struct FieldAdjointJob : AdjointJob {
   float* d_weights;
   float factor;
   WeightedRays weighted;
+  RowLocks* locks = nullptr;  ///< a CPU's windows need these; see kernels/fields/node_window.hpp
 };
 
 /// Marches rays, tile by tile.

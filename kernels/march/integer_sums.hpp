@@ -51,6 +51,15 @@ DVR_INLINE void add_in_batch(std::int64_t* sum, float term) {
 #endif
 }
 
+/// The same, where a CPU holds the lock of the sum's row.
+DVR_INLINE void add_under_lock(std::int64_t* sum, float term) {
+#ifdef __CUDA_ARCH__
+  add_in_batch(sum, term);
+#else
+  *sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(*sum) + static_cast<std::int64_t>(std::rint(term)));
+#endif
+}
+
 DVR_INLINE void add_exactly(const ExactCounts& sums, std::int64_t index, float x, float y, float z) {
   const float greatest = sums.counts == nullptr ? 0 : *sums.greatest;
   if (greatest == 0 || greatest >= 3e38F) return;

@@ -36,11 +36,16 @@ struct Shade {
   }
 };
 
+template <class Real>
+DVR_INLINE Shade<Real> shade_between(const Rgba<Real>& start, const Rgba<Real>& rise, const TablePosition<Real>& at) {
+  return {mul_add(at.fraction, rise, start), rise * Real(at.per_value)};
+}
+
 template <class Real, class Number>
 DVR_INLINE Shade<Real> shade_segment(const TransferView<Number>& table, const TablePosition<Real>& at) {
   const auto row = at.segment * TransferView<Number>::rows_per_segment;
-  const Rgba<Real> rise = load(table.rows + 1, row);
-  return {mul_add(at.fraction, rise, load(table.rows, row)), rise * Real(at.per_value)};
+  const Rgba<Real> rise = load(table.rows + 1, row), start = load(table.rows, row);
+  return shade_between(start, rise, at);
 }
 
 template <class Real, class Slots>
@@ -97,6 +102,23 @@ struct UnevenTable {
       segment = select(plain(value) >= plain(span.b), segment + 1, segment);
       span = load(view.rows + 2, segment * TransferView<Number>::rows_per_segment);
     }
+    return within(segment, span, value);
+  }
+
+  /// The value's segment again, found without the bins.
+  template <class P>
+  DVR_INLINE Index<P> ends_passed(const P& value) const {
+    P passed(0);
+    for (int segment = 0; segment < view.count - 1; ++segment) {
+      const P end(view.rows[segment * TransferView<Number>::rows_per_segment + 2].b);
+      passed = passed + select(value >= end, P(1), P(0));
+    }
+    return whole_part(passed).index;
+  }
+
+  /// `span` is the segment's third row.
+  template <class Real>
+  DVR_INLINE static TablePosition<Real> within(const Index<Real>& segment, const Rgba<Real>& span, const Real& value) {
     const Real fraction = (value - span.r) * span.g;
     return {segment, with_value(fraction, saturate(plain(fraction))), plain(span.g)};
   }

@@ -17,6 +17,7 @@
 #include "kernels/cpu/launch.hpp"
 #include "kernels/cpu/posed.hpp"
 #include "kernels/cpu/stack.hpp"
+#include "kernels/march/row_locks.hpp"
 
 namespace diffdvr {
 namespace {
@@ -37,7 +38,7 @@ class CpuGrid final : public StoredGrid {
 
   void launch(const RayTask& task) const override {
     const auto* by_voxels = std::get_if<FieldAdjointJob>(&task);
-    if (by_voxels != nullptr && by_voxels->weighted.starts != nullptr) return back_project(*by_voxels);
+    if (by_voxels != nullptr && !by_voxels->is_posed()) return add_by_windows(*by_voxels);
     const auto run = [&](const auto& job) {
       for_each_tile(job, [&](const Tile& tile) {
         job.is_posed() ? cpu::run_posed(task, view_, tile) : cpu::run(job, view_, tile);
@@ -56,7 +57,11 @@ class CpuGrid final : public StoredGrid {
   }
 
  private:
-  void back_project(const FieldAdjointJob& job) const {
+  void add_by_windows(FieldAdjointJob job) const {
+    const auto locks = std::make_unique<RowLocks>();
+    job.locks = locks.get();
+    if (job.weighted.starts == nullptr)
+      return for_each_tile(job, [&](const Tile& tile) { cpu::run(job, view_, tile); });
     for_each_tile(job.view_count, job.width, job.height, {},
                   [&](const Tile& tile) { cpu::weigh_rays(job, view_, tile); });
     const int blocks = WeightedRays::block_count(job.march.size);
@@ -135,11 +140,13 @@ std::unique_ptr<Device> open_cpu() { return std::make_unique<CpuDevice>(); }
 void for_each_tile(int views, int width, int height, const TileShare& share,
                    const std::function<void(const Tile&)>& action) {
   const std::int64_t columns = tiles_along(width), rows = tiles_along(height);
-  tbb::parallel_for(std::int64_t{0}, columns * rows * views, [&](std::int64_t index) {
+  const auto take = [&](std::int64_t index) {
     if (!share.has(index) || tbb::is_current_task_group_canceling()) return;
     const Vec3<int> at = vec3<int>(Vec3<std::int64_t>{index % columns, index / columns % rows, index / columns / rows});
     action({at.z, at.x * Tile::side, at.y * Tile::side});
-  });
+  };
+  // Tiles differ much in their work, so any one of them may be stolen.
+  tbb::parallel_for(std::int64_t{0}, columns * rows * views, take, tbb::simple_partitioner());
 }
 
 }  // namespace diffdvr

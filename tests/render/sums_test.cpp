@@ -24,6 +24,28 @@ TEST_P(Sums, SumsHaveTheSameBitsInEveryRun) {
   }
 }
 
+/// Each view is one tile, whose outer rays miss its window, and all add to the same few nodes at once.
+TEST_P(Sums, WindowsAndRaysThatLeaveThemLoseNoTerm) {
+  const TransferFunction white, black{.color = 0};
+  for (const auto& [function, preshade] : {std::pair{white, false}, {white, true}, {black, false}}) {
+    SceneFile file{.transfer_function = function, .render = {.width = 16, .height = 16, .step = 2}};
+    file.volume.preshade = preshade;
+    file.volume.spacing = Vec3d{2, 1, 40};
+    file.camera.orthographic_height = 1;
+    file.camera.roll = 20;
+    const Scene loaded = load(file, make_volume({2, 41, 2}, VoxelType::f32, [](const Vec3d& /*node*/) { return 0.5; }));
+    const std::vector<View> views(1000, views_of(loaded).front());
+    const auto by_voxels = [&](int threads) {
+      const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+      const auto sum = [&] { return gradient_of(device(), loaded, views, {"volume"}); };
+      return tbb::task_arena(threads).execute(sum).blocks.at("volume").floats();
+    };
+    const std::vector<float> alone = by_voxels(1);
+    EXPECT_GT(length(alone), 0);
+    EXPECT_EQ(by_voxels(7), alone);
+  }
+}
+
 /// Counts what is allocated and launched on another device, and takes few pixels at a time.
 class Watched final : public ForwardingDevice {
  public:
