@@ -11,6 +11,8 @@ target_link_libraries(diffdvr_cpu_kernels PUBLIC diffdvr_kernels PRIVATE hwy::hw
 # SVE's vectors cannot be members of a struct; the other instruction sets left out would only lengthen the build.
 target_compile_definitions(diffdvr_cpu_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_SSSE3|HWY_AVX3_DL)")
+# The last resort is then Highway's scalar target, not its emulated vectors, which take minutes a file to compile.
+target_compile_definitions(diffdvr_cpu_kernels PRIVATE HWY_BROKEN_EMU128=1)
 # The kernels are inlined by hand, and -O3 only doubles the time that they take to compile.
 target_compile_options(diffdvr_cpu_kernels PRIVATE "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O2>")
 # A pixel of any type is made from a flat list of numbers.
